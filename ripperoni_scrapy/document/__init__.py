@@ -1,0 +1,1 @@
+"""HTML in, values out. Nothing here knows of Scrapy, files or the network."""

@@ -1,0 +1,35 @@
+"""The pages that a page points to."""
+
+from __future__ import annotations
+
+import re
+from typing import cast
+
+from turbohtml import Document
+
+from ripperoni_scrapy.document.urls import resolve
+
+_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_LONGEST_REDIRECT_DELAY = 10
+
+
+def is_route(fragment: str) -> bool:
+    """Whether a fragment names a page of a single-page app, like `#/guide`."""
+    return fragment.startswith(("/", "!"))
+
+
+def find_links(dom: Document, base: str | None) -> list[str]:
+    """Absolute http(s) URLs in order of appearance, each once, and without fragments other than routes."""
+    references: dict[str, None] = {}
+    for reference in cast("list[str]", dom.xpath("//a/@href | //area/@href | //frame/@src | //iframe/@src")):
+        address, _, fragment = reference.partition("#")
+        references[reference if is_route(fragment) else address] = None
+    urls = (resolve(base, reference) for reference in references if reference)
+    return list(dict.fromkeys(url for url in urls if url and url.startswith(("http:", "https:"))))
+
+
+def find_refresh(dom: Document, base: str | None) -> str | None:
+    """Where a <meta> refresh sends the reader straight away."""
+    tag = dom.select_one("meta[http-equiv=refresh i]:not(noscript *)")
+    match = _REFRESH.match(tag.attr("content") or "") if tag else None
+    return resolve(base, match[2]) if match and int(match[1][:9]) <= _LONGEST_REDIRECT_DELAY else None

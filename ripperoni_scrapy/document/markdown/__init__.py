@@ -1,0 +1,30 @@
+"""A DOM becomes Markdown in three steps: normalizing rules, a thin serializer, and the finishing of marks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from turbohtml import Element, Text
+
+from ripperoni_scrapy.document.elements import HEADINGS
+from ripperoni_scrapy.document.markdown.finish import finish
+from ripperoni_scrapy.document.markdown.marks import SYMBOL
+from ripperoni_scrapy.document.markdown.rules import RULES
+from ripperoni_scrapy.document.markdown.tree import Rule, Tree
+
+Serializer = Callable[[Element], str]
+
+
+def to_markdown(
+    tree: Tree, serialize: Serializer, own_rules: Iterable[Rule] = (), symbols: Mapping[Element, int] | None = None
+) -> tuple[str, dict[int, int]]:
+    """The tree's Markdown, and the line in it of each of the numbered `symbols`. This uses the tree up."""
+    for rule in (*own_rules, *RULES):
+        rule(tree)
+    for element, number in (symbols or {}).items():
+        mark = f"{SYMBOL}{number}{SYMBOL}"
+        if element.tag in HEADINGS and element.text.strip("# "):
+            element.insert(0, Text(mark))
+        elif element.tag == "pre" and (code := element.select_one("code")):
+            code.attrs["class"] = (code.attr("class") or "language-") + mark
+    return finish(serialize(tree.root))

@@ -1,0 +1,28 @@
+"""Marks that carry instructions from the rules, through either serializer, to `finish`.
+
+They are Unicode noncharacters, which exist for internal use. A page's own are removed before any rule runs.
+"""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Text
+
+ANY = re.compile("[\ufdd0-\ufdef]")
+
+EMPHASIS = {"strong": "\ufdd0\ufdd1", "em": "\ufdd2\ufdd3", "del": "\ufdd4\ufdd5"}
+"""Each style's opening and closing mark. The delimiters are picked last, when their neighbours are known."""
+CELL_BREAK = "\ufdd6"
+SYMBOL = "\ufdd7"
+"""On both sides of a symbol's number, on the line where that symbol starts."""
+NOTE = "\ufdd8"
+"""On both sides of the label that starts a footnote, and doubled where the footnote ends."""
+
+MASKS = {character: chr(0xFDE0 + index) for index, character in enumerate("\\_*[]<&`~#>-+!$\n")}
+_MASKING = str.maketrans(MASKS)
+
+
+def verbatim(markdown: str) -> Text:
+    """A text node that reaches the output as it is, unescaped."""
+    return Text(markdown.translate(_MASKING))

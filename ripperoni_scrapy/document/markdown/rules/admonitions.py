@@ -1,0 +1,67 @@
+"""Notes, tips and warnings become GFM alerts."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element
+
+from ripperoni_scrapy.document.elements import HEADINGS, child_elements, words_of
+from ripperoni_scrapy.document.markdown.marks import verbatim
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+_KINDS = {
+    "NOTE": ("note", "info", "information", "seealso", "abstract", "example", "question", "todo"),
+    "TIP": ("tip", "hint", "success"),
+    "IMPORTANT": ("important",),
+    "WARNING": ("warning", "attention", "warn"),
+    "CAUTION": ("caution", "danger", "error", "failure", "bug"),
+}
+_KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
+_BOXES = (
+    *("admonition", "admonitionblock", "theme-admonition", "markdown-alert", "custom-block", "callout", "notecard"),
+    *("starlight-aside", "confluence-information-macro", "book-hint"),
+)
+# These names mean a box only together with a kind.
+_BOXES_WITH_KIND = ("alert", "notice", "notices", "note", "tip", "important", "warning", "caution")
+_TITLE_CLASS = re.compile(r"title|heading|header|\blabel\b", re.IGNORECASE)
+_BOX_TAGS = ":is(div, aside, section, details, blockquote, p)"
+
+
+def normalize(tree: Tree) -> None:
+    boxes = tree.with_class(_BOXES + _BOXES_WITH_KIND, template=_BOX_TAGS + "{}")
+    for box in boxes + tree.select(f"{_BOX_TAGS}[data-callout]"):
+        classes = f"{box.attr('class') or ''} {box.attr('data-callout') or ''}".lower()
+        kind = _kind_in(classes)
+        is_box = kind or (box.tag != "details" and not set(_BOXES).isdisjoint(classes.split()))
+        if is_box and box.text.strip() and not box.closest("td, th, a"):
+            _quote(box, kind or "NOTE")
+
+
+def _kind_in(classes: str) -> str | None:
+    """The last class that names a kind decides: frameworks put the general name first."""
+    kinds = [_KIND_OF[word] for name in classes.split() for word in name.split("-")[-1:] if word in _KIND_OF]
+    own = re.search(r"admonition-(\w+)", classes)
+    return _KIND_OF.get(own[1] if own else "") or (kinds[-1] if kinds else None)
+
+
+def _quote(box: Element, kind: str) -> None:
+    if box.has_class("admonitionblock"):  # Asciidoctor lays its boxes out as a table
+        box.remove("td.icon")
+        if cell := box.select_one("td.content"):
+            content = list(cell.children)
+            box.clear()
+            box.extend(content)
+    first = next(iter(child_elements(box)), None)
+    if first and first.tag not in HEADINGS and _is_title(first) and first.text.strip() != box.text.strip():
+        if words_of(first).rstrip(":").upper() == kind:
+            first.extract()
+        else:
+            first.wrap_children(Element("strong"))
+    box.tag = "blockquote"
+    box.attrs.clear()
+    box.insert(0, Element("p", None, [verbatim(f"[!{kind}]")]))
+
+
+def _is_title(element: Element) -> bool:
+    return "data-summary" in element.attrs or bool(_TITLE_CLASS.search(element.attr("class") or ""))

@@ -1,0 +1,30 @@
+"""One <br> breaks a line, two end a paragraph, and any at the edge of a paragraph go."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element, Node, Text
+
+from ripperoni_scrapy.document.elements import inline_neighbour
+from ripperoni_scrapy.document.markdown.marks import verbatim
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+# Under a line of text, this would turn that line into a table's header.
+_DELIMITER_ROW = re.compile(r"\s*[:|][-:|\s]*")
+
+
+def normalize(tree: Tree) -> None:
+    for line_break in tree.select("br"):
+        before = inline_neighbour(line_break, skip_space=True)
+        after = inline_neighbour(line_break, after=True, skip_space=True)
+        if before is None or after is None:
+            line_break.extract()
+        elif _is_break(after):
+            line_break.tag = "div"
+        elif type(after) is Text and _DELIMITER_ROW.fullmatch(after.data):
+            after.data = verbatim("\\").data + after.data.lstrip()
+
+
+def _is_break(node: Node) -> bool:
+    return type(node) is Element and node.tag == "br"

@@ -1,0 +1,33 @@
+"""Every way to say bold, italic or struck out becomes <strong>, <em> or <del>, never nested in itself."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element
+
+from ripperoni_scrapy.document.elements import HEADING_SELECTOR
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+_SYNONYMS = {"b": "strong", "i": "em", "cite": "em", "dfn": "em", "var": "em", "s": "del", "strike": "del"}
+_STYLES = {
+    "strong": re.compile(r"(?<![\w-])font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE),
+    "em": re.compile(r"(?<![\w-])font-style\s*:\s*(?:italic|oblique)", re.IGNORECASE),
+    "del": re.compile(r"line-through", re.IGNORECASE),
+}
+_NOT_BOLD = re.compile(r"(?<![\w-])font-weight\s*:\s*(?:normal|[1-4]00)", re.IGNORECASE)
+_REDUNDANT = f"strong strong, em em, del del, :is({HEADING_SELECTOR}) strong"
+
+
+def normalize(tree: Tree) -> None:
+    for element in list(tree.root.iter_elements(_SYNONYMS)):
+        element.tag = _SYNONYMS[element.tag]
+    for element in tree.select("span[style], font[style], strong[style]"):
+        style = element.attr("style") or ""
+        if element.tag == "strong" and _NOT_BOLD.search(style):
+            element.tag = "span"
+        for tag, pattern in _STYLES.items():
+            if pattern.search(style):
+                element.wrap_children(Element(tag))
+    tree.root.strip_tags("span, font")
+    tree.root.strip_tags(_REDUNDANT)

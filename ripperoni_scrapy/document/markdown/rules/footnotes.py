@@ -1,0 +1,104 @@
+"""Links to notes on the same page become GFM footnotes."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element, Text
+
+from ripperoni_scrapy.document.elements import child_elements, inline_neighbour, parent_of
+from ripperoni_scrapy.document.markdown.marks import NOTE, verbatim
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+_REFERENCES = (
+    "sup > a[href*='#'], a[href*='#']:is([role=doc-noteref], [data-footnote-ref], [rel=footnote], [class*=footnote],"
+    " [href^='#_ftn'], [href^='#_edn'], :has(> sup))"
+)
+_LABEL = re.compile(r"\s*[\[(]?\s*((?:[a-z]+ )?[\w*†‡§-]{1,20}(?::\d+)?)\s*[\])]?\s*", re.IGNORECASE)
+_NOTE_NAME = re.compile(r"fn|ftn|edn|note|cit|ref", re.IGNORECASE)
+_BACKLINKS = (
+    "[role=doc-backlink], [data-footnote-backref], [class*=backref], [class*=backlink], .reversefootnote,"
+    " .footnote-back, :scope > span.label, td.label"
+)
+
+
+def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
+    """Each footnote reference with the note that it points to."""
+    page = (url or "").partition("#")[0]
+    wanted = []
+    for link in root.select(_REFERENCES):
+        address, _, fragment = (link.attr("href") or "").partition("#")
+        if fragment and page.endswith(address) and _LABEL.fullmatch(link.text):
+            wanted.append((link, unquote(fragment)))
+    if not wanted:
+        return []
+    targets = {element.attr("id") or element.attr("name"): element for element in reversed(root.select("[id], a[name]"))}
+    pairs = [(link, _note_at(targets.get(name), name)) for link, name in wanted]
+    notes = {note for _, note in pairs if note}
+    # A note's link back to its reference looks like a reference too, but is the first thing in the note.
+    return [
+        (link, note)
+        for link, note in pairs
+        if note and note not in link.ancestors and not (_opens_block(link) and not notes.isdisjoint(link.ancestors))
+    ]
+
+
+def _note_at(target: Element | None, name: str) -> Element | None:
+    if target is None:
+        return None
+    if target.tag in ("a", "sup", "span"):
+        if not _opens_block(target):
+            return None
+        target = target.closest("p, li, div")
+    elif target.tag not in ("li", "p", "div", "aside", "table"):
+        return None
+    described = f"{name} {target.attr('class')} {target.attr('role')}" if target else ""
+    return target if _NOTE_NAME.search(described) else None
+
+
+def _opens_block(element: Element) -> bool:
+    before = inline_neighbour(element, skip_space=True)
+    return before is None or before.text.strip() == "["
+
+
+def normalize(tree: Tree) -> None:
+    labels: dict[Element, str] = {}
+    taken: set[str] = set()
+    reference_ids: set[str | None] = set()
+    for link, note in find_notes(tree.root, tree.url):
+        if note not in labels:
+            label = "-".join(re.findall(r"[^\W_]+", link.text)).lower() or str(len(labels) + 1)
+            labels[note] = f"{label}-{len(labels) + 1}" if label in taken else label
+            taken.add(labels[note])
+        raised = parent if (parent := parent_of(link)) and parent.tag == "sup" else link
+        reference_ids.update((link.attr("id"), link.attr("name"), raised.attr("id")))
+        reference = verbatim(f"[^{labels[note]}]")
+        if raised.text.strip("[]() ") == link.text.strip("[]() ") and raised.parent is not None:
+            raised.replace_with(reference)
+        else:
+            link.replace_with(reference)
+            raised.tag = "span"
+    for note, label in labels.items():
+        _define(note, label, reference_ids, tree)
+
+
+def _define(note: Element, label: str, reference_ids: set[str | None], tree: Tree) -> None:
+    note.remove(_BACKLINKS)
+    for link in note.select("a[href^='#']"):
+        if unquote((link.attr("href") or "")[1:]) in reference_ids:
+            link.extract()
+    holder = parent_of(note)
+    if note.tag == "table":
+        note.strip_tags("tbody, tr, td")
+    elif note.tag == "li" and holder and holder.tag in ("ol", "ul"):
+        holder.tag = "div"
+        for item in child_elements(holder):
+            item.tag = "div"
+    note.tag = "div"
+    note.attrs.clear()
+    if holder and holder.closest("li, blockquote, td, th, dd, [data-note], [class*=admonition]"):
+        tree.root.append(note)  # a definition has to start its line
+    note.attrs["data-note"] = label
+    note.insert(0, Element("p", None, [Text(f"{NOTE}{label}{NOTE}")]))
+    note.append(Element("p", None, [Text(NOTE * 2)]))

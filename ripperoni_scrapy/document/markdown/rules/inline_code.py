@@ -1,0 +1,60 @@
+"""Inline code holds only text. A link inside it moves outside."""
+
+from __future__ import annotations
+
+from turbohtml import Element, Node, Text
+
+from ripperoni_scrapy.document.elements import inline_neighbour, parent_of
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+
+def normalize(tree: Tree) -> None:
+    for element in list(tree.root.iter_elements(("kbd", "samp", "tt"))):
+        # Keys pressed together are written <kbd><kbd>Ctrl</kbd>+<kbd>C</kbd></kbd>.
+        element.tag = "span" if element.select_one("kbd") else "code"
+    for code in tree.select("code:not(pre > *, code *)"):
+        if len(code) == 1 and type(code[0]) is Text:
+            _settle(code)
+        elif code.select_one("pre, table"):
+            code.strip_tags("code:not(pre > *)").unwrap()
+        else:
+            for piece in _split_at_links(code):
+                _settle(piece)
+
+
+def _split_at_links(code: Element) -> list[Element]:
+    for inner in code.select("br, div, p, li"):
+        inner.insert_before(Text(" "))
+    code.strip_tags(":not(a)")
+    pieces: list[Element] = []
+    replacements: list[Node] = []
+    for child in code.children:
+        if type(child) is Text or type(child) is Element:
+            pieces.append(Element("code", None, [Text(child.text)]))
+            is_link = type(child) is Element
+            replacements.append(Element("a", child.attrs.copy(), [pieces[-1]]) if is_link else pieces[-1])
+    code.replace_with(*replacements, Text(""))
+    return pieces
+
+
+def _settle(code: Element) -> None:
+    """Move spaces at the edges outside, and join code that touches other code, whose backticks would run together."""
+    text = code.text
+    if (trimmed := text.strip()) != text or not text:
+        if not trimmed:
+            code.replace_with(Text(" " if text else ""))
+            return
+        code.insert_before(Text(" " if text[0].isspace() else ""))
+        code.insert_after(Text(" " if text[-1].isspace() else ""))
+        code.text = text = trimmed
+    before = code.previous_sibling
+    if type(before) is Text and before.data:
+        return
+    before = inline_neighbour(code)
+    if type(before) is Element and before.tag == "code" and before.closest("a") is code.closest("a"):
+        before.text += text
+        wrapper = parent_of(code)
+        code.extract()
+        while wrapper and wrapper.tag in ("strong", "em", "del") and not wrapper.text and not wrapper.select_one("img"):
+            wrapper, emptied = parent_of(wrapper), wrapper
+            emptied.extract()

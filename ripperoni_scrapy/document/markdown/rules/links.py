@@ -1,0 +1,39 @@
+"""Links get absolute targets. Those that lead nowhere become their text."""
+
+from __future__ import annotations
+
+from turbohtml import Element, Text
+
+from ripperoni_scrapy.document.markdown.rules.noise import printable
+from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.document.urls import link_target
+
+_INVISIBLE = " \t\r\n\f\xa0\u200b"
+
+
+def normalize(tree: Tree) -> None:
+    base = tree.base
+    for link in tree.select("a"):
+        href = link.attr("href")
+        target = link_target(base, href) if href and href != "#" else None
+        if target is None or (not link.text.strip(_INVISIBLE) and not _give_content(link)):
+            link.tag = "span"
+            continue
+        attributes = link.attrs
+        attributes["href"] = target
+        if link.attr("title") is not None:
+            del attributes["title"]
+    for inner in tree.select("a a"):
+        if inner.parent is not None and isinstance(inner.parent, Element) and (outer := inner.parent.closest("a")):
+            outer.tag = "span"
+
+
+def _give_content(link: Element) -> bool:
+    """Whether a link without text has something to show: an image, or a name in a table, where icons are data."""
+    if link.select_one("img"):
+        return True
+    name = printable(link.attr("aria-label") or link.attr("title") or "").strip()
+    if name and link.closest("td"):
+        link.append(Text(name))
+        return True
+    return False

@@ -1,0 +1,80 @@
+"""A list holds items and nothing else, and lists and quotes nest only as deep as Markdown readers follow."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element, Text
+
+from ripperoni_scrapy.document.elements import BLOCKS, inline_neighbour, parent_of
+from ripperoni_scrapy.document.markdown.marks import verbatim
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+_LISTS = ("ul", "ol", "menu", "dir")
+_MAX_INDENT = 16  # where turbohtml gives up and writes HTML; it counts a list as two steps and a quote as one
+
+
+def normalize(tree: Tree) -> None:
+    for box in tree.select("input"):
+        if inline_neighbour(box, skip_space=True) is None and _opens_item(box):
+            box.replace_with(verbatim("[x]" if box.checked else "[ ]"), Text(" "))
+        else:
+            box.extract()
+    for element in list(tree.root.iter_elements(_LISTS)):
+        _hold_only_items(element)
+    for stray in tree.select("li:not(ul > *, ol > *)"):
+        _adopt(stray)
+    for item in reversed(tree.select("li")):
+        if not item.text.strip() and not item.select_one("img, hr"):
+            item.extract()
+    _limit_depth(tree)
+
+
+def _opens_item(box: Element) -> bool:
+    item = box.closest("li")
+    after = inline_neighbour(box, after=True, skip_space=True)
+    return item is not None and after is not None and item.text.lstrip().startswith(after.text.strip())
+
+
+def _hold_only_items(element: Element) -> None:
+    if element.tag != "ol":
+        element.tag = "ul"
+    elif not re.fullmatch(r"[0-9]{1,8}", element.attr("start") or "1"):
+        del element.attrs["start"]
+    item: Element | None = None
+    for child in list(element.children):
+        if type(child) is Element and child.tag == "li":
+            item = child
+        elif type(child) is Element and child.tag not in _LISTS and child.select_one(":scope > li"):
+            element.strip_tags(":scope > :not(li, ul, ol):has(> li)")
+            _hold_only_items(element)
+            return
+        elif type(child) is Element or (type(child) is Text and child.data.strip()):
+            if item is not None:
+                item.append(child if type(child) is Element and child.tag in BLOCKS else Element("div", None, [child]))
+            else:
+                element.insert_before(child)
+    if item is None:
+        element.tag = "div"
+
+
+def _adopt(stray: Element) -> None:
+    before = next((node for node in stray.previous_siblings if type(node) is Element or node.text.strip()), None)
+    if type(before) is Element and before.tag == "ul":
+        before.append(stray)
+    else:
+        stray.wrap(Element("ul"))
+
+
+def _limit_depth(tree: Tree) -> None:
+    indents: dict[Element | None, int] = {None: 0}
+    for element in list(tree.root.iter_elements(("ul", "ol", "blockquote"))):
+        parent = parent_of(element)
+        indent = indents[parent and parent.closest("ul, ol, blockquote")] + (1 if element.tag == "blockquote" else 2)
+        is_empty = not len(element) or (element.tag == "blockquote" and not element.text.strip() and not element.select_one("img"))
+        if indent <= _MAX_INDENT and not is_empty:
+            indents[element] = indent
+            continue
+        for item in element.select(":scope > li"):
+            item.tag = "div"
+        element.tag = "div"

@@ -1,0 +1,79 @@
+"""Remove what a reader never sees, and controls that mean nothing on paper."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element, Text
+
+from ripperoni_scrapy.document.elements import HEADING_SELECTOR
+from ripperoni_scrapy.document.markdown.tree import Tree
+
+NEVER_SHOWN = frozenset(
+    (
+        *("script", "style", "template", "svg", "canvas", "select", "textarea", "datalist", "title", "link", "meta"),
+        *("noembed", "noframes", "rp", "map", "iframe", "object", "embed", "video", "audio"),
+    )
+)
+_NEVER_SHOWN = ",".join(sorted(NEVER_SHOWN))
+_SCREEN_READER_ONLY = ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only")
+_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "material-icons", "material-symbols-outlined")
+HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_OPENS_ON_DEMAND = re.compile(r"accordion|collaps|tab-?pane|tab-?content|answer|faq|spoiler|expand|toggle", re.I)
+_STREAMED_ID = re.compile(r"S:\w+")  # React sends late parts of a page hidden, and moves them into place
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without control characters, which terminals obey, and without anything that passes for a mark."""
+    return _NOT_TEXT.sub("", text)
+
+
+def remove_marks(tree: Tree) -> None:
+    tree.root.remove("script:not([type^='math/' i]), style")
+    if _NOT_TEXT.search(tree.root.text):
+        for node in tree.root.descendants:
+            if type(node) is Text:
+                node.data = printable(node.data)
+
+
+def normalize(tree: Tree) -> None:
+    for element in tree.select("[hidden], [style*=none i], [style*=hidden i]"):
+        if _is_hidden(element) and not _is_revealed_later(element, tree):
+            element.extract()
+    for element in tree.with_class(_SCREEN_READER_ONLY + _CHROME):
+        if element.tag != "h1":
+            element.extract()
+    for element in list(tree.root.iter_elements(("button", "noscript", "input", "dialog"))):
+        if not _holds_content(element):
+            element.extract()
+    tree.root.remove(_NEVER_SHOWN)
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.attr("hidden") not in (None, "until-found") or bool(HIDING_STYLE.search(element.attr("style") or ""))
+
+
+def _is_revealed_later(element: Element, tree: Tree) -> bool:
+    """Panels that a click opens, and whole pages that hide until their scripts have run."""
+    identifier = element.attr("id") or ""
+    return (
+        element.attr("role") in ("tabpanel", "region")
+        or identifier in tree.controlled_ids
+        or bool(_STREAMED_ID.fullmatch(identifier) or _OPENS_ON_DEMAND.search(element.attr("class") or ""))
+        or (len(element) > 0 and element.tag != "span" and len(element.text.strip()) > 0.8 * tree.text_length)
+    )
+
+
+def _holds_content(element: Element) -> bool:
+    if element.tag == "input":
+        return (element.attr("type") or "").lower() == "checkbox" and element.closest("li") is not None
+    if element.tag == "dialog":
+        return element.attr("open") is not None
+    if element.tag == "noscript":
+        text = element.text
+        return len(text) > 400 or "javascript" not in text.lower()
+    is_label = element.attr("aria-expanded") is not None and element.attr("aria-haspopup") in (None, "false")
+    return is_label or bool(
+        element.closest(f"{HEADING_SELECTOR},dt,th,summary") or element.select_one(f"{HEADING_SELECTOR},p,img[alt]")
+    )

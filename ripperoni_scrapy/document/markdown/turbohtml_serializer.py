@@ -1,0 +1,40 @@
+"""The default serializer: turbohtml's, with its needless escapes taken back."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element, Markdown, Text
+
+from ripperoni_scrapy.document.markdown.marks import EMPHASIS, MASKS
+
+_STYLE = Markdown(links=Markdown.Links(autolink=False), tables=Markdown.Tables(cell_blocks="text"))
+_NEEDS_SHIELD = re.compile(r"\\|&#")
+_TIDYING = (
+    (re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"), "_"),  # snake_case
+    (re.compile(r"\\\*(?<=\w \\\*)(?= \w)"), "*"),  # 2 * 3
+    (re.compile(r"\\~(?<=\w \\~)(?= \w)"), "~"),
+    # items[0], where it cannot be a link, a footnote, an alert or a task box
+    (re.compile(r"\\\[(?<![\\\]]\\\[)(?![ xX]\\\])([\w ,.'\"-]*)\\\](?![(:\[\ufdd0-\ufdef]|\\\[)"), r"[\1]"),
+)
+# turbohtml keeps a no-break space at the edge of a line as a character reference.
+_REFERENCE = r"&#(?<!\\&#)([0-9]+);"
+_SPACER_PARAGRAPH = re.compile(rf"^[ >]*{_REFERENCE}(?:{_REFERENCE}|[^\S\n])*(?:\n[ >]*(?:\n|\Z)|\Z)", re.MULTILINE)
+
+
+def serialize(root: Element) -> str:
+    # turbohtml writes HTML for emphasis that is hard to spell, so it gets marks in place of the elements.
+    for element in list(root.iter_elements(EMPHASIS)):
+        opener, closer = EMPHASIS[element.tag]
+        element.insert(0, Text(opener))
+        element.append(Text(closer))
+        element.tag = "span"
+    for code in root.find_all("code", text=_NEEDS_SHIELD):
+        code.text = code.text.replace("\\", MASKS["\\"]).replace("&", MASKS["&"])
+    markdown = root.to_markdown(_STYLE)
+    for pattern, replacement in _TIDYING:
+        markdown = pattern.sub(replacement, markdown)
+    if "&#" in markdown:
+        markdown = _SPACER_PARAGRAPH.sub("", markdown)
+        markdown = re.sub(_REFERENCE, lambda match: chr(int(match[1])), markdown)
+    return markdown

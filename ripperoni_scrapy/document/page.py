@@ -1,0 +1,136 @@
+"""`Document` and `MarkdownConverter`: the ways into this package."""
+
+from __future__ import annotations
+
+import copy
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+from turbohtml import Element
+
+from ripperoni_scrapy.document import query as queries
+from ripperoni_scrapy.document.content import choose_content
+from ripperoni_scrapy.document.deep import DeepNode, to_deep_json, to_deep_xml
+from ripperoni_scrapy.document.links import find_links
+from ripperoni_scrapy.document.markdown import to_markdown
+from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.document.metadata import Metadata, read_metadata
+from ripperoni_scrapy.document.positions import Locator
+from ripperoni_scrapy.document.query import DIALECTS, Match
+from ripperoni_scrapy.document.source import Source
+from ripperoni_scrapy.document.style import Style
+from ripperoni_scrapy.document.symbols import SYMBOL_TAGS, Symbol, find_symbols
+from ripperoni_scrapy.document.urls import base_url
+from ripperoni_scrapy.errors import QueryError, SetupError
+
+_DEFAULT_STYLE = Style()
+
+
+class Problem(NamedTuple):
+    """An error that the parser recovered from, under its name in the HTML standard."""
+
+    code: str
+    line: int
+    column: int
+
+
+class Content(NamedTuple):
+    markdown: str
+    method: str
+    confidence: float
+    lines: dict[Element, int]
+    """The line in the Markdown of each heading and code block that reached it."""
+
+
+class MarkdownConverter:
+    @staticmethod
+    def convert(html: str | bytes, base_url: str | None = None, **style: Any) -> str:
+        """The whole of `html` as GitHub-Flavored Markdown. `style` is as for `Document`."""
+        chosen = _style_from(style)
+        return to_markdown(Tree(Source(html).parse(), base_url), chosen.load_serializer(), chosen.load_rules())[0]
+
+
+class Document:
+    """A page, parsed once: what it says, and where each thing stands in its source.
+
+    `style` takes the settings that shape the Markdown, in lower case: `keep=[".price"]`, `extractor="trafilatura"`.
+    """
+
+    def __init__(self, html: str | bytes, url: str | None = None, *, xhtml: bool = False, **style: Any) -> None:
+        self.url = url
+        self.style = _style_from(style)
+        source = Source(html, xhtml=xhtml)
+        self.html = source.original
+        self.dom = source.parse()
+        self._locator = Locator(source)
+
+    def content(self) -> str | None:
+        """The main content as GitHub-Flavored Markdown, or None when there is nothing to read."""
+        return self.converted.markdown or None
+
+    def symbols(self) -> list[Symbol]:
+        return list(self.symbols_by_element.values())
+
+    def metadata(self) -> Metadata:
+        return read_metadata(self.dom, base_url(self.dom, self.url))
+
+    def links(self) -> list[str]:
+        return find_links(self.dom, base_url(self.dom, self.url))
+
+    def deep_json(self) -> DeepNode:
+        return to_deep_json(self.dom.root or Element("html"), self._locator)
+
+    def deep_xml(self) -> str:
+        return to_deep_xml(self.deep_json())
+
+    def query(self, dialect: str, pattern: str) -> list[Match]:
+        """Lines are those of the source, except for `regex` and `glob`, which search `content()`."""
+        match dialect:
+            case "xpath":
+                return queries.query_xpath(self.dom, self._locator, pattern)
+            case "css":
+                return queries.query_css(self.dom, self._locator, pattern)
+            case "jsonpath":
+                return queries.query_jsonpath(self.deep_json(), pattern)
+            case "regex":
+                return queries.query_regex(self.converted.markdown, pattern)
+            case "glob":
+                return queries.query_glob(self.converted.markdown, pattern)
+        raise QueryError(f"unknown dialect {dialect!r}: use one of {', '.join(DIALECTS)}")
+
+    def validate(self) -> list[Problem]:
+        return [Problem(error.code, error.line, error.col + 1) for error in self.dom.errors]
+
+    @cached_property
+    def symbols_by_element(self) -> dict[Element, Symbol]:
+        return find_symbols(self.dom, self._locator)
+
+    @cached_property
+    def converted(self) -> Content:
+        content = self._convert(self.style)
+        if not content.markdown and self.style.content == "main":
+            return self._convert(msgspec.structs.replace(self.style, content="full"))._replace(confidence=0.0)
+        return content
+
+    def _convert(self, style: Style) -> Content:
+        tree = Tree(dom := copy.deepcopy(self.dom), self.url)
+        originals = list(self.dom.iter_elements(SYMBOL_TAGS))
+        numbers = {element: number for number, element in enumerate(dom.iter_elements(SYMBOL_TAGS))}
+        choice = choose_content(tree, style)
+        for node in choice.dropped:
+            node.extract()
+        markdown, lines = to_markdown(tree, style.load_serializer(), style.load_rules(), numbers)
+        return Content(markdown, choice.method, choice.confidence, {originals[n]: line for n, line in lines.items()})
+
+
+def _style_from(options: dict[str, Any]) -> Style:
+    if not options:
+        return _DEFAULT_STYLE
+    if unknown := options.keys() - Style.__struct_fields__:
+        raise TypeError(f"unknown option {unknown.pop()!r}: use one of {', '.join(Style.__struct_fields__)}")
+    lists = {name: [options[name]] for name in ("keep", "drop", "rules") if isinstance(options.get(name), str)}
+    try:
+        return msgspec.convert(options | lists, Style)
+    except msgspec.ValidationError as error:
+        raise SetupError(str(error)) from None

@@ -1,0 +1,64 @@
+"""A page's source text, and the one parse of it."""
+
+from __future__ import annotations
+
+import html
+import re
+
+import turbohtml
+from w3lib.encoding import html_to_unicode
+
+from ripperoni_scrapy.errors import PageTooLargeError
+
+MAX_PAGE_SIZE = 32 * 1024 * 1024
+MAX_TAGS = 2_000_000
+
+_XHTML_START = re.compile(r"""<\?xml\s|<html\s[^<>]*xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
+_VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
+_XML_ONLY = re.compile(
+    rf"""<(?: (?!(?:{_VOID})\b)(?P<tag>[a-z][\w:.-]*+)(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+(?P<slash>/>)
+            | !\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)
+            | !DOCTYPE[^<>\[]*+(?P<subset>\[.*?(?:\](?=\s*>)|\Z))
+            | !--.*?(?:-->|\Z)
+            | (?P<raw>script|style)\b.*?(?:</(?P=raw)|\Z) )""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+class Source:
+    """`text` is what the parser reads. `shifts` says where it is longer than the `original`, and by how much so far."""
+
+    def __init__(self, markup: str | bytes, *, xhtml: bool = False) -> None:
+        if not isinstance(markup, str | bytes):
+            raise TypeError(f"a page must be str or bytes, not {type(markup).__name__}")
+        if len(markup) > MAX_PAGE_SIZE:
+            raise PageTooLargeError(f"the page is larger than the limit of {MAX_PAGE_SIZE >> 20} MiB")
+        text = html_to_unicode(None, markup)[1] if isinstance(markup, bytes) else markup.removeprefix("\ufeff")
+        if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
+            raise PageTooLargeError(f"the page has more than the limit of {MAX_TAGS:,} tags")
+        self.original = self.text = text
+        self.shifts: list[tuple[int, int]] = []
+        if xhtml or _XHTML_START.search(text, 0, 1000):
+            self.original = normalize_newlines(text)
+            self.text = _XML_ONLY.sub(self._as_html, self.original)
+
+    def parse(self) -> turbohtml.Document:
+        return turbohtml.parse(self.text, source_locations=True, allow_declarative_shadow_roots=False)
+
+    def _as_html(self, match: re.Match[str]) -> str:
+        """Respell what only XML understands. No XML parser runs, so no entity is ever fetched or expanded."""
+        if match["slash"]:
+            spelled = f"{match[0][:-2]}></{match['tag']}>"
+        elif match["cdata"] is not None:
+            spelled = html.escape(match["cdata"], quote=False)
+        elif match["subset"]:
+            spelled = match[0].replace(match["subset"], re.sub(r".", " ", match["subset"]))
+        else:
+            return match[0]
+        shift = (self.shifts[-1][1] if self.shifts else 0) + len(spelled) - len(match[0])
+        self.shifts.append((match.end() + shift, shift))
+        return spelled
+
+
+def normalize_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -1,0 +1,47 @@
+"""Resolve the URLs that a page holds, as a browser would."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from ada_url import join_url
+from turbohtml import Document
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
+_IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")
+# Encoding these lets a URL stand bare in a Markdown link, in a table cell too.
+_AWKWARD = re.compile(r"""[\x00-\x20\x7f"<>\\`|()\ufdd0-\ufdef]""")
+
+
+def resolve(base: str | None, reference: str) -> str | None:
+    """The URL that `reference` means, or None if it is broken or leads nowhere. Without a base it stays relative."""
+    try:
+        if base is not None:
+            url = join_url(base, reference)
+        else:
+            url = _IGNORED.sub("", reference)
+            if _SCHEME.match(url):
+                url = join_url(url, url)
+    except ValueError:
+        return None
+    return None if not url or url.startswith(_UNSAFE_SCHEMES) else url
+
+
+@lru_cache(maxsize=4096)
+def link_target(base: str | None, reference: str) -> str | None:
+    """`resolve`, spelled so that it needs no brackets or escapes in Markdown."""
+    url = resolve(base, reference)
+    return url and _AWKWARD.sub(lambda match: quote(match[0], safe=""), url)
+
+
+def base_url(dom: Document, url: str | None) -> str | None:
+    """What the page's relative URLs are relative to."""
+    url = url if url and _SCHEME.match(url) and resolve(url, "") else None
+    if base := dom.select_one("base[href]"):
+        declared = resolve(url, base.attr("href") or "")
+        if declared and declared.startswith(("http:", "https:")):
+            return declared
+    return url

@@ -1,0 +1,21 @@
+"""The errors that callers can expect. Each message is one line that names the cause."""
+
+
+class RipperoniError(Exception):
+    """Base of every error raised on purpose."""
+
+
+class SetupError(RipperoniError):
+    """A setting, an argument or the state of the output folder keeps a run from starting."""
+
+
+class PageError(RipperoniError):
+    """One page cannot be converted. A crawl goes on without it."""
+
+
+class PageTooLargeError(PageError, ValueError):
+    """The page is past a documented limit."""
+
+
+class QueryError(RipperoniError, ValueError):
+    """A query names an unknown dialect, or its pattern is not valid in that dialect."""
