@@ -19,3 +19,7 @@ class PageTooLargeError(PageError, ValueError):
 
 class QueryError(RipperoniError, ValueError):
     """A query names an unknown dialect, or its pattern is not valid in that dialect."""
+
+
+class StorageError(RipperoniError):
+    """The ledger or the output folder has stopped working, so the run must stop too."""

@@ -33,7 +33,9 @@ def to_deep_json(element: Element, locator: Locator, depth: int = 1) -> DeepNode
     if depth == MAX_DEPTH - 1:
         children = _flattened(children)
     node["children"] = [
-        to_deep_json(child, locator, depth + 1) if type(child) is Element else _located("#text", child, locator) | {"text": child.text}
+        to_deep_json(child, locator, depth + 1)
+        if type(child) is Element
+        else _located("#text", child, locator) | {"text": child.text}
         for child in children
     ]
     return node

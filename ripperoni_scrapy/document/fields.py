@@ -22,6 +22,8 @@ def select_fields(html: str, fields: Fields) -> dict[str, str | list[str] | None
         return (page.xpath(selector) if _XPATH.match(selector) else page.css(selector)).getall()
 
     return {
-        name: next(iter(matches(wanted)), None) if isinstance(wanted, str) else [found for one in wanted for found in matches(one)]
+        name: next(iter(matches(wanted)), None)
+        if isinstance(wanted, str)
+        else [found for one in wanted for found in matches(one)]
         for name, wanted in fields.items()
     }

@@ -133,5 +133,7 @@ def _read_byline(dom: Document) -> Metadata:
         return {}
     from trafilatura import extract_metadata
 
-    found = extract_metadata(f"<html><body><article>{''.join(part.html for part in parts)}</article></body></html>", extensive=False)
+    found = extract_metadata(
+        f"<html><body><article>{''.join(part.html for part in parts)}</article></body></html>", extensive=False
+    )
     return {field: value for field, value in (("author", found.author), ("published", found.date)) if value}

@@ -12,6 +12,7 @@ from turbohtml import Element
 from ripperoni_scrapy.document import query as queries
 from ripperoni_scrapy.document.content import choose_content
 from ripperoni_scrapy.document.deep import DeepNode, to_deep_json, to_deep_xml
+from ripperoni_scrapy.document.fragments import map_fragments
 from ripperoni_scrapy.document.links import find_links
 from ripperoni_scrapy.document.markdown import to_markdown
 from ripperoni_scrapy.document.markdown.tree import Tree
@@ -101,6 +102,10 @@ class Document:
 
     def validate(self) -> list[Problem]:
         return [Problem(error.code, error.line, error.col + 1) for error in self.dom.errors]
+
+    def headings_by_fragment(self) -> dict[str, int]:
+        """For each fragment that the page answers to, the line in `content()` of the heading that it falls under."""
+        return map_fragments(self.dom, self.converted.lines)
 
     @cached_property
     def symbols_by_element(self) -> dict[Element, Symbol]:

@@ -31,7 +31,9 @@ def query_xpath(dom: Document, locator: Locator, pattern: str) -> list[Match]:
     if isinstance(result, list):
         cursors: dict[Node, Iterator[Node]] = {}
         return [
-            _match_string(found, locator, cursors) if isinstance(found, str) else _match(found.html, locator.span(found))
+            _match_string(found, locator, cursors)
+            if isinstance(found, str)
+            else _match(found.html, locator.span(found))
             for found in result
         ]
     return [Match(int(result) if isinstance(result, float) and result.is_integer() else result)]
@@ -70,7 +72,9 @@ def query_jsonpath(root: DeepNode, pattern: str) -> list[Match]:
     try:
         for found in environment.finditer(pattern, root):
             holder: jsonpath.JSONPathMatch | None = found
-            while holder and not (isinstance(holder.obj, dict) and "attrs" not in holder.parts[-1:] and "end_line" in holder.obj):
+            while holder and not (
+                isinstance(holder.obj, dict) and "attrs" not in holder.parts[-1:] and "end_line" in holder.obj
+            ):
                 holder = holder.parent
             node = holder.obj if holder and isinstance(holder.obj, dict) else root
             matches.append(Match(found.obj, node["line"], node["end_line"]))

@@ -31,6 +31,10 @@ def opinion(tree: Tree, outline: Outline) -> list[float]:
     length = _DISTINCTIVE_LENGTH
     pieces = {whole[start : start + length] for start in range(len(whole) - length + 1)}
     texts = [_NOT_LETTERS.sub("", block.text) for block in outline.blocks]
+    for number, box in enumerate(outline.boxes):  # on a short page, trafilatura falls back to all of its text
+        if box.tag in ("nav", "footer"):
+            first, end = outline.first_blocks[number], outline.end_blocks[number]
+            texts[first:end] = ["-"] * (end - first)
     scores = [float(len(text) >= length and (text[:length] in pieces or text[-length:] in pieces)) for text in texts]
     # A short text such as "Home" may be anywhere, so it counts only next to a block that was kept.
     numbers = range(len(texts))

@@ -38,7 +38,9 @@ def make_coherent(outline: Outline, scores: Sequence[float], threshold: float = 
         # Prose between kept prose of the same parent is part of the same text, unless it is plainly an insert.
         for box in (box for left, right in pairwise(kept) for box in boxes[left + 1 : right]):
             first, end = outline.first_blocks[box], outline.end_blocks[box]
-            if tags[box] == "pre" or (tags[box] in _PROSE and (mean_score(first, end) > _HOPELESS or _is_plain(outline, box))):
+            if tags[box] == "pre" or (
+                tags[box] in _PROSE and (mean_score(first, end) > _HOPELESS or _is_plain(outline, box))
+            ):
                 keep[first:end] = [True] * (end - first)
 
     _keep_headings(outline, tags, keep)

@@ -94,10 +94,14 @@ class Outline:
         kept_before = [0]
         for kept in keep:
             kept_before.append(kept_before[-1] + kept)
-        kept_in = [kept_before[end] - kept_before[first] for first, end in zip(self.first_blocks, self.end_blocks, strict=True)]
+        kept_in = [
+            kept_before[end] - kept_before[first] for first, end in zip(self.first_blocks, self.end_blocks, strict=True)
+        ]
         kept_in[0] += 1  # the root stays in any case
         dropped: list[Node] = [
-            box for box, kept, parent in zip(self.boxes, kept_in, self.parents, strict=True) if not kept and kept_in[parent]
+            box
+            for box, kept, parent in zip(self.boxes, kept_in, self.parents, strict=True)
+            if not kept and kept_in[parent]
         ]
         for block, kept in zip(self.blocks, keep, strict=True):
             if not kept and kept_in[block.box]:

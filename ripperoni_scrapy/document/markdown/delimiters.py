@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from ripperoni_scrapy.document.markdown.marks import CELL_BREAK, EMPHASIS
 
 _DELIMITERS = {"strong": "**", "em": "_", "del": "~~"}
-_MARKS = "".join(EMPHASIS.values())
+_MARKS = "".join(opener + closer for opener, closer in EMPHASIS.values())
 _CLOSERS = _MARKS[1::2]
 _STYLE_OF = {mark: style for style, marks in EMPHASIS.items() for mark in marks}
 _PLAIN_SPANS = [
@@ -21,7 +21,7 @@ _PLAIN_SPANS = [
         re.compile(rf"{opener}(?<![^\s(\[]{opener})(?!\s)([^{_MARKS}\n]+)(?<!\s){closer}(?![^\s.,;:?)\]])"),
         rf"{_DELIMITERS[style]}\1{_DELIMITERS[style]}",
     )
-    for style, (opener, closer) in ((style, tuple(marks)) for style, marks in EMPHASIS.items())
+    for style, (opener, closer) in EMPHASIS.items()
 ]
 _MARK = re.compile(f"[{_MARKS}]")
 _ATOM = re.compile(r"\\.|!\[|.")
@@ -83,7 +83,9 @@ def _shrink(span: _Span, atoms: list[str]) -> None:
     """Leave out spaces at the edges, and punctuation at an edge that touches a word."""
     while span.start < span.end and _must_move(atoms[span.start], _at(atoms, span.start - 1)):
         span.start += 1
-    while span.start < span.end and _must_move(atoms[span.end - 1], _at(atoms, span.end), closes_link=_ends_link(atoms, span)):
+    while span.start < span.end and _must_move(
+        atoms[span.end - 1], _at(atoms, span.end), closes_link=_ends_link(atoms, span)
+    ):
         span.end -= 1
 
 
@@ -113,7 +115,9 @@ def _spellable(spans: list[_Span], atoms: list[str]) -> list[_Span]:
             continue
         in_word = any(_is_word(outside) for _, outside in sides)
         span.delimiter = "*" if span.style == "em" and in_word else _DELIMITERS[span.style]
-        if all(_may_touch(other, span, atoms, edge) for edge in (span.start, span.end) for other in edges.get(edge, ())):
+        if all(
+            _may_touch(other, span, atoms, edge) for edge in (span.start, span.end) for other in edges.get(edge, ())
+        ):
             kept.append(span)
             around.append(span)
             for edge in (span.start, span.end):
@@ -153,4 +157,6 @@ def _is_movable(atom: str) -> bool:
 
 def _is_word(atom: str) -> bool:
     """Symbols outside ASCII count, as in CommonMark before 0.31."""
-    return not atom.isspace() and (not _is_punctuation(atom) or (unicodedata.category(atom[0])[0] == "S" and atom > "\x7f"))
+    return not atom.isspace() and (
+        not _is_punctuation(atom) or (unicodedata.category(atom[0])[0] == "S" and atom > "\x7f")
+    )

@@ -24,7 +24,11 @@ class _Converter(markdownify.MarkdownConverter):
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         text = _SPECIAL.sub(r"\\\g<0>", text.replace("\n", " "))
-        return _BLOCK_START.sub(r"\g<0>\\", text, count=1) if "_inline" not in parent_tags else re.sub(r"#\s*$", r"\\#", text)
+        return (
+            _BLOCK_START.sub(r"\g<0>\\", text, count=1)
+            if "_inline" not in parent_tags
+            else re.sub(r"#\s*$", r"\\#", text)
+        )
 
     def convert_strong(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         opener, closer = EMPHASIS[el.name]

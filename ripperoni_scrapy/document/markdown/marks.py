@@ -11,7 +11,7 @@ from turbohtml import Text
 
 ANY = re.compile("[\ufdd0-\ufdef]")
 
-EMPHASIS = {"strong": "\ufdd0\ufdd1", "em": "\ufdd2\ufdd3", "del": "\ufdd4\ufdd5"}
+EMPHASIS = {"strong": ("\ufdd0", "\ufdd1"), "em": ("\ufdd2", "\ufdd3"), "del": ("\ufdd4", "\ufdd5")}
 """Each style's opening and closing mark. The delimiters are picked last, when their neighbours are known."""
 CELL_BREAK = "\ufdd6"
 SYMBOL = "\ufdd7"

@@ -26,7 +26,9 @@ _TOOLBAR_WORDS = re.compile(r"\b(?:copy|copied|code|to|clipboard|raw|wrap|run|ed
 def normalize(tree: Tree) -> None:
     for element in list(tree.root.iter_elements(("xmp", "listing", "plaintext"))):
         element.tag = "pre"
-    for cell in tree.with_class(_CODE_CELLS, template="td{}") + tree.with_class(("syntaxhighlighter",), template="{} td.code"):
+    for cell in tree.with_class(_CODE_CELLS, template="td{}") + tree.with_class(
+        ("syntaxhighlighter",), template="{} td.code"
+    ):
         if (table := cell.closest("table")) and not table.closest("pre"):
             table.wrap(Element("pre"))
     for code in tree.select("code:is([class*=language-], .hljs, [style*=pre]):not(pre *, p *)"):
@@ -101,7 +103,9 @@ def _tidy_surroundings(block: Element, language: str | None) -> None:
                 return
             label, classes = words_of(sibling), sibling.attr("class") or ""
             rest = _TOOLBAR_WORDS.sub("", label).lower()
-            if label and (rest in ("", language) or re.search(r"(?:^|[\s_-])lang(?:uage)?(?:-?label|-?name)?\b(?!-)", classes)):
+            if label and (
+                rest in ("", language) or re.search(r"(?:^|[\s_-])lang(?:uage)?(?:-?label|-?name)?\b(?!-)", classes)
+            ):
                 sibling.extract()
             elif label and (not set(_CAPTIONS).isdisjoint(classes.split()) or "codeBlockTitle" in classes):
                 sibling.tag = "p"

@@ -33,7 +33,9 @@ def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
             wanted.append((link, unquote(fragment)))
     if not wanted:
         return []
-    targets = {element.attr("id") or element.attr("name"): element for element in reversed(root.select("[id], a[name]"))}
+    targets = {
+        element.attr("id") or element.attr("name"): element for element in reversed(root.select("[id], a[name]"))
+    }
     pairs = [(link, _note_at(targets.get(name), name)) for link, name in wanted]
     notes = {note for _, note in pairs if note}
     # A note's link back to its reference looks like a reference too, but is the first thing in the note.

@@ -14,7 +14,7 @@ _LONGEST_HEADING = 300
 
 def is_permalink(link: Element) -> bool:
     """A link to its own heading that shows only a mark, an icon, or words meant for screen readers."""
-    if "#" not in (link.attr("href") or "") or link.select_one("img:not([alt=''])") and not link.attr("class"):
+    if "#" not in (link.attr("href") or "") or (link.select_one("img:not([alt=''])") and not link.attr("class")):
         return False
     hidden = "".join(part.text for part in link.select(".sr-only, .visually-hidden, svg, .material-icons"))
     text = link.text.replace(hidden, "")
@@ -52,7 +52,10 @@ def normalize(tree: Tree) -> None:
 
 def _flatten(heading: Element, text: str) -> None:
     blocks = heading.select(f"{BLOCK_SELECTOR},br")
-    if any(block.tag in ("pre", "table", *HEADINGS) or (block.tag != "br" and len(text) > _LONGEST_HEADING) for block in blocks):
+    if any(
+        block.tag in ("pre", "table", *HEADINGS) or (block.tag != "br" and len(text) > _LONGEST_HEADING)
+        for block in blocks
+    ):
         # An end tag is missing, and the heading has swallowed what follows it.
         first = next(block for block in blocks if block.tag != "br")
         if first.parent is heading and any(node.text.strip() for node in first.previous_siblings):

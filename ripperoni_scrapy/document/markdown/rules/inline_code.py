@@ -31,8 +31,7 @@ def _split_at_links(code: Element) -> list[Element]:
     for child in code.children:
         if type(child) is Text or type(child) is Element:
             pieces.append(Element("code", None, [Text(child.text)]))
-            is_link = type(child) is Element
-            replacements.append(Element("a", child.attrs.copy(), [pieces[-1]]) if is_link else pieces[-1])
+            replacements.append(Element("a", child.attrs.copy(), pieces[-1:]) if type(child) is Element else pieces[-1])
     code.replace_with(*replacements, Text(""))
     return pieces
 
@@ -56,5 +55,6 @@ def _settle(code: Element) -> None:
         wrapper = parent_of(code)
         code.extract()
         while wrapper and wrapper.tag in ("strong", "em", "del") and not wrapper.text and not wrapper.select_one("img"):
-            wrapper, emptied = parent_of(wrapper), wrapper
+            emptied = wrapper
+            wrapper = parent_of(emptied)
             emptied.extract()

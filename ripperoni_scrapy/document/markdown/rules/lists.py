@@ -71,7 +71,9 @@ def _limit_depth(tree: Tree) -> None:
     for element in list(tree.root.iter_elements(("ul", "ol", "blockquote"))):
         parent = parent_of(element)
         indent = indents[parent and parent.closest("ul, ol, blockquote")] + (1 if element.tag == "blockquote" else 2)
-        is_empty = not len(element) or (element.tag == "blockquote" and not element.text.strip() and not element.select_one("img"))
+        is_empty = not len(element) or (
+            element.tag == "blockquote" and not element.text.strip() and not element.select_one("img")
+        )
         if indent <= _MAX_INDENT and not is_empty:
             indents[element] = indent
             continue

@@ -19,7 +19,9 @@ _NEVER_SHOWN = ",".join(sorted(NEVER_SHOWN))
 _SCREEN_READER_ONLY = ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only")
 _CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "material-icons", "material-symbols-outlined")
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_OPENS_ON_DEMAND = re.compile(r"accordion|collaps|tab-?pane|tab-?content|answer|faq|spoiler|expand|toggle", re.I)
+_OPENS_ON_DEMAND = re.compile(
+    r"accordion|collaps|tab-?pane|tab-?content|answer|faq|spoiler|expand|toggle", re.IGNORECASE
+)
 _STREAMED_ID = re.compile(r"S:\w+")  # React sends late parts of a page hidden, and moves them into place
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\ud800-\udfff]")
 

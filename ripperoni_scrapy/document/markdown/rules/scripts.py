@@ -10,7 +10,10 @@ from ripperoni_scrapy.document.elements import words_of
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 _PLAIN = "0123456789+-−=()"
-_LOOKALIKES = {"sup": str.maketrans(_PLAIN + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ"), "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")}
+_LOOKALIKES = {
+    "sup": str.maketrans(_PLAIN + "n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ"),
+    "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
+}
 _SIGNS = {"sup": "^", "sub": "_"}
 _CLEAR_AS_IT_IS = re.compile(r"st|nd|rd|th|e|er|re|ème|TM|SM|\[.*\]|\W*")
 

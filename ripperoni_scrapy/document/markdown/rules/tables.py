@@ -28,7 +28,11 @@ def normalize(tree: Tree) -> None:
             _rebuild(table, grid, _count_header_rows(rows, cells))
         else:
             table.tag = "div"
-            for part in (*rows, *(cell for row in cells for cell in row), *table.select(":scope > :is(thead, tbody, tfoot)")):
+            for part in (
+                *rows,
+                *(cell for row in cells for cell in row),
+                *table.select(":scope > :is(thead, tbody, tfoot)"),
+            ):
                 part.tag = "div"
 
 
@@ -44,7 +48,9 @@ def _is_layout(table: Element, cells: list[list[Element]]) -> bool:
         return True
     if any(cell.tag == "th" for row in cells for cell in row) or table.select_one(":scope > thead"):
         return False
-    filled = [count for row in cells if (count := sum(bool(cell.text.strip() or cell.select_one("img")) for cell in row))]
+    filled = [
+        count for row in cells if (count := sum(bool(cell.text.strip() or cell.select_one("img")) for cell in row))
+    ]
     if max(filled, default=0) <= 1 or table.select_one(f"table, {HEADING_SELECTOR}"):
         return True
     holds_blocks = table.select_one("pre, ul, ol, blockquote, p ~ p, br ~ br") is not None
@@ -89,7 +95,7 @@ def _rebuild(table: Element, grid: Grid, header_rows: int) -> None:
 
     header = Element("tr")
     for column in range(len(grid[0])):
-        stacked = dict.fromkeys(cell for row in grid[:header_rows] if (cell := row[column]))
+        stacked = dict.fromkeys(filter(None, (row[column] for row in grid[:header_rows])))
         parts = [node for cell in stacked for node in (content_of(cell, "span"), Text(" "))]
         header.append(Element("th", None, parts).strip_tags("strong"))
     rows = [header]
@@ -113,7 +119,9 @@ def _flatten(cell: Element) -> None:
                 indent = "\xa0" * (len(line) - len(line.lstrip()))
                 block.extend((Element("code", None, [Text(indent + line.lstrip())]), Text(CELL_BREAK)))
         elif block.tag in ("ul", "ol"):
-            for number, item in enumerate(child_elements(block), int(block.attr("start") or 1) if block.tag == "ol" else 1):
+            for number, item in enumerate(
+                child_elements(block), int(block.attr("start") or 1) if block.tag == "ol" else 1
+            ):
                 item.strip_tags(":scope > p:first-child")
                 item.insert(0, Text(f"{number}. " if block.tag == "ol" else "• "))
     for block in blocks:

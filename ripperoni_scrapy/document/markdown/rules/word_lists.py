@@ -28,7 +28,9 @@ def _rebuild_word_lists(tree: Tree) -> None:
         tag = "ol" if number else "ul"
         if open_lists and next_element(open_lists[0][1]) is not paragraph:
             open_lists.clear()
-        while open_lists and (open_lists[-1][0] > level or (open_lists[-1][0] == level and open_lists[-1][1].tag != tag)):
+        while open_lists and (
+            open_lists[-1][0] > level or (open_lists[-1][0] == level and open_lists[-1][1].tag != tag)
+        ):
             open_lists.pop()
         if not open_lists or open_lists[-1][0] < level:
             new_list = Element(tag, {"start": number[1]} if number and number[1].isdigit() else None)

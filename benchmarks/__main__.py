@@ -1,0 +1,15 @@
+import argparse
+
+from benchmarks import crawls
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (crawls.manual, crawls.floor)}
+
+listing = "\n".join(f"  {name:10}{benchmark.__doc__}" for name, benchmark in BENCHMARKS.items())
+parser = argparse.ArgumentParser("python -m benchmarks", epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
+parser.add_argument("names", nargs="*", metavar="NAME", help="the benchmarks to run (default: all)")
+parser.add_argument("--corpus", help="a folder of .jsonl.xz files of real pages (default: Debian's manuals)")
+arguments = parser.parse_args()
+if unknown := set(arguments.names) - set(BENCHMARKS):
+    parser.error(f"no such benchmark: {', '.join(unknown)}")
+for name in arguments.names or BENCHMARKS:
+    BENCHMARKS[name](arguments)

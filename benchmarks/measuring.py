@@ -1,0 +1,61 @@
+"""Run the product and its peers, and print how they compare."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PEERS = ROOT / "benchmarks/peers"
+MANUAL = "/usr/share/doc/python3.11/html"
+
+
+@cache
+def peer_program(name="python"):
+    """From the peers' own environment, which is made on first use."""
+    environment = ROOT / ".venv-peers"
+    if not (environment / "installed").exists():
+        subprocess.check_call([sys.executable, "-m", "venv", environment])
+        subprocess.check_call([environment / "bin/pip", "install", "--quiet", "-r", PEERS / "requirements.txt"])
+        (environment / "installed").touch()
+    return str(environment / "bin" / name)
+
+
+def ripperoni(url, out, *, spider="site", **settings):
+    command = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"{'url' if spider == 'site' else 'urls'}={url}"]
+    for name, value in (settings | {"OUTPUT_DIR": out}).items():
+        command += ["-s", f"RIPPERONI_{name}={value}"]
+    return command
+
+
+def peer_spider(name, url, out):
+    return [peer_program(), PEERS / "spiders.py", name, url, out]
+
+
+def seconds(command):
+    started = time.perf_counter()
+    finished = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    if finished.returncode:
+        sys.exit(f"{command} failed:\n{finished.stderr[-2000:]}")
+    return time.perf_counter() - started
+
+
+def race(commands, rounds=3):
+    """Median wall time, start-up included, and pages written. Each command is a function of a fresh output folder."""
+    times, pages = {name: [] for name in commands}, {}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            if sum(times[name]) < 20:  # a slow peer runs once
+                with tempfile.TemporaryDirectory() as out:
+                    times[name].append(seconds(command(out)))
+                    pages[name] = len(list(Path(out).rglob("*.md")))
+    print("  pages written:", ", ".join(f"{name} {count}" for name, count in pages.items() if count))
+    return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def report(work, ours, peer, theirs, unit="s"):
+    verdict = f"{theirs / ours:.2f}x as fast" if ours < theirs else f"{ours / theirs:.2f}x its time"
+    print(f"{work}: {ours:.2f} {unit} | {peer}: {theirs:.2f} {unit} | {verdict}", flush=True)

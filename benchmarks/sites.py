@@ -1,0 +1,92 @@
+"""The loopback sites that crawls are timed against. Each is served by a process of its own."""
+
+import asyncio
+import json
+import random
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from aiohttp import web
+
+WORDS = [
+    "".join(random.Random(seed).choices("bcdfghlmnprst", k=3)[i] + "aeiou"[(seed + i) % 5] for i in range(3))
+    for seed in range(3000)
+]
+APP = (
+    """
+fetch('/data' + location.pathname).then(response => response.json()).then(page => {
+  document.getElementById('root').innerHTML = page.html;
+});
+"""
+    + "// the weight of a framework\n" * 5000
+)
+
+
+def article(number, count):
+    generator = random.Random(number)
+
+    def words(length):
+        return " ".join(generator.choices(WORDS, k=length))
+
+    children = "".join(
+        f'<li><a href="/p/{n}">{words(3)}</a></li>' for n in range(8 * number + 1, min(8 * number + 9, count))
+    )
+    sections = "".join(
+        f'<h2 id="s{part}">{words(3)}</h2><p>{words(50)}, '
+        f'<b>{words(2)}</b> and <a href="/p/{number // 2}#s1">{words(2)}</a>.</p>'
+        for part in range(3)
+    )
+    menu = "".join(f'<a href="/p/{n}">{WORDS[n]}</a> ' for n in range(min(10, count)))
+    extras = f'<pre><code class="language-sh">{words(6)}</code></pre><img src="/i/{number % 50}.png" alt="{words(2)}">'
+    main = f"<h1>{words(4)}</h1>{sections}{extras}<ul>{children}</ul>"
+    return f"<nav>{menu}</nav><main>{main}</main><footer>{words(8)}</footer>"
+
+
+def generated(pages, shell_every=0, latency=0):
+    async def page(request):
+        number = int(request.match_info.get("number", 0))
+        await asyncio.sleep(latency)
+        if request.path.startswith("/data"):
+            return web.json_response({"html": article(number, pages)})
+        is_shell = shell_every and number % shell_every == shell_every - 1
+        body = '<div id="root"></div><script src="/app.js"></script>' if is_shell else article(number, pages)
+        return web.Response(text=f"<!DOCTYPE html><title>Page {number}</title><body>{body}", content_type="text/html")
+
+    async def script(_):
+        return web.Response(text=APP, content_type="text/javascript")
+
+    async def image(request):
+        return web.Response(body=request.path.encode() * 500, content_type="image/png")
+
+    pages_at = [web.get(prefix + path, page) for prefix in ("", "/data") for path in ("/", "/p/{number}")]
+    return [*pages_at, web.get("/app.js", script), web.get("/i/{name}", image)]
+
+
+def static(folder):
+    async def file(request):
+        path = Path(folder, request.match_info["path"])
+        return web.FileResponse(path / "index.html" if request.path.endswith("/") else path)
+
+    return [web.get("/{path:.*}", file)]
+
+
+@contextmanager
+def serve(kind, hosts=1, **options):
+    """The site's URL on each of `hosts` loopback addresses."""
+    command = [sys.executable, "-m", "benchmarks.sites", kind, str(hosts), json.dumps(options)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()
+        finally:
+            server.kill()
+
+
+if __name__ == "__main__":
+    application = web.Application()
+    application.add_routes({"generated": generated, "static": static}[sys.argv[1]](**json.loads(sys.argv[3])))
+    sockets = [socket.create_server((f"127.0.0.{host + 1}", 0)) for host in range(int(sys.argv[2]))]
+    print(*("http://{}:{}/".format(*listening.getsockname()) for listening in sockets), flush=True)
+    web.run_app(application, sock=sockets, print=None, access_log=None)

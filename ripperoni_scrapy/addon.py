@@ -1,0 +1,77 @@
+"""The add-on. It wires settings, and nothing else."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from ripperoni_scrapy import settings as bundled
+from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
+from ripperoni_scrapy.logs import install_log_filter
+from ripperoni_scrapy.spiders.walk import WalkSpider
+
+_COMPONENTS = {
+    # Before the feed exporter, which must not see a page's HTML.
+    "EXTENSIONS": {"extensions.Run": -10, "extensions.Progress": 0},
+    "SPIDER_MIDDLEWARES": {"middlewares.CaptureMiddleware": 10},
+    "DOWNLOADER_MIDDLEWARES": {
+        "middlewares.PublicOnlyMiddleware": 90,
+        "middlewares.RenderMiddleware": 520,
+        "middlewares.RevalidateMiddleware": 530,
+        "middlewares.CredentialsMiddleware": 720,
+    },
+    "ITEM_PIPELINES": {
+        "pipelines.ConvertPipeline": 800,
+        "pipelines.ImagesPipeline": 810,
+        "pipelines.MarkdownWriterPipeline": 820,
+        "pipelines.JsonWriterPipeline": 840,
+    },
+}
+_WALK_MIDDLEWARES = {"middlewares.HtmlOnlyMiddleware": 940, "middlewares.PolitenessMiddleware": 950}
+_WALK_DEFAULTS = {
+    "USER_AGENT": bundled.USER_AGENT,
+    "ROBOTSTXT_OBEY": bundled.ROBOTSTXT_OBEY,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": bundled.CONCURRENT_REQUESTS_PER_DOMAIN,
+    "DOWNLOAD_VERIFY_CERTIFICATES": bundled.DOWNLOAD_VERIFY_CERTIFICATES,
+    "DOWNLOAD_MAXSIZE": MAX_PAGE_SIZE,
+    "DOWNLOAD_TIMEOUT": 60,
+    "RESPONSE_MAX_ACTIVE_SIZE": MAX_PAGE_SIZE,  # at Scrapy's 5 MB, two large pages leave the workers idle
+    "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",  # the summary reports failures
+    "MEDIA_CACHE_SIZE": 10_000,
+}
+
+
+class Addon:
+    def __init__(self, crawler: Crawler) -> None:
+        self._is_walk = issubclass(crawler.spidercls, WalkSpider)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        install_log_filter()
+        modules = settings.getlist("SPIDER_MODULES")
+        if bundled.SPIDER_MODULES[0] not in modules:
+            # First, so that a project's own spider called "site" or "pages" wins.
+            settings.set(
+                "SPIDER_MODULES", bundled.SPIDER_MODULES + modules, settings.getpriority("SPIDER_MODULES") or 0
+            )
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        for name, components in _COMPONENTS.items():
+            _add(settings, name, components)
+        if self._is_walk:
+            _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
+            settings.setdict(_WALK_DEFAULTS, "addon")
+            if settings.get("RIPPERONI_REDIS_URL"):
+                settings.set("SCHEDULER", "ripperoni_scrapy.cluster.scheduler.SharedScheduler", "spider")
+
+
+def _add(settings: BaseSettings, name: str, components: dict[str, int]) -> None:
+    for path, priority in components.items():
+        settings.setdefault_in_component_priority_dict(name, load_object(f"ripperoni_scrapy.{path}"), priority)

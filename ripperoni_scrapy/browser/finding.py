@@ -1,0 +1,38 @@
+"""Find a browser to run, and check the settings that concern it."""
+
+from __future__ import annotations
+
+import pkgutil
+import shutil
+from pathlib import Path
+
+from ripperoni_scrapy.crawl.responses import PageFailedError
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.options import Options
+
+_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+
+
+class NoBrowserError(PageFailedError):
+    pass
+
+
+def find_browser(setting: str | None, playwrights_own: str) -> str | None:
+    """The executable to launch, or None for Playwright's own."""
+    if setting:
+        return shutil.which(setting)
+    if Path(playwrights_own).exists():
+        return None
+    if found := next(filter(None, map(shutil.which, _ON_PATH)), None):
+        return found
+    raise NoBrowserError("the page needs a browser and none is installed; run: playwright install chromium")
+
+
+def check_browser_options(options: Options) -> None:
+    if options.browser and not shutil.which(options.browser):
+        raise SetupError(f"RIPPERONI_BROWSER={options.browser} is not an executable")
+    try:
+        if options.js_actions:
+            pkgutil.resolve_name(options.js_actions)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SetupError(f"RIPPERONI_JS_ACTIONS: {options.js_actions!r} cannot be imported: {error}") from None

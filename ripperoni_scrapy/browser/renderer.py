@@ -1,0 +1,177 @@
+"""From a fetched response to the page that a browser shows for it, under one deadline."""
+
+from __future__ import annotations
+
+import asyncio
+import pkgutil
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from scrapy import Request
+from scrapy.http import HtmlResponse, Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.browser.driver import Driver
+from ripperoni_scrapy.browser.finding import NoBrowserError
+from ripperoni_scrapy.browser.guard import Guard
+from ripperoni_scrapy.browser.tab import Tab
+from ripperoni_scrapy.browser.traffic import ScriptCache, Traffic
+from ripperoni_scrapy.crawl.responses import PageFailedError
+from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.page_urls import origin_of
+
+_TABS = 6
+_PAGES_PER_TAB = 50  # a tab's memory only grows
+_ATTEMPTS = 3
+_SETTLING_SHARE = 1 / 3
+"""Of the deadline. A page that is still changing by then is taken as it is."""
+
+
+class Renderer:
+    def __init__(self, run: Run) -> None:
+        self._run, self._options, self._settings = run, run.options, run.crawler.settings
+        self._state = run.options.js_state and Path(run.options.js_state).expanduser()
+        self._driver: Driver | None = None
+        self._missing: str | None = None
+        self._starting = asyncio.Lock()
+        self._places = asyncio.Semaphore(self._settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _TABS)
+        self._idle: defaultdict[bool, list[Tab]] = defaultdict(list)
+        self._cache = ScriptCache()
+        self._guard = Guard(run.addresses)
+
+    async def render(self, request: Request, response: Response) -> Response:
+        """The rendered page, or a redirect if a script sent the reader elsewhere. Raises PageFailedError."""
+        async with self._places:
+            for _ in range(_ATTEMPTS):
+                if not self._run.crawler.engine.running:
+                    raise PageFailedError("the run is stopping")
+                driver = await self._running_driver()
+                try:
+                    return await self._render_in_tab(driver, request, response)
+                except PageFailedError:
+                    raise
+                except Exception as error:  # a user's actions can raise anything, and so does a dead driver
+                    is_late = isinstance(error, TimeoutError)
+                    reason = (
+                        f"took more than {self._options.js_timeout:g} s"
+                        if is_late
+                        else f"failed: {str(error).partition(chr(10))[0]:.160}"
+                    )
+                    if not await driver.is_alive():
+                        await self._discard(driver)
+                    elif "crashed" not in reason and "has been closed" not in reason and "navigation" not in reason:
+                        break
+        raise PageFailedError(f"rendering {reason}")
+
+    async def _running_driver(self) -> Driver:
+        async with self._starting:
+            if self._missing:
+                raise NoBrowserError(self._missing)
+            if self._driver is None:
+                if not self._settings.getbool("TWISTED_REACTOR_ENABLED"):
+                    raise NoBrowserError("the page needs a browser, which needs TWISTED_REACTOR_ENABLED")
+                driver = Driver(self._run.crawler, self._options.browser)
+                try:
+                    await driver.start()
+                except NoBrowserError as error:
+                    self._missing = str(error)
+                    await driver.stop()
+                    raise
+                self._driver = driver
+            return self._driver
+
+    async def _discard(self, driver: Driver) -> None:
+        if self._driver is driver:
+            self._driver = None
+            self._idle.clear()
+            await driver.stop()
+
+    async def _render_in_tab(self, driver: Driver, request: Request, response: Response) -> Response:
+        is_public = not await self._run.addresses.is_private(urlsplit(response.url).hostname)
+        tab, is_reusable = None, False
+        try:
+            async with asyncio.timeout(self._options.js_timeout):
+                idle = self._idle[is_public]
+                tab = idle.pop() if idle else await Tab.open(await self._new_page(driver, is_public))
+                traffic = Traffic(self._run, self._cache, response, tab.frame, public_only=is_public)
+                reading = asyncio.ensure_future(self._read(driver, tab, traffic, request, response))
+                try:
+                    await asyncio.wait((reading, traffic.left_for), return_when=asyncio.FIRST_COMPLETED)
+                finally:
+                    reading.cancel()
+                    await asyncio.gather(reading, return_exceptions=True)
+                if traffic.left_for.done():
+                    return Response(
+                        response.url, status=302, headers={"Location": traffic.left_for.result()}, flags=[meta.RENDERED]
+                    )
+                rendered = reading.result()
+                if (
+                    tab.uses < _PAGES_PER_TAB
+                    and driver is self._driver
+                    and not request.meta.get("playwright_page_methods")
+                ):
+                    await tab.clear()
+                    is_reusable = True
+                return rendered
+        finally:
+            if tab and is_reusable:
+                self._idle[is_public].append(tab)
+            elif tab:
+                await tab.close()
+
+    async def _new_page(self, driver: Driver, is_public: bool) -> Any:
+        options: dict[str, Any] = {
+            "user_agent": self._settings["USER_AGENT"],
+            "ignore_https_errors": not self._settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+            "service_workers": "block",
+            "accept_downloads": False,
+            "storage_state": self._state,
+        }
+        # Behind somebody else's proxy, the check of each request in `Traffic` is all that we can do.
+        if is_public and not driver.has_own_network and getproxies().keys().isdisjoint(("http", "https", "all")):
+            options["proxy"] = await self._guard.proxy()
+        return await driver.new_page("ripperoni-public" if is_public else "ripperoni-private", options)
+
+    async def _read(self, driver: Driver, tab: Tab, traffic: Traffic, request: Request, response: Response) -> Response:
+        options = self._options
+        if cookies := _cookies_of(request):
+            await tab.page.context.add_cookies(
+                [{"name": name, "value": value, "url": origin_of(request.url)} for name, value in cookies]
+            )
+        await tab.show(request.url, traffic)
+        if options.js_wait_for:
+            await tab.page.wait_for_selector(options.js_wait_for, state="attached", timeout=0)
+        until = time.monotonic() + options.js_timeout * _SETTLING_SHARE
+        await tab.settle(until)
+        if options.js_actions or request.meta.get("playwright_page_methods"):
+            if options.js_actions:
+                await pkgutil.resolve_name(options.js_actions)(tab.page)
+            await driver.apply_page_methods(tab.page, request)
+            await tab.settle(max(until, time.monotonic() + 1))
+        until = max(until, time.monotonic()) + options.js_timeout * _SETTLING_SHARE
+        for scroll in range(options.js_scrolls or 1):
+            if time.monotonic() < until and await tab.reveal(to_the_end=scroll < options.js_scrolls):
+                await tab.settle(until)
+        limit = min(MAX_PAGE_SIZE, self._settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_SIZE)
+        if (html := await tab.snapshot(limit)) is None:
+            raise PageFailedError("the rendered page is larger than DOWNLOAD_MAXSIZE")
+        self._run.crawler.stats.inc_value("ripperoni/rendered")
+        headers = {"Content-Type": "text/html; charset=utf-8"}
+        return HtmlResponse(
+            tab.page.url, status=tab.status, headers=headers, body=html, encoding="utf-8", flags=[meta.RENDERED]
+        )
+
+    async def close(self) -> None:
+        if self._driver:
+            await self._discard(self._driver)
+        self._guard.close()
+
+
+def _cookies_of(request: Request) -> list[tuple[str, str]]:
+    pairs = (request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
+    return [(name, value) for name, _, value in (pair.partition("=") for pair in pairs) if name]

@@ -1,0 +1,103 @@
+"""A browser tab, and the wait for the page in it to settle."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from collections import Counter
+from contextlib import suppress
+from importlib.resources import files
+from typing import Self
+
+from playwright.async_api import CDPSession, Page, Request, Response
+
+from ripperoni_scrapy.browser.traffic import PATTERNS, Event, Traffic
+
+_SETTLE, _SNAPSHOT = (files(__package__).joinpath(name).read_text() for name in ("settle.js", "snapshot.js"))
+_CARRY_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
+_POLL_AFTER = 3
+"""Requests for the same address, after which it counts as polled."""
+_LONG_POLL_SECONDS = 5
+
+
+class Tab:
+    """Opening a tab starts a process, which costs more than most pages do, so a tab shows many pages in turn."""
+
+    def __init__(self, page: Page, session: CDPSession, frame: str) -> None:
+        self.page, self.frame = page, frame
+        self.uses = 0
+        self.status = 200
+        self._session = session
+        self._traffic: Traffic | None = None
+        self._pending: dict[Request, float] = {}
+        self._asked: Counter[str] = Counter()
+        self._activity = asyncio.Event()
+
+    @classmethod
+    async def open(cls, page: Page) -> Self:
+        session = await page.context.new_cdp_session(page)
+        tab = cls(page, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
+        session.on("Fetch.requestPaused", tab._on_paused)
+        page.on("request", tab._on_request)
+        page.on("response", tab._on_response)
+        page.on("requestfinished", tab._on_request_end)
+        page.on("requestfailed", tab._on_request_end)
+        page.on("popup", lambda popup: popup.close())
+        await session.send("Fetch.enable", {"patterns": PATTERNS})
+        await page.add_init_script(_SETTLE)
+        return tab
+
+    async def show(self, url: str, traffic: Traffic) -> None:
+        self.uses += 1
+        self._traffic, self.status = traffic, 200
+        self._pending.clear()
+        self._asked.clear()
+        await self.page.goto(url, wait_until="domcontentloaded", timeout=0)
+
+    async def settle(self, until: float) -> None:
+        """Return when timers and requests have nothing more to add, or at `until`."""
+        while (patience := until - time.monotonic()) > 0:
+            self._activity.clear()
+            state = await self.page.evaluate("ms => __ripperoni.rest(ms)", patience * 1000)
+            waiting_since = max(self._pending.values(), default=0)
+            if self._activity.is_set():
+                continue
+            wait = patience if state["unfinished"] else waiting_since + _LONG_POLL_SECONDS - time.monotonic()
+            if not self._pending or wait <= 0:
+                return
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._activity.wait(), min(wait, until - time.monotonic()))
+
+    async def reveal(self, *, to_the_end: bool) -> bool:
+        return bool(await self.page.evaluate("end => __ripperoni.reveal(end)", to_the_end))
+
+    async def snapshot(self, limit: int) -> str | None:
+        return await self.page.evaluate(_SNAPSHOT, limit)  # type: ignore[no-any-return]
+
+    async def clear(self) -> None:
+        """Stop the page's scripts."""
+        await self.page.goto("about:blank", wait_until="commit", timeout=0)
+
+    async def close(self) -> None:
+        with suppress(Exception):  # the browser may be dead
+            await asyncio.wait_for(self.page.close(), 5)
+
+    async def _on_paused(self, event: Event) -> None:
+        if self._traffic:
+            await self._traffic.answer(self._session, event)
+
+    def _on_request(self, request: Request) -> None:
+        address = re.sub(r"(?<==)[\d.]{10,}", "", request.url)  # polls add the time to defeat caches
+        self._asked[address] += 1
+        if request.resource_type in _CARRY_CONTENT and self._asked[address] <= _POLL_AFTER:
+            self._pending[request] = time.monotonic()
+            self._activity.set()
+
+    def _on_response(self, response: Response) -> None:
+        if response.request.is_navigation_request() and response.frame is self.page.main_frame:
+            self.status = response.status
+
+    def _on_request_end(self, request: Request) -> None:
+        if self._pending.pop(request, None):
+            self._activity.set()

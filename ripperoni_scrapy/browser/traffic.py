@@ -1,0 +1,141 @@
+"""Decide on every request that a page makes, redirects included."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+from collections import OrderedDict
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import CDPSession
+from scrapy import Request
+from scrapy.http import Headers, Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.items import text_of
+from ripperoni_scrapy.page_urls import origin_of
+
+PATTERNS = [
+    {"urlPattern": "*"},
+    *({"resourceType": kind, "requestStage": "Response"} for kind in ("Script", "Stylesheet")),
+]
+
+_NOT_LOADED = ("Image", "Media", "Font", "Ping", "TextTrack", "Manifest", "Prefetch", "CSPViolationReport")
+_ABOUT_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+_CACHE_SIZE = 48 * 1024 * 1024
+
+Event = dict[str, Any]
+
+
+class ScriptCache:
+    """Scripts and style sheets for the length of a run, whatever their cache headers say."""
+
+    def __init__(self) -> None:
+        self._replies: OrderedDict[str, Event] = OrderedDict()
+        self._loading: dict[str, asyncio.Event] = {}
+        self._size = 0
+
+    async def get(self, url: str) -> Event | None:
+        """None means that the caller loads it, and then calls `put`."""
+        if loading := self._loading.get(url):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(loading.wait(), 3)
+        if url in self._replies:
+            self._replies.move_to_end(url)
+            return self._replies[url]
+        self._loading.setdefault(url, asyncio.Event())
+        return None
+
+    def put(self, url: str, reply: Event | None) -> None:
+        if reply and url not in self._replies:
+            self._replies[url] = reply
+            self._size += len(reply["body"])
+            while self._size > _CACHE_SIZE:
+                self._size -= len(self._replies.popitem(last=False)[1]["body"])
+        if loading := self._loading.pop(url, None):
+            loading.set()
+
+
+class Traffic:
+    """One page's. `left_for` gets the address that a script sends the reader to."""
+
+    def __init__(self, run: Run, cache: ScriptCache, response: Response, frame: str, *, public_only: bool) -> None:
+        self.left_for: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._run, self._cache, self._frame, self._public_only = run, cache, frame, public_only
+        self._url = response.url.partition("#")[0]
+        headers = response.headers.copy()
+        headers["Content-Type"] = "text/html; charset=utf-8"
+        self._document: Event | None = _reply(200, headers, text_of(response).encode(errors="replace"))
+
+    async def answer(self, session: CDPSession, event: Event) -> None:
+        with suppress(Exception):  # the page may be gone by now
+            is_response = "responseStatusCode" in event or "responseErrorReason" in event
+            method, parameters = await (self._keep(session, event) if is_response else self._decide(event))
+            await session.send(f"Fetch.{method}", {"requestId": event["requestId"], **parameters})
+
+    async def _decide(self, event: Event) -> tuple[str, Event]:
+        request, kind = event["request"], event["resourceType"]
+        url, refusal = request["url"], ("failRequest", {"errorReason": "Aborted"})
+        if kind == "Document" and event["frameId"] == self._frame:
+            if document := self._document:
+                self._document = None
+                return "fulfillRequest", document
+            if url != self._url:
+                if not self.left_for.done():
+                    self.left_for.set_result(url + request.get("urlFragment", ""))
+                return refusal
+        is_foreign = origin_of(url) != origin_of(self._url)
+        if kind in _NOT_LOADED or (kind == "Document" and is_foreign):
+            return refusal
+        if self._public_only and await self._run.addresses.is_private(urlsplit(url).hostname):
+            return refusal
+        if kind in ("Script", "Stylesheet") and (reply := await self._cache.get(url)):
+            return "fulfillRequest", reply
+        credentials = self._run.credentials
+        if (
+            credentials
+            and not credentials.are_for(url)
+            and urlsplit(url).hostname == urlsplit(credentials.site or "").hostname
+        ):
+            return "fulfillRequest", await self._fetch_without_cookies(request)
+        login = credentials.headers_for(url)
+        if not login:
+            return "continueRequest", {}
+        named = {name.lower(): value for name, value in (login | request["headers"]).items()}
+        return "continueRequest", {"headers": [{"name": name, "value": value} for name, value in named.items()]}
+
+    async def _fetch_without_cookies(self, request: Event) -> Event:
+        """A browser sends a host's cookies to all of its ports, and cannot be told not to."""
+        own = {meta.JS: False, "handle_httpstatus_all": True, "dont_obey_robotstxt": True, "dont_merge_cookies": True}
+        headers = {name: value for name, value in request["headers"].items() if name.lower() != "cookie"}
+        plain = Request(
+            request["url"], method=request["method"], headers=headers, body=request.get("postData"), meta=own
+        )
+        response = await self._run.crawler.engine.download_async(plain)
+        self._cache.put(request["url"], None)
+        return _reply(response.status, response.headers, response.body)
+
+    async def _keep(self, session: CDPSession, event: Event) -> tuple[str, Event]:
+        reply = None
+        try:
+            if event.get("responseStatusCode") == 200:
+                content = await session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
+                body = (
+                    content["body"] if content["base64Encoded"] else base64.b64encode(content["body"].encode()).decode()
+                )
+                headers = [
+                    header for header in event["responseHeaders"] if header["name"].lower() not in _ABOUT_THE_WIRE
+                ]
+                reply = {"responseCode": 200, "responseHeaders": headers, "body": body}
+        finally:
+            self._cache.put(event["request"]["url"], reply)
+        return "continueRequest", {}
+
+
+def _reply(status: int, headers: Headers, body: bytes) -> Event:
+    pairs = ((name.decode("latin-1"), value.decode("latin-1")) for name in headers for value in headers.getlist(name))
+    listed = [{"name": name, "value": value} for name, value in pairs if name.lower() not in _ABOUT_THE_WIRE]
+    return {"responseCode": status, "responseHeaders": listed, "body": base64.b64encode(body).decode()}

@@ -1,0 +1,1 @@
+"""The parts of a walk that are not Scrapy components."""

@@ -1,0 +1,128 @@
+"""The user's login, and the one site that may see it."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from scrapy.settings import BaseSettings
+from w3lib.encoding import html_to_unicode
+from w3lib.http import basic_auth_header
+
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.page_urls import is_same_site, origin_of, page_url
+
+_HARMLESS = ("accept", "accept-language", "accept-encoding", "user-agent", "cache-control", "from", "dnt")
+
+
+class Cookie(NamedTuple):
+    name: str
+    value: str
+    domain: str = ""
+    path: str = "/"
+    secure: bool = False
+    expires: float = 0
+
+    def applies_to(self, url: str) -> bool:
+        parts = urlsplit(url)
+        domain = self.domain.lstrip(".").removeprefix("www.")
+        return (
+            (not domain or f".{parts.hostname}".endswith(f".{domain}"))
+            and parts.path.startswith(self.path)
+            and (parts.scheme == "https" or not self.secure)
+            and not 0 < self.expires < time.time()
+        )
+
+
+class Credentials:
+    def __init__(self, options: Options, settings: BaseSettings) -> None:
+        self.site: str | None = None
+        defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
+        self.from_scrapy = {
+            name: str(value) for name, value in defaults.items() if value and name.lower() not in _HARMLESS
+        }
+        """Headers that Scrapy would send everywhere, or to every port and subdomain of a host."""
+        if settings.get("HTTPAUTH_USER"):
+            self.from_scrapy["Authorization"] = basic_auth_header(
+                settings["HTTPAUTH_USER"], settings["HTTPAUTH_PASS"]
+            ).decode()
+        self._headers = self.from_scrapy | options.headers
+        if options.auth:
+            self._headers["Authorization"] = _basic(*options.auth.split(":", 1))
+        typed = "; ".join(self._headers.pop(name) for name in list(self._headers) if name.lower() == "cookie")
+        self._cookies = _parse_header(typed) + _read_cookies(options.cookies) + _read_browser_state(options.js_state)
+        self._logins: dict[str, str] = {}
+
+    def take_from(self, url: str) -> str:
+        """A start URL as the ledger will know it. A login in it is kept for its origin, and the first is the site."""
+        clean, parts = page_url(url) or url, urlsplit(url)
+        self.site = self.site or clean
+        if parts.username:
+            self._logins[origin_of(clean)] = _basic(unquote(parts.username), unquote(parts.password or ""))
+        return clean
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        headers = dict(self._headers) if self.are_for(url) else {}
+        for origin, login in self._logins.items():
+            if is_same_site(origin, url):
+                headers["Authorization"] = login
+        return headers
+
+    def cookies_for(self, url: str) -> dict[str, str]:
+        usable = self._cookies if self._cookies and self.are_for(url) else ()
+        return {cookie.name: cookie.value for cookie in usable if cookie.applies_to(url)}
+
+    def are_for(self, url: str) -> bool:
+        return self.site is not None and is_same_site(self.site, url)
+
+    def __bool__(self) -> bool:
+        return bool(self._headers or self._cookies or self._logins)
+
+
+def _basic(user: str, password: str) -> str:
+    return basic_auth_header(user, password, "utf-8").decode()
+
+
+def _parse_header(header: str) -> list[Cookie]:
+    pairs = (pair.strip().partition("=") for pair in header.split(";") if "=" in pair)
+    return [Cookie(name, value) for name, _, value in pairs]
+
+
+def _read_cookies(setting: str | dict[str, str] | None) -> list[Cookie]:
+    if isinstance(setting, dict):
+        return [Cookie(name, value) for name, value in setting.items()]
+    if not setting or "=" in setting:
+        return _parse_header(setting or "")
+    cookies = []
+    # http.cookiejar refuses a file without its first comment line, and takes a session cookie for an expired one.
+    for number, line in enumerate(_read_text("COOKIES", setting).splitlines(), 1):
+        line = line.strip().removeprefix("#HttpOnly_")
+        if match := re.fullmatch(
+            r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?[\d.]*)\s+(\S+)\s*(.*)", line, re.IGNORECASE
+        ):
+            domain, path, secure, expires, name, value = match.groups()
+            cookies.append(Cookie(name, value, domain.lower(), path, secure.lower() == "true", float(expires or 0)))
+        elif line and not line.startswith("#"):
+            raise SetupError(f"RIPPERONI_COOKIES: line {number} of {setting} is not in the Netscape cookies.txt format")
+    return cookies
+
+
+def _read_browser_state(path: str | None) -> list[Cookie]:
+    """A saved browser login has to work for the plain fetch that comes before rendering, too."""
+    try:
+        saved = json.loads(_read_text("JS_STATE", path))["cookies"] if path else []
+        return [Cookie(**{name: cookie[name] for name in Cookie._fields if name in cookie}) for cookie in saved]
+    except (ValueError, KeyError, TypeError):
+        raise SetupError(f"RIPPERONI_JS_STATE: {path} is not a Playwright storage state") from None
+
+
+def _read_text(setting: str, path: str) -> str:
+    try:
+        return html_to_unicode(None, Path(path).expanduser().read_bytes())[1]
+    except OSError as error:
+        raise SetupError(f"RIPPERONI_{setting}: {path} cannot be read: {error.strerror}") from None

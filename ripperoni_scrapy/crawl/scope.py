@@ -1,0 +1,60 @@
+"""Which URLs belong to the site that the user asked for."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from ripperoni_scrapy.output.layout import host_of
+from ripperoni_scrapy.page_urls import origin_of
+
+
+def default_prefix(asked: str, reached: str, links: Iterable[str]) -> str:
+    """The start page's folder, on the origin that its redirects led to."""
+    origin = origin_of(reached)
+    path, asked_path = _path_of(reached), _path_of(asked)
+    as_folder = asked_path.rstrip("/") + "/"
+    if host_of(asked) == host_of(reached) and path.startswith(as_folder):
+        return origin + as_folder  # /docs/ may well redirect to /docs/intro/
+    if any(link.startswith(f"{origin}{path}/") for link in links):
+        return f"{origin}{path}/"
+    return origin + path.rpartition("/")[0] + "/"
+
+
+def _path_of(url: str) -> str:
+    return re.split("[?#]", url.removeprefix(origin_of(url)))[0]
+
+
+class Scope:
+    def __init__(self, prefix: str, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> None:
+        self.prefix = prefix
+        self._origin = origin_of(prefix)
+        self._host = host_of(prefix)
+        self._include, self._exclude = _compile(include), _compile(exclude)
+
+    def respell(self, url: str) -> str:
+        """Sites link to themselves with the wrong scheme, or with and without www."""
+        if url.startswith(self._origin) or self._host not in url[:300] or host_of(url) != self._host:
+            return url
+        return self._origin + url.removeprefix(origin_of(url))
+
+    def __contains__(self, url: str) -> bool:
+        is_below = url.startswith(self.prefix) or re.split("[?#]", url)[0] + "/" == self.prefix
+        return is_below and self.passes_filters(url)
+
+    def passes_filters(self, url: str) -> bool:
+        if not self._include and not self._exclude:
+            return True
+        path = url.removeprefix(self._origin)
+        forms = [url, path, path[1:], url.removeprefix(self.prefix), url.partition("://")[2]]
+        forms += map(unquote, forms.copy())
+        if self._exclude and any(map(self._exclude.match, forms)):
+            return False
+        return not self._include or any(map(self._include.match, forms))
+
+
+def _compile(globs: Iterable[str]) -> re.Pattern[str] | None:
+    pattern = "|".join(map(fnmatch.translate, globs))
+    return re.compile(pattern) if pattern else None

@@ -1,0 +1,43 @@
+"""Send the user's login to the site's own origin, and nowhere else."""
+
+from __future__ import annotations
+
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.component import Component
+from ripperoni_scrapy.page_urls import is_same_site
+
+
+class CredentialsMiddleware(Component):
+    """It decides anew for each request, so a redirect carries nothing along."""
+
+    def process_request(self, request: Request) -> None:
+        credentials = self.run.credentials
+        site = credentials.site or request.meta.get(meta.SITE)
+        if not credentials or site is None:
+            return
+        if not is_same_site(site, request.url):
+            for name in credentials.from_scrapy:
+                request.headers.pop(name, None)
+            if urlparse_cached(request).hostname == urlsplit(site).hostname:
+                request.headers.pop("Cookie", None)  # cookie jars ignore ports
+        request.headers.update(credentials.headers_for(request.url))
+        if cookies := credentials.cookies_for(request.url):
+            from_jar = (request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
+            cookies |= dict(pair.partition("=")[::2] for pair in from_jar if pair)
+            request.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self.process_exception(request, None)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception | None) -> None:
+        """Take the login off again before a redirect or a retry copies the request."""
+        if self.run.credentials:
+            for name in self.run.credentials.headers_for(request.url):
+                request.headers.pop(name, None)

@@ -1,0 +1,130 @@
+"""Crawl-delay, Retry-After, backing off, and a robots.txt that cannot be read. Scrapy heeds none of these."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+from scrapy.utils.httpobj import urlparse_cached
+
+from ripperoni_scrapy.component import Component
+from ripperoni_scrapy.crawl.responses import PageFailedError, describe_failure
+
+_FIRST_BACKOFF = 0.5
+_SLOWEST_INTERVAL = 2.0
+_GIVE_UP_AFTER = 40
+"""URLs in a row that got no answer, or only "slow down"."""
+
+
+@dataclass
+class _Host:
+    name: str
+    limit: int
+    places: asyncio.Semaphore
+    crawl_delay: float = 0
+    slowdown: float = 0
+    robots_fault: str | None = None
+    failing: set[str] = field(default_factory=set)
+
+
+class PolitenessMiddleware(Component):
+    """It sits next to the downloader and holds the host's places itself, so that a pause stops every request."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._hosts: dict[str, _Host] = {}
+        self._under_way: dict[Request, _Host] = {}
+        # Scrapy keeps this delay within a process. Across workers, it is ours to keep.
+        self._shared_delay = crawler.settings.getfloat("DOWNLOAD_DELAY") if self.options.redis_url else 0
+        crawler.signals.connect(self._note_robots, signals.robots_parsed)
+
+    async def process_request(self, request: Request) -> None:
+        host = self._host_of(request)
+        if host.robots_fault:
+            raise PageFailedError(f"robots.txt could not be read ({host.robots_fault}), so nothing is allowed")
+        if retries := request.meta.get("retry_times"):
+            await asyncio.sleep(
+                min(_FIRST_BACKOFF * 2 ** (retries - 1) * random.uniform(0.5, 1.5), self.options.max_wait)
+            )
+        await host.places.acquire()
+        try:
+            await self._wait_for_turn(host)
+        except BaseException:
+            host.places.release()
+            raise
+        self._under_way[request] = host
+
+    async def _wait_for_turn(self, host: _Host) -> None:
+        while self.crawler.engine.running:
+            if len(host.failing) >= _GIVE_UP_AFTER:
+                raise PageFailedError(f"not tried, after {_GIVE_UP_AFTER} failures in a row on this host")
+            with self.run.guard():
+                interval = max(host.crawl_delay, host.slowdown, self._shared_delay)
+                if not (wait := self.run.clock.try_start(host.name, interval, host.limit)):
+                    return
+                await asyncio.sleep(min(wait, 0.5))
+            await asyncio.sleep(0)
+        raise IgnoreRequest("the run is stopping")
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if host := self._under_way.get(request):
+            if response.status in (429, 503):
+                host.failing.add(request.url)
+                host.slowdown = min(max(2 * host.slowdown, _FIRST_BACKOFF / 2), _SLOWEST_INTERVAL)
+                with self.run.guard():
+                    self.run.clock.hold(
+                        host.name, min(max(_retry_after(response), host.slowdown), self.options.max_wait)
+                    )
+            else:
+                host.failing.clear()
+                host.slowdown = host.slowdown * 0.8 if host.slowdown > 0.02 else 0
+            self._leave(request)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if host := self._under_way.get(request):
+            host.failing.add(request.url)
+            self._leave(request)
+            is_last_try = request.meta.get("retry_times", 0) >= self.crawler.settings.getint("RETRY_TIMES")
+            if request.meta.get("is_robotstxt_request") and (
+                is_last_try or not self.crawler.settings.getbool("RETRY_ENABLED")
+            ):
+                host.robots_fault = describe_failure(exception)[1]
+                raise IgnoreRequest from exception
+
+    def _leave(self, request: Request) -> None:
+        host = self._under_way.pop(request)
+        host.places.release()
+        with self.run.guard():
+            self.run.clock.finish(host.name)
+
+    def _note_robots(self, robotparser: RobotParser, request: Request, response: Response) -> None:
+        host, settings = self._host_of(request), self.crawler.settings
+        if response.status >= 500 or response.status == 429:
+            host.robots_fault = f"HTTP {response.status}"
+        delay = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
+        host.crawl_delay = min(delay or 0, self.options.max_wait)
+
+    def _host_of(self, request: Request) -> _Host:
+        parts, settings = urlparse_cached(request), self.crawler.settings
+        if parts.netloc not in self._hosts:
+            own = settings.getdict("DOWNLOAD_SLOTS").get(parts.hostname, {})
+            limit = own.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1000
+            self._hosts[parts.netloc] = _Host(parts.netloc, limit, asyncio.Semaphore(limit))
+        return self._hosts[parts.netloc]
+
+
+def _retry_after(response: Response) -> float:
+    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
+    with suppress(ValueError, OverflowError):
+        return float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+    return 0

@@ -1,0 +1,141 @@
+"""The `RIPPERONI_*` settings, parsed and checked once. docs/settings.md describes each."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from ripperoni_scrapy.document.fields import select_fields
+from ripperoni_scrapy.document.style import Style
+from ripperoni_scrapy.errors import SetupError
+
+PREFIX = "RIPPERONI_"
+
+Seconds = Annotated[float, Meta(gt=0)]
+
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+_SECRET = ("auth", "cookies", "headers", "redis_url")
+_SHAPE_PAGES = (*Style.__struct_fields__, "fields", "js", "front_matter", "tree", "raw_html", "links")
+
+
+class Options(Style, frozen=True, kw_only=True):
+    output_dir: Annotated[str, Meta(min_length=1)] = "output"
+    task: str | None = None
+    capture: bool = False
+    fields: dict[str, str | list[str]] = {}
+
+    front_matter: bool = False
+    tree: bool = False
+    raw_html: bool = False
+    links: Literal["absolute", "local"] = "absolute"
+    chunks: bool = False
+    chunk_size: Annotated[int, Meta(ge=200)] = 2000
+    llms_txt: bool = False
+    prune: bool = False
+
+    js: Literal["auto", "always", "never"] = "auto"
+    js_wait_for: str | None = None
+    js_scrolls: Annotated[int, Meta(ge=0, le=1000)] = 0
+    js_actions: str | None = None
+    js_state: str | None = None
+    js_timeout: Seconds = 30.0
+    browser: str | None = None
+
+    auth: Annotated[str, Meta(pattern=":")] | None = None
+    headers: dict[Annotated[str, Meta(pattern=r"^[\w-]+\Z")], Annotated[str, Meta(pattern=r"^[^\r\n]*\Z")]] = {}
+    cookies: str | dict[str, str] | None = None
+
+    workers: Annotated[int, Meta(ge=1, le=256)] | None = None
+    convert_timeout: Seconds = 60.0
+    max_wait: Seconds = 60.0
+    max_failures: Annotated[float, Meta(ge=0, le=1)] = 0.2
+    cut_traps: bool = True
+    redis_url: str | None = None
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[Any, Any]) -> Options:
+        fields = {PREFIX + field.name.upper(): field for field in msgspec.structs.fields(cls)}
+        values = {}
+        for name in map(str, settings):
+            if name in fields:
+                if settings[name] is not None:
+                    values[fields[name].name] = _parse(name, settings[name], fields[name])
+            elif difflib.get_close_matches(name.upper().partition("_")[0], [PREFIX[:-1]], cutoff=0.8):
+                raise SetupError(f"{name} is not a setting{suggest(name.upper(), fields)}")
+        options = cls(**values)
+        options.check()
+        return options
+
+    def check(self) -> None:
+        super().check()
+        for name, selector in self.fields.items():
+            try:
+                select_fields("<p></p>", {name: selector})
+            except Exception as error:  # parsel passes on the errors of three libraries
+                raise SetupError(f"RIPPERONI_FIELDS: the selector of {name!r} is not valid: {error}") from None
+
+    @property
+    def style(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Style.__struct_fields__}
+
+    def without_secrets(self) -> Options:
+        return msgspec.structs.replace(self, auth=None, cookies=None, headers={}, redis_url=None)
+
+    @property
+    def keeps_drafts(self) -> bool:
+        """Whether a page's links are settled only at the end of a run."""
+        return self.links == "local" or self.images == "download"
+
+    @property
+    def page_shape(self) -> list[Any]:
+        """The values that a page's files depend on."""
+        return [getattr(self, name) for name in _SHAPE_PAGES]
+
+
+def suggest(name: str, known: Mapping[str, Any] | list[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.6)
+    return f"; did you mean {close[0]}?" if close else ""
+
+
+def _parse(name: str, value: Any, field: msgspec.structs.FieldInfo) -> Any:
+    kind = msgspec.inspect.type_info(field.type)
+    given = value
+    try:
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        elif isinstance(value, str):
+            value = _from_text(value, kind)
+        elif isinstance(value, Mapping):
+            value = dict(value)
+        elif isinstance(kind, msgspec.inspect.VarTupleType) and isinstance(value, list | tuple):
+            value = [_import_path(entry) for entry in value]
+        return msgspec.convert(_import_path(value), field.type, strict=False)
+    except msgspec.DecodeError as error:
+        expected = (
+            f"use one of {', '.join(map(str, kind.values))}" if isinstance(kind, msgspec.inspect.LiteralType) else error
+        )
+        shown = "" if field.name in _SECRET else f"={given!r}"
+        raise SetupError(f"{name}{shown} is not valid: {expected}") from None
+
+
+def _from_text(text: str, kind: msgspec.inspect.Type) -> Any:
+    """Values from the command line are all text."""
+    if isinstance(kind, msgspec.inspect.BoolType):
+        return _SWITCHES.get(text.strip().lower(), text)
+    if isinstance(kind, msgspec.inspect.LiteralType):
+        return text.strip().lower()
+    if isinstance(kind, msgspec.inspect.DictType) or text.startswith(('{"', '["')):
+        return msgspec.json.decode(text)
+    if isinstance(kind, msgspec.inspect.VarTupleType):
+        return [text] if text else []
+    return text
+
+
+def _import_path(value: Any) -> Any:
+    """Workers get a function or a class by its name."""
+    return f"{value.__module__}:{value.__qualname__}" if callable(value) else value

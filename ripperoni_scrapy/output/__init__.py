@@ -1,0 +1,1 @@
+"""The task folder and its ledger. Nothing here knows of Scrapy or HTML."""

@@ -1,0 +1,87 @@
+"""From a URL to a readable path that is valid on Linux, macOS and Windows, and stays inside the task folder."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from urllib.parse import unquote, unquote_plus, urlsplit
+
+from ripperoni_scrapy.output.hashes import short_hash
+
+STATE = ".ripperoni"
+MANIFEST = "manifest.jsonl"
+PAGE_SUFFIXES = (".md", ".json", ".html")
+
+_PAGE_EXTENSION = re.compile(r"(?<=.)\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)$", re.IGNORECASE)
+_FILE_LIKE = re.compile(r"\.(?:md|jsonl?|html|txt)$", re.IGNORECASE)
+_RESERVED = re.compile(r"(con|prn|aux|nul|(?:com|lpt)[0-9¹²³])(?=\.|$)", re.IGNORECASE)
+_ORDINARY = re.compile(r"[A-Za-z0-9_.-]*")
+_MAX_NAME_BYTES = 100
+_MAX_PATH_LENGTH = 180  # leaves room for the output folder within Windows' 260
+
+
+def slug(text: str) -> str:
+    """One file or folder name. Letters and digits of every script stay."""
+    name = text
+    if not _ORDINARY.fullmatch(name):
+        kept = (
+            c if c in "_.-+=,@()" or unicodedata.category(c)[0] in "LMN" else " "
+            for c in unicodedata.normalize("NFC", name)
+        )
+        name = "-".join("".join(kept).split())
+    name = re.sub(r"^[.-]|\.$", "_", name) or "_"
+    if reserved := _RESERVED.match(name):
+        name = f"{reserved[1]}_{name[reserved.end() :]}"
+    if len(encoded := name.encode()) > _MAX_NAME_BYTES:
+        name = f"{encoded[: _MAX_NAME_BYTES - 9].decode(errors='ignore')}-{short_hash(text, 8)}"
+    return name
+
+
+def host_of(url: str) -> str:
+    """The host with its port, where `www.` makes no difference."""
+    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
+
+
+def stem_for(url: str, first_host: str) -> str:
+    """The path that the URL's files would have, without a suffix. Two URLs can want the same one."""
+    parts = urlsplit(url)
+    *folders, name = (unquote(segment) for segment in parts.path.split("/"))
+    name, query = _PAGE_EXTENSION.sub("", name), parts.query
+    if parts.fragment.startswith(("/", "!")):
+        route, _, route_query = parts.fragment.lstrip("!").partition("?")
+        *deeper, last = (unquote(segment) for segment in route.split("/"))
+        folders += [name if name != "index" else "", *deeper]
+        name, query = last.removesuffix(".md"), "&".join(filter(None, (query, route_query)))
+    if (host := host_of(url)) != first_host:
+        folders.insert(0, host.replace(":", "_"))
+    name = slug(f"{name or 'index'}@{unquote_plus(query.replace('&', ','))}" if query else name or "index")
+    # No folder ends like a file, so a folder never takes a file's name.
+    folder = "".join(_FILE_LIKE.sub(r"\g<0>_", slug(segment)) + "/" for segment in folders if segment)
+    if len(folder) + len(name) > _MAX_PATH_LENGTH:
+        start = folder[: _MAX_PATH_LENGTH - len(name) - 9].rpartition("/")[0]
+        folder = f"{start}/{short_hash(folder, 8)}/".lstrip("/")
+    return folder + name
+
+
+def collision_key(stem: str) -> str:
+    """Equal for two paths that some file system takes for the same."""
+    return unicodedata.normalize("NFD", stem).casefold().upper()
+
+
+def sibling(path: str, suffix: str) -> str:
+    """Another file of the page whose .md is at `path`."""
+    return path.removesuffix(".md") + suffix
+
+
+def draft_of(path: str) -> str:
+    """Where a page's Markdown is kept with its links still absolute."""
+    name = short_hash(path)
+    return f"{STATE}/drafts/{name[:2]}/{name}"
+
+
+def image_path(content: bytes, extension: str) -> str:
+    return f"images/{short_hash(content, 24)}{extension}"
+
+
+def is_saved_image(path: str) -> bool:
+    return bool(re.fullmatch(r"images/[0-9a-f]{24}\.(?!md|json|html)\w+", path))

@@ -1,0 +1,55 @@
+"""llms.txt, an index of the site as llmstxt.org specifies it, and llms-full.txt, its whole text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from os.path import commonprefix
+from typing import NamedTuple
+
+from ripperoni_scrapy.output.local_links import relative
+from ripperoni_scrapy.output.row import Row
+
+_SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-]|#$")
+
+
+class Listed(NamedTuple):
+    url: str
+    path: str
+
+
+def reading_order(pages: Iterable[Listed]) -> list[Listed]:
+    """Folder by folder: its index, its pages with numbers in numeric order, then its subfolders."""
+
+    def key(page: Listed) -> list[str]:
+        *folders, name = (
+            re.sub(r"\d+", lambda digits: digits[0].zfill(12), page.path.removesuffix(".md")).casefold().split("/")
+        )
+        return ["\x01".join(folders), "" if name == "index" else name]
+
+    return sorted(pages, key=lambda page: (key(page), page.path))
+
+
+def index_lines(pages: list[Listed], row_of: Callable[[str], Row], site: str) -> Iterator[str]:
+    home = row_of(pages[0].url).reading if pages else None
+    yield f"# {_as_text((home and home.title) or site)}\n"
+    if home and home.description:
+        yield f"\n> {_as_text(home.description)}\n"
+    shared = len(commonprefix([page.path.split("/")[:-1] for page in pages[:1] + pages[-1:]]))
+    for section, members in groupby(pages, key=lambda page: page.path.split("/")[shared:-1][:1]):
+        yield f"\n## {_as_text(section[0].replace('-', ' ').capitalize()) if section else 'Overview'}\n\n"
+        for page in members:
+            reading = row_of(page.url).reading
+            note = f": {_as_text(reading.description)}" if reading.description else ""
+            yield f"- [{_as_text(reading.title or page.path)}]({relative(page.path, '')}){note}\n"
+
+
+def full_text(pages: list[Listed], markdown_of: Callable[[Listed], str]) -> Iterator[str]:
+    for number, page in enumerate(pages):
+        rule = "\n---\n\n" if number else ""
+        yield f"{rule}Source: <{page.url}>\n\n{markdown_of(page)}"
+
+
+def _as_text(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)

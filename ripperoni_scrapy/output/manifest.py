@@ -1,0 +1,31 @@
+"""manifest.jsonl: what became of each URL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+import msgspec
+
+from ripperoni_scrapy.output.row import Outcome, Row
+
+
+class Entry(msgspec.Struct):
+    url: str
+    path: str | None
+    outcome: Outcome
+    reason: str | None
+    status: int | None
+    time: datetime | None
+
+
+def entry_for(row: Row, run: int) -> Entry:
+    path = row.path if row.has_files else None
+    time = datetime.fromtimestamp(row.time, UTC) if row.time else None
+    if row.run != run and not row.gone:
+        return Entry(row.url, path, "skipped", "not visited in this run", None, time)
+    return Entry(row.url, path, row.outcome, row.reason, row.status, time)
+
+
+def manifest_lines(rows: Iterable[Row], run: int) -> Iterator[bytes]:
+    return (msgspec.json.encode(entry_for(row, run)) + b"\n" for row in rows)

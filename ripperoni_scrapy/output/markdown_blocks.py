@@ -1,0 +1,46 @@
+"""Read back the block structure of the Markdown that we write."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+CODE = r"(?P<ticks>`+)(?!`)(?P<code>(?s:.*?))(?<!`)(?P=ticks)(?!`)"
+"""A code span or a fenced block. A backtick in text is always escaped."""
+
+_PREFIX = r"(?:[ >]|(?:[-*]|\d+[.)]|\[\^[^\]\n]+\]:)[ ])*+"  # of quotes, list items and footnotes
+_BLOCK = re.compile(
+    rf"""^(?P<fence>{_PREFIX}(?P<ticks>`{{3,}})[^`\n]*\n(?:.*\n)*?[ >]*(?P=ticks)$)
+        |^(?P<heading>{_PREFIX}\#{{1,6}}\ .*)
+        |^(?P<table>{_PREFIX}\|.*\n[ >]*\|\ ---.*(?:\n[ >]*\|.*)*)
+        |^(?P<text>(?![ >]*$).+(?:\n(?![ >]*$|{_PREFIX}(?:```[^`\n]*$|\#{{1,6}}\ )).+)*)""",
+    re.MULTILINE | re.VERBOSE,
+)
+_HEADING = re.compile(rf"{_PREFIX}(#+) (.*)")
+_INLINE = re.compile(
+    rf"{CODE}|\\(?P<escaped>.)|!\[(?:\\.|[^\]])*\]\([^)]*\)|\]\([^)]*\)|\[(?=.*\]\()"
+    r"|\*+(?! )|(?<! )\*+|~~|(?<![^\W_])_|_(?![^\W_])"
+)
+
+
+class Block(NamedTuple):
+    kind: Literal["fence", "heading", "table", "text"]
+    line: int
+    start: int
+    end: int
+
+
+def blocks_of(markdown: str) -> Iterator[Block]:
+    line, counted = 1, 0
+    for match in _BLOCK.finditer(markdown):
+        line += markdown.count("\n", counted, match.start())
+        counted = match.start()
+        yield Block(match.lastgroup, line, counted, match.end())  # type: ignore[arg-type]
+
+
+def read_heading(line: str) -> tuple[int, str]:
+    """A heading's level, and the text that it renders as."""
+    match = _HEADING.match(line)
+    assert match
+    return len(match[1]), _INLINE.sub(lambda part: (part["code"] or part["escaped"] or "").strip(), match[2]).strip()

@@ -1,0 +1,39 @@
+"""Delete the files of removed pages, and forget URLs that no longer matter."""
+
+from __future__ import annotations
+
+from ripperoni_scrapy.output.layout import PAGE_SUFFIXES, draft_of, is_saved_image, sibling
+from ripperoni_scrapy.output.task import Task
+
+
+def prune(task: Task) -> str | None:
+    """Returns why it refused, if it did."""
+    saved, removed = 0, []
+    for row in task.ledger.rows():
+        saved += row.has_files
+        if row.has_files and row.gone:
+            removed.append(row.url)
+    if len(removed) * 2 > saved:
+        return f"{len(removed)} of {saved} pages are gone, which looks like a fault of the site"
+    for row in map(task.row, removed):
+        assert row.path
+        for path in (draft_of(row.path), *(sibling(row.path, suffix) for suffix in PAGE_SUFFIXES)):
+            task.folder.delete(path)
+        row.digest = None
+        task.ledger.save(row)
+    _prune_images(task)
+    return None
+
+
+def _prune_images(task: Task) -> None:
+    in_use = {path for row in task.ledger.rows() if row.has_files for path in row.reading.images.values()}
+    for path in list(filter(is_saved_image, task.folder.walk())):
+        if path not in in_use:
+            task.folder.delete(path)
+
+
+def forget_unvisited(task: Task) -> None:
+    """Drop the rows of old broken links and the like. Rows with files, or that lead to files, stay."""
+    for row in task.ledger.rows():
+        if row.run != task.run and not row.has_files and not row.same_as:
+            task.ledger.delete("pages", row.url)

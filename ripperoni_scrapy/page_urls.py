@@ -1,0 +1,86 @@
+"""One spelling for each page's URL, so that it is fetched once."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from w3lib.url import safe_url_string
+
+from ripperoni_scrapy.document.links import is_route
+from ripperoni_scrapy.document.urls import resolve
+
+_NOISE_PARAMETER = re.compile(
+    r"(?:utm_\w+|[gdf]b?clid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok"
+    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)(?:=|$)|(?:sid|sess(?:ion)?_?(?:id)?)=(?=[a-z]*\d)[a-z0-9]{16,}$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/]*|/\([SAF]\(\w{20,}\)\)", re.IGNORECASE)
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+_NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9._~()-]")
+_PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~/-]*")
+_ROUTE_ANCHOR = re.compile(r"\?id=[^&]*$|(?:#|%23).*")  # a place within a routed page
+_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
+
+
+@lru_cache(maxsize=16384)
+def page_url(url: str) -> str | None:
+    """The URL without login, tracking, session id and fragment, or None if it is not a valid http(s) URL."""
+    normal = resolve(url, url)
+    if not normal or _PLAIN.fullmatch(normal):
+        return normal
+    if not normal.startswith(("http://", "https://")):
+        return None
+    try:
+        parts = urlsplit(safe_url_string(_ESCAPE.sub(_respell, normal)))
+    except ValueError:
+        return None
+    query = "&".join(pair for pair in parts.query.split("&") if pair and not _NOISE_PARAMETER.match(pair))
+    route = _ROUTE_ANCHOR.sub("", parts.fragment) if is_route(parts.fragment) else ""
+    return parts._replace(
+        netloc=parts.netloc.rpartition("@")[2],
+        path=_PATH_SESSION.sub("", parts.path) or "/",
+        query=query,
+        fragment=route if route.strip("!/") else "",
+    ).geturl()
+
+
+def _respell(match: re.Match[str]) -> str:
+    character = unquote(match[0])
+    return character if _NEEDS_NO_ESCAPE.fullmatch(character) else match[0].upper()
+
+
+def typed_url(text: str) -> str | None:
+    """A URL as a person types it, with https:// supplied, or http:// for a machine that is unlikely to have TLS."""
+    text = text.strip().strip("<>\"'")
+    if not re.match(r"[a-z][a-z0-9+.-]*://", text, re.IGNORECASE):
+        host = re.match(
+            r"(?://)?(localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?(?:[/?#]|$)",
+            text,
+            re.IGNORECASE,
+        )
+        if host is None:
+            return None
+        is_local = (
+            host[1].lower() == "localhost" or host[2] not in (None, ":443") or re.fullmatch(r"[\d.]+|\[.*", host[1])
+        )
+        text = f"{'http' if is_local else 'https'}://{text.removeprefix('//')}"
+    return resolve(text, text) if page_url(text) else None
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def is_same_site(site: str, url: str) -> bool:
+    """Whether `url` has the origin of `site`, allowing for www and for a move to https."""
+    ours, theirs = (origin_of(either).replace("://www.", "://", 1) for either in (site, url))
+    return theirs in (ours, ours.replace("http://", "https://", 1))
+
+
+def index_twins(url: str) -> list[str]:
+    """The other URLs that servers commonly give the same page under."""
+    if url.endswith("/"):
+        return [f"{url}index.{extension}" for extension in ("html", "htm", "php")]
+    return [folder] if (folder := _INDEX_FILE.sub("/", url)) != url else []

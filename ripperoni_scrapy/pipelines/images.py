@@ -1,0 +1,79 @@
+"""RIPPERONI_IMAGES=download: save the content's images, each once, under the hash of its bytes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.pipelines.media import FileInfo, FileInfoOrError, MediaPipeline
+from twisted.python.failure import Failure
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.items import is_page, media_type
+from ripperoni_scrapy.output.layout import image_path
+from ripperoni_scrapy.output.local_links import image_urls
+
+MAX_IMAGE_SIZE = 16 * 1024 * 1024
+
+_EXTENSIONS = {f"image/{name}": f".{name}" for name in ("png", "gif", "webp", "avif", "bmp", "tiff", "apng", "jpg")}
+_EXTENSIONS |= {
+    "image/jpeg": ".jpg",
+    "image/svg+xml": ".svg",
+    "image/x-icon": ".ico",
+    "image/vnd.microsoft.icon": ".ico",
+}
+
+
+class ImagesPipeline(MediaPipeline):
+    LOG_FAILED_RESULTS = False
+
+    def __init__(self, *, crawler: Crawler) -> None:
+        self._run = Run.of(crawler)
+        if self._run.options.images != "download":
+            raise NotConfigured
+        super().__init__(crawler=crawler)
+        self._handle_statuses(allow_redirects=True)
+
+    def get_media_requests(self, item: Any, info: MediaPipeline.SpiderInfo) -> list[Request]:
+        visit = self._run.visit_of(item) if is_page(item) else None
+        if visit is None or visit.row is None:
+            return []
+        own = {meta.SITE: visit.url, meta.JS: False, "download_maxsize": MAX_IMAGE_SIZE, "allow_offsite": True}
+        return [Request(url, meta=own, headers={"Accept": "image/*"}) for url in image_urls(visit.conversion.markdown)]
+
+    def media_to_download(self, request: Request, info: MediaPipeline.SpiderInfo, *, item: Any = None) -> None:
+        """Every image is downloaded: its name depends on its bytes."""
+
+    async def media_downloaded(
+        self, response: Response, request: Request, info: MediaPipeline.SpiderInfo, *, item: Any = None
+    ) -> FileInfo:
+        path = self.file_path(request, response) if response.status == 200 and response.body else ""
+        if path:
+            await self._run.in_folder(self._run.journal.task.folder.write, path, response.body)
+        return FileInfo(url=request.url, path=path, checksum=None, status="downloaded")
+
+    def media_failed(self, failure: Failure, request: Request, info: MediaPipeline.SpiderInfo) -> Any:
+        return FileInfo(url=request.url, path="", checksum=None, status="failed")
+
+    def file_path(
+        self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None
+    ) -> str:
+        assert response
+        declared = media_type(response.headers.get("Content-Type"))
+        if declared in ("", "application/octet-stream", "binary/octet-stream"):
+            declared = f"image/{request.url.partition('?')[0].rpartition('.')[2].lower()}"
+        return image_path(response.body, _EXTENSIONS[declared]) if declared in _EXTENSIONS else ""
+
+    def item_completed(self, results: list[FileInfoOrError], item: Any, info: MediaPipeline.SpiderInfo) -> Any:
+        if results and (visit := self._run.visit_of(item)) and visit.row:
+            for url, (_, result) in zip(image_urls(visit.conversion.markdown), results, strict=True):
+                path = "" if isinstance(result, Failure) else result["path"]
+                # A failed image keeps its URL, or the copy that an earlier run saved.
+                if saved := path or visit.row.reading.images.get(url):
+                    visit.reading.images[url] = saved
+                self.crawler.stats.inc_value(f"ripperoni/images/{'success' if path else 'error'}")
+        return item

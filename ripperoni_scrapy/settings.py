@@ -1,0 +1,17 @@
+"""Settings of the bundled Scrapy project. The add-on supplies the safe defaults of the bundled spiders."""
+
+from ripperoni_scrapy import __version__
+
+BOT_NAME = "ripperoni"
+SPIDER_MODULES = ["ripperoni_scrapy.spiders"]
+ADDONS = {"ripperoni_scrapy.Addon": 500}
+
+USER_AGENT = f"Ripperoni/{__version__} (a Scrapy crawler that saves pages as Markdown)"
+ROBOTSTXT_OBEY = True
+CONCURRENT_REQUESTS_PER_DOMAIN = 4
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+LOG_LEVEL = "WARNING"
+FEED_EXPORT_ENCODING = "utf-8"

@@ -1,0 +1,39 @@
+"""Check spider arguments, which arrive from the command line as text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.options import suggest
+from ripperoni_scrapy.page_urls import typed_url
+
+
+def reject_unknown(given: Iterable[str], known: list[str], spider: str) -> None:
+    for name in given:
+        if name not in known and not name.startswith("_"):  # Scrapyd passes _job
+            hint = suggest(name, known) or f"; it takes {', '.join(known)}"
+            raise SetupError(f"the {spider} spider has no argument {name!r}{hint}")
+
+
+def as_count(name: str, value: Any, least: int) -> int | None:
+    if value is None:
+        return None
+    if not re.fullmatch(r"[0-9]{1,12}", str(value).strip()) or int(value) < least:
+        raise SetupError(f"{name}={value} is not valid: use a whole number, {least} or more")
+    return int(value)
+
+
+def as_url(name: str, value: Any) -> str:
+    if not value:
+        raise SetupError(f"the argument {name} is missing: add -a {name}=https://example.com/docs/")
+    if (url := typed_url(str(value))) is None:
+        raise SetupError(f"{name}={re.sub('[^/]*@', '', str(value))} is not an http(s) URL")
+    return url
+
+
+def as_globs(value: str | Iterable[str] | None) -> list[str]:
+    globs = re.split(r"[,\s]+", value) if isinstance(value, str) else value or ()
+    return [glob for glob in globs if glob]

@@ -1,0 +1,39 @@
+"""A worker: it runs the calls that arrive on standard input, until its parent goes away."""
+
+from __future__ import annotations
+
+import faulthandler
+import gc
+import os
+import pickle
+import signal
+import sys
+
+from ripperoni_scrapy.errors import PageError, RipperoniError
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    gc.set_threshold(50_000)
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a print() in a user's rule must not corrupt the results
+    silence = os.open(os.devnull, os.O_WRONLY)
+    try:
+        while True:
+            function, arguments, timeout = pickle.load(sys.stdin.buffer)
+            # This watchdog is a C thread, so it also ends a call that hangs outside Python.
+            faulthandler.dump_traceback_later(timeout, exit=True, file=silence)
+            try:
+                reply = pickle.dumps((function(*arguments), None))
+            except RipperoniError as error:
+                reply = pickle.dumps((None, error))
+            except Exception as error:
+                reply = pickle.dumps((None, PageError(f"conversion failed: {error!r:.200}")))
+            faulthandler.cancel_dump_traceback_later()
+            results.write(reply)
+            results.flush()
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        os._exit(0)
+
+
+main()

@@ -1,0 +1,97 @@
+"""A process pool in which a call that hangs or kills its worker fails alone.
+
+The standard library's pool breaks as a whole when one worker dies, and cannot time a call out.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import LifoQueue
+from typing import Any, TypeVar, cast
+
+from ripperoni_scrapy.errors import PageError
+
+Result = TypeVar("Result")
+
+_MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
+
+
+def default_size() -> int:
+    if "SCRAPY_JOB" in os.environ or "SCRAPYD_JOB" in os.environ:
+        return 1  # Scrapyd fills the cores with jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
+        if self._process is None or self._process.poll() is not None:
+            self._start()
+        assert self._process and self._process.stdin and self._process.stdout
+        started = time.monotonic()
+        try:
+            self._process.stdin.write(pickle.dumps((function, arguments, timeout)))
+            self._process.stdin.flush()
+            result, error = pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.stop()
+            if time.monotonic() - started >= timeout:
+                raise PageError(f"conversion took more than {timeout:g} s") from None
+            raise PageError("conversion killed its worker process") from None
+        if error:
+            raise error
+        return result
+
+    def _start(self) -> None:
+        self.stop()
+        # The search path brings along a project's own modules, and the egg that Scrapyd runs.
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        command = [sys.executable, "-P", "-m", "ripperoni_scrapy.workers"]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+    def stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+
+
+class Pool:
+    """Workers start when first needed."""
+
+    def __init__(self, size: int | None, timeout: float) -> None:
+        self.size = size or default_size()
+        self._timeout = timeout
+        self._threads = ThreadPoolExecutor(self.size)
+        self._workers = [_Worker() for _ in range(self.size)]
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        return self._threads.submit(self._call, function, arguments)
+
+    def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+        worker = self._idle.get()
+        try:
+            return cast("Result", worker.call(function, arguments, self._timeout))
+        finally:
+            self._idle.put(worker)
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers:
+            worker.stop()

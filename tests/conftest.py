@@ -1,0 +1,37 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.crawling import Crawler
+from tests.server import Site
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def other_site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    return Crawler(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    on_path = any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    if not (
+        on_path
+        or os.environ.get("CI")
+        or any(Path.home().glob(".cache/ms-playwright/chromium*"))
+        or any(Path.home().glob("Library/Caches/ms-playwright/chromium*"))
+    ):
+        pytest.skip("no browser is installed")
