@@ -23,8 +23,8 @@ class Traps:
     """URLs that differ only in numbers and parameter values form a family. One that yields nothing new is closed."""
 
     def __init__(self) -> None:
-        self.cut: Counter[str] = Counter()
-        self.examples: dict[str, str] = {}
+        self._cut: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
         self._texts: set[int] = set()
         self._repeats: Counter[tuple[str, str]] = Counter()
         self._closed: dict[str, str] = {}
@@ -32,6 +32,12 @@ class Traps:
     def links_worth_following(self, url: str, reading: Reading, links: list[str], depth: int) -> list[str]:
         is_repeat = self._note(url, reading)
         return [link for link in links if not self._cuts(link, depth, from_repeat=is_repeat)]
+
+    def summary_lines(self) -> list[str]:
+        return [
+            f"  {count} links cut: {reason} (such as {self._examples[reason]})"
+            for reason, count in self._cut.most_common()
+        ]
 
     def _note(self, url: str, reading: Reading) -> bool:
         family = _VARIABLE.sub("", url)
@@ -57,6 +63,6 @@ class Traps:
         else:
             reason = self._closed.get(_VARIABLE.sub("", url)) if from_repeat and self._closed else None
         if reason:
-            self.cut[reason] += 1
-            self.examples.setdefault(reason, url[:200])
+            self._cut[reason] += 1
+            self._examples.setdefault(reason, url[:200])
         return reason is not None

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from html import escape
 from typing import Any
-from xml.sax.saxutils import escape, quoteattr
 
 from turbohtml import DocumentFragment, Element, Node, Text
 
@@ -71,14 +71,14 @@ def to_deep_xml(root: DeepNode) -> str:
 
 def _write_xml(node: DeepNode, parts: list[str], declaration: str = "") -> None:
     if node["type"] == "#text":
-        parts.append(escape(node["text"]))
+        parts.append(escape(node["text"], quote=False))
         return
     name = _xml_name(node["type"])
     parts.append(f"<{name}{declaration}")
     if node["line"] is not None:
         parts.append(f' source:line="{node["line"]}" source:end-line="{node["end_line"]}"')
-    parts += (f" {_xml_name(key)}={quoteattr(value)}" for key, value in node["attrs"].items())
-    parts.append(">" + escape(node.get("text", "")))
+    parts += (f' {_xml_name(key)}="{escape(value)}"' for key, value in node["attrs"].items())
+    parts.append(">" + escape(node.get("text", ""), quote=False))
     for child in node.get("children", ()):
         _write_xml(child, parts)
     parts.append(f"</{name}>")

@@ -35,6 +35,7 @@ _JSON_LD_NAMES |= {"modified": "dateModified", "language": "inLanguage", "site_n
 _ARTICLE_TYPE = re.compile(r"Article|Posting|Report")
 _PAGE_TYPE = re.compile(r"Article|Posting|Report|Page|Recipe|HowTo")
 _BYLINES = "time, [rel=author], [itemprop=author], [class*=byline i], [class*=author i], [class*=date i]"
+_TITLE_SEPARATOR = re.compile(r" [-|–—·•»:]+ ")
 _MAX_JSON_DEPTH = 64
 
 
@@ -55,8 +56,8 @@ def read_metadata(dom: Document, base: str | None) -> Metadata:
         candidates[field] = stated + candidates[field] if field == "author" else candidates[field] + stated
     if title := dom.select_one("title:not(svg *)"):
         candidates["title"].append(title.text)
-    if heading := dom.select_one("h1"):
-        candidates["title"].append(words_of(heading).strip("¶# "))
+    headline = words_of(heading).strip("¶# \u200b") if (heading := dom.select_one("h1")) else ""
+    candidates["title"].append(headline)
     if dom.root:
         candidates["language"].insert(0, dom.root.attr("lang") or dom.root.attr("xml:lang") or "")
     if canonical := dom.select_one("link[rel~=canonical i]"):
@@ -66,6 +67,8 @@ def read_metadata(dom: Document, base: str | None) -> Metadata:
     for field, values in candidates.items():
         if value := next(filter(None, (_clean(field, value, base) for value in values if value)), None):
             metadata[field] = value
+    if "title" in metadata:
+        metadata["title"] = _without_site_name(metadata["title"], headline, metadata.get("site_name", ""))
     is_article = tags.get("og:type") == "article" or any(_ARTICLE_TYPE.search(str(page["@type"])) for page in pages)
     if not metadata.keys() >= {"author", "published"} and (is_article or len(dom.select("article")) == 1):
         metadata = metadata | {field: value for field, value in _read_byline(dom).items() if field not in metadata}
@@ -116,11 +119,20 @@ def _clean(field: str, value: str, base: str | None) -> str | None:
     return None if field == "author" and value.startswith(("http:", "https:")) else value
 
 
+def _without_site_name(title: str, headline: str, site_name: str) -> str:
+    """Only where the page says which part is which."""
+    for separator in _TITLE_SEPARATOR.finditer(title):
+        before, after = title[: separator.start()], title[separator.end() :]
+        if after.casefold() == site_name.casefold() or (before == headline != site_name):
+            return before
+    return title
+
+
 def _iso_date(value: str) -> str | None:
     with contextlib.suppress(ValueError, OverflowError):
         if match := re.match(r"(\d{4})[-/](\d\d?)[-/](\d\d?)", value):
             return date(*map(int, match.groups())).isoformat()
-        return parsedate_to_datetime(value).date().isoformat()
+        return parsedate_to_datetime(value if ":" in value else f"{value} 00:00").date().isoformat()
     return None
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import errno
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self, TypeVar
@@ -22,17 +21,17 @@ from ripperoni_scrapy.crawl.frontier import Frontier, LocalFrontier
 from ripperoni_scrapy.crawl.pacing import Clock, LocalClock
 from ripperoni_scrapy.crawl.traps import Traps
 from ripperoni_scrapy.errors import SetupError, StorageError
-from ripperoni_scrapy.extensions.summary import summary_lines
 from ripperoni_scrapy.items import PageItem, is_page, name_of
 from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.output.hashes import short_hash
 from ripperoni_scrapy.output.journal import Journal, Visit
-from ripperoni_scrapy.output.layout import MANIFEST, slug
-from ripperoni_scrapy.output.manifest import entry_for, manifest_lines
+from ripperoni_scrapy.output.layout import slug
+from ripperoni_scrapy.output.manifest import entry_for, write_manifest
 from ripperoni_scrapy.output.pruning import forget_unvisited, prune
 from ripperoni_scrapy.output.publishing import publish
 from ripperoni_scrapy.output.row import CURRENT, Outcome, Row
+from ripperoni_scrapy.output.summary import summary_lines
 from ripperoni_scrapy.output.tally import Tally
 from ripperoni_scrapy.output.task import folder_for, open_alone
 from ripperoni_scrapy.signals import page_settled
@@ -59,7 +58,6 @@ class Run:
         self._journal: Journal | None = None
         self._resources = ExitStack()
         self._faults: list[str] = []
-        self._started = time.monotonic()
         self._stopping: asyncio.Future[None] | None = None
 
     @classmethod
@@ -221,13 +219,11 @@ class Run:
                     self._faults.append(f"Nothing was pruned: {refusal}.")
             if reason not in ("shutdown", "ripperoni_error"):
                 publish(task, self.options)
-            task.folder.write_stream(MANIFEST, manifest_lines(task.ledger.rows(), task.run))
+            write_manifest(task.folder, task.ledger.rows(), task.run)
             if is_complete or not self.walk:
                 task.folder.sweep()
                 task.mark_finished()
-        for line in summary_lines(
-            tally, self.traps, self.options, task.folder.location, time.monotonic() - self._started
-        ):
+        for line in (*summary_lines(tally, self.options, task), *self.traps.summary_lines()):
             say(self.crawler.settings, line)
 
 

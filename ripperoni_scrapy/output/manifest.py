@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import msgspec
 
+from ripperoni_scrapy.output.folder import Folder
+from ripperoni_scrapy.output.layout import MANIFEST
 from ripperoni_scrapy.output.row import Outcome, Row
 
 
@@ -27,5 +29,5 @@ def entry_for(row: Row, run: int) -> Entry:
     return Entry(row.url, path, row.outcome, row.reason, row.status, time)
 
 
-def manifest_lines(rows: Iterable[Row], run: int) -> Iterator[bytes]:
-    return (msgspec.json.encode(entry_for(row, run)) + b"\n" for row in rows)
+def write_manifest(folder: Folder, rows: Iterable[Row], run: int) -> None:
+    folder.write_stream(MANIFEST, (msgspec.json.encode(entry_for(row, run)) + b"\n" for row in rows))

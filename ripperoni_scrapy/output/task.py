@@ -70,6 +70,7 @@ def open_alone(folder: Folder, *, resume: bool) -> Iterator[Task]:
 class Task:
     def __init__(self, folder: Folder, ledger: Ledger, *, resume: bool) -> None:
         self.folder, self.ledger = folder, ledger
+        self.opened = time.monotonic()
         if (version := int(self.fact("format") or LEDGER_FORMAT)) > LEDGER_FORMAT:
             raise SetupError(f"the ledger of {folder.location} has format {version}, from a newer Ripperoni; upgrade")
         if (self.fact("id") or "").encode() != folder.read(_LEDGER_ID):

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
-from ripperoni_scrapy.crawl.traps import Traps
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.output.row import OUTCOMES
 from ripperoni_scrapy.output.tally import Tally
+from ripperoni_scrapy.output.task import Task
 
 _REASONS_SHOWN = 5
 
 
-def summary_lines(tally: Tally, traps: Traps, options: Options, location: str, seconds: float) -> Iterator[str]:
+def summary_lines(tally: Tally, options: Options, task: Task) -> Iterator[str]:
     counts = ", ".join(f"{tally.outcomes[outcome]} {outcome}" for outcome in OUTCOMES if tally.outcomes[outcome])
-    yield f"{counts or 'No pages'} in {seconds:.1f} s. Files are in {location}"
+    yield f"{counts or 'No pages'} in {time.monotonic() - task.opened:.1f} s. Files are in {task.folder.location}"
     for reason, count in tally.reasons.most_common(_REASONS_SHOWN):
         yield f"  {count} failed: {reason} ({_example(count, tally.examples[reason])})"
-    for reason, count in traps.cut.most_common():
-        yield f"  {count} links cut: {reason} ({_example(count, traps.examples[reason])})"
     if tally.doubtful:
         yield f"  {tally.doubtful} doubtful: the main content was hard to tell; `ripperoni explain` shows what was kept"
     if tally.current and (unmatched := [name for name in options.fields if name not in tally.matched_fields]):

@@ -1,0 +1,49 @@
+"""What the commands find in one page. For a folder these run in workers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ripperoni_scrapy.cli.sources import Page
+from ripperoni_scrapy.document.page import Document
+from ripperoni_scrapy.options import Options
+
+if TYPE_CHECKING:
+    from ripperoni_scrapy.workers.conversion import Conversion
+
+Answer = dict[str, Any]
+
+
+def parse(page: Page, options: Options) -> Document:
+    return Document(page.html, page.url, xhtml=page.is_xhtml, **options.style)
+
+
+def conversion_of(page: Page, options: Options) -> Conversion:
+    from ripperoni_scrapy.workers.conversion import convert_page
+
+    return convert_page(page.html, page.url, page.is_xhtml, options)
+
+
+def symbols_in(page: Page, options: Options) -> bytes:
+    return msgspec.json.encode(parse(page, options).symbols())
+
+
+def matches_in(page: Page, options: Options, dialect: str, pattern: str) -> bytes:
+    return msgspec.json.encode(parse(page, options).query(dialect, pattern))
+
+
+def describe_symbol(symbol: Answer) -> str:
+    mark = "#" * symbol["level"] if symbol["level"] else "```"
+    return f"{_lines_of(symbol)}{mark} {symbol['name']}"
+
+
+def describe_match(match: Answer) -> str:
+    matched = match["matched"]
+    return _lines_of(match) + (matched if isinstance(matched, str) else msgspec.json.encode(matched).decode())
+
+
+def _lines_of(answer: Answer) -> str:
+    line, end_line = answer["line"], answer["end_line"]
+    return "" if line is None else f"{line}: " if line == end_line else f"{line}-{end_line}: "

@@ -1,0 +1,29 @@
+"""`ripperoni crawl`: the site spider with the bundled settings, from any folder."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from typing import Any
+
+from scrapy.cmdline import execute
+from scrapy.settings import Settings
+
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.spiders import SiteSpider
+
+_BUNDLED = "ripperoni_scrapy.settings"
+
+
+def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
+    Options.from_settings(overrides)  # here a mistake exits as wrong usage
+    os.environ["SCRAPY_SETTINGS_MODULE"] = _BUNDLED
+    settings = Settings()
+    settings.setmodule(_BUNDLED)
+    settings.setdict(({"LOG_LEVEL": "INFO"} if "verbose" in arguments else {}) | overrides, "cmdline")
+    command = ["scrapy", "crawl", "site"]
+    for name, value in vars(arguments).items():
+        if name in SiteSpider.arguments:
+            command += ["-a", f"{name}={','.join(value) if isinstance(value, list) else value}"]
+    execute(command, settings)  # exits
+    return 0

@@ -1,0 +1,95 @@
+"""The command's arguments. A flag whose name is in capitals here is the `RIPPERONI_*` setting of that name."""
+
+from __future__ import annotations
+
+from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from typing import Any
+
+from ripperoni_scrapy import __version__
+from ripperoni_scrapy.errors import SetupError
+
+_EXAMPLES = """examples:
+  ripperoni crawl https://example.com/docs/ --links local --llms-txt
+  ripperoni convert page.html --url https://example.com/page
+  ripperoni symbols saved-site/
+  curl -s https://example.com | ripperoni query - xpath '//a/@href'
+
+exit codes: 0 success, 1 failure or no match, 2 wrong usage"""
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "ripperoni",
+        description="Turn websites and saved pages into Markdown and JSON.",
+        epilog=_EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, reads_files: bool = True) -> ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, argument_default=SUPPRESS)
+        if reads_files:
+            added.add_argument("source", metavar="FILE", help="an HTML file, a folder of them, or - for standard input")
+            added.add_argument("--url", default=None, help="where the page or folder came from, to resolve its links")
+        if name != "explain" and reads_files:
+            added.add_argument("--json", action="store_true", default=False, help="print JSON")
+        added.add_argument("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="any setting")
+        return added
+
+    crawl = command("crawl", "mirror a site, or bring its mirror up to date", reads_files=False)
+    _add_crawl_flags(crawl)
+    convert = command("convert", "print a page as Markdown, or write a folder of pages as a task")
+    command("symbols", "list headings and code blocks with their source lines")
+    query = command("query", "find things in a page, with their lines")
+    query.add_argument("dialect", metavar="DIALECT", help="xpath, css, jsonpath; or regex, glob to search the Markdown")
+    query.add_argument("pattern", metavar="PATTERN")
+    for each in (crawl, convert, query):
+        _add_content_flags(each)
+    for each in (crawl, convert):
+        _add_output_flags(each)
+    return parser
+
+
+def _add_crawl_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("url", metavar="URL", help="the start page")
+    add = parser.add_argument_group("what to fetch").add_argument
+    add("--scope", metavar="PREFIX", help="stay under this URL (default: the start page's folder)")
+    add("--include", action="append", metavar="GLOB", help="only paths that match; may be repeated")
+    add("--exclude", action="append", metavar="GLOB", help="no paths that match; may be repeated")
+    add("--max-pages", metavar="N", help="save this many pages")
+    add("--max-depth", metavar="N", help="follow at most this many links from the start")
+    add("--sitemap", choices=("auto", "only", "off"), help="use sitemaps beside links, in place of them, or not at all")
+    add("--js", dest="JS", choices=("auto", "always", "never"), help="when to render in a browser (default: auto)")
+    add("--prune", dest="PRUNE", action="store_true", help="delete the files of pages that are gone")
+    add("-v", "--verbose", action="store_true", help="show Scrapy's log")
+
+
+def _add_content_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("what to keep").add_argument
+    add("--full", dest="CONTENT", action="store_const", const="full", help="the whole body, not just the main content")
+    add("--keep", dest="KEEP", action="append", metavar="CSS", help="keep these elements too; may be repeated")
+    add("--drop", dest="DROP", action="append", metavar="CSS", help="leave these elements out; may be repeated")
+
+
+def _add_output_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("what to write").add_argument
+    add("-o", "--output-dir", dest="OUTPUT_DIR", metavar="DIR", help="where task folders go (default: output)")
+    add("--task", dest="TASK", metavar="NAME", help="the task's folder (default: the host or the source folder)")
+    add("--front-matter", dest="FRONT_MATTER", action="store_true", help="start each .md with YAML front matter")
+    add("--links", dest="LINKS", choices=("absolute", "local"), help="local: link saved pages by relative paths")
+    add("--images", dest="IMAGES", choices=("link", "download", "drop"), help="what to do with images (default: link)")
+    add("--chunks", dest="CHUNKS", action="store_true", help="write chunks.jsonl for retrieval")
+    add("--llms-txt", dest="LLMS_TXT", action="store_true", help="write llms.txt and llms-full.txt")
+    add("--tree", dest="TREE", action="store_true", help="add the DOM to each page's JSON")
+    add("--raw-html", dest="RAW_HTML", action="store_true", help="keep each page's HTML")
+
+
+def settings_from(arguments: Namespace) -> dict[str, Any]:
+    settings = {f"RIPPERONI_{name}": value for name, value in vars(arguments).items() if name.isupper()}
+    for assignment in arguments.set:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SetupError(f"-s {name} has no value: use -s NAME=VALUE")
+        settings[name] = value
+    return settings
