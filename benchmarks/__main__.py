@@ -1,8 +1,8 @@
 import argparse
 
-from benchmarks import crawls
+from benchmarks import crawls, pages
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (crawls.manual, crawls.floor)}
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (crawls.manual, crawls.floor, pages.api, pages.command)}
 
 listing = "\n".join(f"  {name:10}{benchmark.__doc__}" for name, benchmark in BENCHMARKS.items())
 parser = argparse.ArgumentParser("python -m benchmarks", epilog=listing, formatter_class=argparse.RawTextHelpFormatter)

@@ -75,7 +75,11 @@ def _name_of(heading: Element) -> str:
 
 def _is_decoration(element: Element) -> bool:
     tag = element.tag
-    return tag in NEVER_SHOWN or tag in HEADINGS or (is_permalink(element) if tag == "a" else element.has_class("mw-editsection"))
+    return (
+        tag in NEVER_SHOWN
+        or tag in HEADINGS
+        or (is_permalink(element) if tag == "a" else element.has_class("mw-editsection"))
+    )
 
 
 def _anchor_of(heading: Element) -> str | None:

@@ -12,6 +12,7 @@ from turbohtml import Document
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
 _IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")
+_PLAIN = re.compile(r"(?P<origin>https?://[a-z][a-z0-9.-]*/)?[A-Za-z0-9_./?=&#,+~-]*")
 # Encoding these lets a URL stand bare in a Markdown link, in a table cell too.
 _AWKWARD = re.compile(r"""[\x00-\x20\x7f"<>\\`|()\ufdd0-\ufdef]""")
 
@@ -30,9 +31,18 @@ def resolve(base: str | None, reference: str) -> str | None:
     return None if not url or url.startswith(_UNSAFE_SCHEMES) else url
 
 
-@lru_cache(maxsize=4096)
 def link_target(base: str | None, reference: str) -> str | None:
     """`resolve`, spelled so that it needs no brackets or escapes in Markdown."""
+    if base and (plain := _PLAIN.fullmatch(reference)) and "/." not in reference:
+        if plain["origin"]:
+            return reference
+        address, hash_sign, fragment = reference.partition("#")
+        return (page := _spelled(base, address)) and page + hash_sign + fragment
+    return _spelled(base, reference)
+
+
+@lru_cache(maxsize=1024)
+def _spelled(base: str | None, reference: str) -> str | None:
     url = resolve(base, reference)
     return url and _AWKWARD.sub(lambda match: quote(match[0], safe=""), url)
 

@@ -16,15 +16,17 @@ _DELIMITERS = {"strong": "**", "em": "_", "del": "~~"}
 _MARKS = "".join(opener + closer for opener, closer in EMPHASIS.values())
 _CLOSERS = _MARKS[1::2]
 _STYLE_OF = {mark: style for style, marks in EMPHASIS.items() for mark in marks}
-_PLAIN_SPANS = [
-    (
-        re.compile(rf"{opener}(?<![^\s(\[]{opener})(?!\s)([^{_MARKS}\n]+)(?<!\s){closer}(?![^\s.,;:?)\]])"),
-        rf"{_DELIMITERS[style]}\1{_DELIMITERS[style]}",
+# A mark between a space and a word needs no thought. One pattern for each, as a search for one character is quick.
+_AWKWARD = [
+    re.compile(pattern)
+    for opener, closer in EMPHASIS.values()
+    for pattern in (
+        rf"{opener}(?:(?<=[^\s(\[].)|[\s{_MARKS}{CELL_BREAK}])",
+        rf"{closer}(?:(?<=[\s{CELL_BREAK}].)|[^\s.,;:?)\]])",
     )
-    for style, (opener, closer) in EMPHASIS.items()
 ]
-_MARK = re.compile(f"[{_MARKS}]")
 _ATOM = re.compile(r"\\.|!\[|.")
+_LINE_PREFIX = re.compile(r"[ >\d.)*-]*")
 _SYNTAX = frozenset(("`", "[", "]", "![", ")"))  # unescaped, these belong to code, links and images
 
 
@@ -37,18 +39,23 @@ class _Span:
 
 
 def spell_emphasis(markdown: str) -> str:
-    if not _MARK.search(markdown):
-        return markdown
-    return "\n".join(_spell_line(line) if not line.isascii() else line for line in markdown.split("\n"))
+    starts = {
+        markdown.rfind("\n", 0, match.start()) + 1 for pattern in _AWKWARD for match in pattern.finditer(markdown)
+    }
+    pieces, end = [], 0
+    for start in sorted(starts):
+        pieces.append(markdown[end:start])
+        end = markdown.find("\n", start) % (len(markdown) + 1)
+        pieces.append(_spell_line(markdown[start:end]))
+    markdown = "".join(pieces) + markdown[end:]
+    for mark, style in _STYLE_OF.items():
+        markdown = markdown.replace(mark, _DELIMITERS[style])
+    return markdown
 
 
 def _spell_line(line: str) -> str:
-    plain = line
-    for pattern, template in _PLAIN_SPANS:
-        plain = pattern.sub(template, plain)
-    if not _MARK.search(plain):
-        return plain
     atoms, spans = _parse(line)
+    first_mark = spans[0].start if spans else 0
     for span in spans:
         _shrink(span, atoms)
     spans = _spellable([span for span in spans if span.start < span.end], atoms)
@@ -56,7 +63,26 @@ def _spell_line(line: str) -> str:
     for span in spans:
         opening[span.start] += span.delimiter
         closing[span.end] = span.delimiter + closing[span.end]
-    return "".join(closing[index] + opening[index] + atom for index, atom in enumerate([*atoms, ""]))
+    delimiters = [closers + openers for closers, openers in zip(closing, opening, strict=True)]
+    _escape_exposed(atoms, delimiters, first_mark)
+    return "".join(delimiter + atom for delimiter, atom in zip(delimiters, [*atoms, ""], strict=True))
+
+
+def _escape_exposed(atoms: list[str], delimiters: list[str], first_mark: int) -> None:
+    """The serializer saw marks beside these characters. Without them, the characters would be syntax."""
+    exposed = [
+        index - 1
+        for index, atom in enumerate(atoms)
+        if atom == "[" and not delimiters[index] and _at(atoms, index - 1) == "!"
+    ]
+    if _LINE_PREFIX.fullmatch("".join(atoms[:first_mark])):
+        index = next((index for index in range(first_mark, len(atoms)) if not atoms[index].isdigit()), first_mark)
+        if not any(delimiters[: index + 1]) and _at(atoms, index) in tuple("#>+-=|:.)"):
+            exposed.append(index)
+    if atoms[-1:] == ["#"] and not delimiters[-1]:
+        exposed.append(len(atoms) - 1)
+    for index in set(exposed):
+        atoms[index] = "\\" + atoms[index]
 
 
 def _parse(line: str) -> tuple[list[str], list[_Span]]:
@@ -115,9 +141,9 @@ def _spellable(spans: list[_Span], atoms: list[str]) -> list[_Span]:
             continue
         in_word = any(_is_word(outside) for _, outside in sides)
         span.delimiter = "*" if span.style == "em" and in_word else _DELIMITERS[span.style]
-        if all(
-            _may_touch(other, span, atoms, edge) for edge in (span.start, span.end) for other in edges.get(edge, ())
-        ):
+        touching = [(other, edge) for edge in (span.end, span.start) for other in edges.get(edge, ())]
+        touching.sort(key=lambda found: found[0].end == span.start)  # the last check may respell the neighbour
+        if all(_may_touch(other, span, atoms, edge) for other, edge in touching):
             kept.append(span)
             around.append(span)
             for edge in (span.start, span.end):

@@ -11,10 +11,10 @@ from bs4 import Tag
 from turbohtml import Element
 
 from ripperoni_scrapy.document.elements import BLOCKS, parent_of
-from ripperoni_scrapy.document.markdown.marks import EMPHASIS
+from ripperoni_scrapy.document.markdown.marks import EMPHASIS, MASKS
 
 _SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|<(?!\s)|&(?=#?\w*(?:;|$))|!$")
-_BLOCK_START = re.compile(r"^(\s*)(?=[#>]|[-+](?:\s|$)|[-=:| ]{2,}$|=$)|^(\s*\d*)(?=[.)](?:\s|$))")
+_BLOCK_START = re.compile(r"^\s*+(?:(?=[#>]|[-+](?:\s|$)|[-=][-=:| ]*$)|\d*(?=[.)](?:\s|$)))")
 _MAX_DEPTH = 60  # markdownify recurses
 _MEANINGFUL = frozenset(("a", "code", "pre", "li", "ul", "ol", "table", "tr", "td", "th", *EMPHASIS))
 
@@ -27,7 +27,7 @@ class _Converter(markdownify.MarkdownConverter):
         return (
             _BLOCK_START.sub(r"\g<0>\\", text, count=1)
             if "_inline" not in parent_tags
-            else re.sub(r"#\s*$", r"\\#", text)
+            else re.sub(r"#(?=\s*$)", r"\\#", text)
         )
 
     def convert_strong(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -35,6 +35,10 @@ class _Converter(markdownify.MarkdownConverter):
         return opener + text + closer
 
     convert_em = convert_del = convert_strong
+
+    def convert_code(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        spelled: str = super().convert_code(el, text, parent_tags)  # type: ignore[misc]
+        return spelled.replace("\\", MASKS["\\"])  # in code it escapes nothing
 
     def convert_div(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f"\n\n{text.strip()}\n\n" if text.strip() else "\n\n"
@@ -48,7 +52,7 @@ class _Converter(markdownify.MarkdownConverter):
         return f"\n\n{fence}{language}\n{text}\n{fence}\n\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return " " + " ".join(text.replace("|", "\\|").split(" ")).strip().replace("\n", " ") + " |"
+        return " " + text.replace("|", "\\|").strip().replace("\n", " ") + " |"
 
     convert_th = convert_td
 

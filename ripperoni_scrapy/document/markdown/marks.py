@@ -19,7 +19,7 @@ SYMBOL = "\ufdd7"
 NOTE = "\ufdd8"
 """On both sides of the label that starts a footnote, and doubled where the footnote ends."""
 
-MASKS = {character: chr(0xFDE0 + index) for index, character in enumerate("\\_*[]<&`~#>-+!$\n")}
+MASKS = {character: chr(0xFDD9 + index) for index, character in enumerate("\\_*[]<&`~#>-+!$:|\n")}
 _MASKING = str.maketrans(MASKS)
 
 

@@ -6,9 +6,11 @@ import re
 
 from turbohtml import Element, Markdown, Text
 
+from ripperoni_scrapy.document.elements import HEADING_SELECTOR
 from ripperoni_scrapy.document.markdown.marks import EMPHASIS, MASKS
 
 _STYLE = Markdown(links=Markdown.Links(autolink=False), tables=Markdown.Tables(cell_blocks="text"))
+_MEANINGLESS = f":not(div,a,p,li,code,img,ul,td,tr,th,br,pre,{HEADING_SELECTOR},ol,table,blockquote,hr,q)"
 _NEEDS_SHIELD = re.compile(r"\\|&#")
 _TIDYING = (
     (re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"), "_"),  # snake_case
@@ -28,7 +30,7 @@ def serialize(root: Element) -> str:
         opener, closer = EMPHASIS[element.tag]
         element.insert(0, Text(opener))
         element.append(Text(closer))
-        element.tag = "span"
+    root.strip_tags(_MEANINGLESS)  # around nothing but a space, these would leave blank lines
     for code in root.find_all("code", text=_NEEDS_SHIELD):
         code.text = code.text.replace("\\", MASKS["\\"]).replace("&", MASKS["&"])
     markdown = root.to_markdown(_STYLE)

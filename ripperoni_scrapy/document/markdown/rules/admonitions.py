@@ -33,7 +33,10 @@ def normalize(tree: Tree) -> None:
     for box in boxes + tree.select(f"{_BOX_TAGS}[data-callout]"):
         classes = f"{box.attr('class') or ''} {box.attr('data-callout') or ''}".lower()
         kind = _kind_in(classes)
-        is_box = kind or (box.tag != "details" and not set(_BOXES).isdisjoint(classes.split()))
+        if box.tag == "details":  # some themes style every one of these as a box
+            is_box = bool(kind) and not box.has_class("alert")
+        else:
+            is_box = bool(kind) or not set(_BOXES).isdisjoint(classes.split())
         if is_box and box.text.strip() and not box.closest("td, th, a"):
             _quote(box, kind or "NOTE")
 
@@ -54,7 +57,7 @@ def _quote(box: Element, kind: str) -> None:
             box.extend(content)
     first = next(iter(child_elements(box)), None)
     if first and first.tag not in HEADINGS and _is_title(first) and first.text.strip() != box.text.strip():
-        if words_of(first).rstrip(":").upper() == kind:
+        if words_of(first).rstrip(":").upper() in (kind, "INFO"):
             first.extract()
         else:
             first.wrap_children(Element("strong"))

@@ -23,7 +23,8 @@ def normalize(tree: Tree) -> None:
         elif _is_break(after):
             line_break.tag = "div"
         elif type(after) is Text and _DELIMITER_ROW.fullmatch(after.data):
-            after.data = verbatim("\\").data + after.data.lstrip()
+            row = after.data.lstrip()
+            after.data = verbatim(f"\\{row[0]}").data + row[1:]
 
 
 def _is_break(node: Node) -> bool:

@@ -50,12 +50,15 @@ def _is_beside_code(gutter: Element) -> bool:
 
 def _unwrap_numbered(table: Element) -> None:
     """A table that only sets line numbers beside a block."""
-    cells = table.select("td, th")
+    caption = table.select_one("th.filename")
+    cells = table.select("td, th:not(.filename)")
     if not 0 < len(cells) <= 2 or not (block := cells[-1].select_one("pre")):
         return
     numbers = cells[0].text.split() if len(cells) == 2 else []
     is_gutter = len(numbers) in (0, len(block.text.strip("\n").split("\n"))) and all(map(str.isdigit, numbers))
     if is_gutter and cells[0].tag == "td" and not cells[0].select_one("img"):
+        if caption:
+            table.insert_before(bold_line(words_of(caption)))
         table.replace_with(Element("div", {"class": table.attr("class") or ""}, list(cells[-1].children)))
 
 
@@ -71,22 +74,23 @@ def _rebuild(block: Element) -> None:
     block.clear()
     block.attrs.clear()
     attributes = {"class": f"language-{language}"} if language else None
-    block.append(Element("code", attributes, [Text(text.replace("\xa0", " ").replace("\r", "").strip("\n").rstrip())]))
+    block.append(Element("code", attributes, [Text(text.replace("\r", "").strip("\n").rstrip())]))
 
 
 def _text_of(block: Element) -> str:
+    """No-break spaces become spaces where an editor has used them to indent."""
     for control in block.select(_CONTROLS):
         if not _TOOLBAR_WORDS.sub("", control.text) or control.tag == "button":
             control.extract()
     if block.select_one(f"br, div, p, li, tr, pre, {_LINES}") is None:
-        return block.text
+        return block.text.replace("\xa0", " ") if "\xa0\xa0" in block.text else block.text
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     for line in reversed(block.select(f"div, p, li, tr, pre, {_LINES}")):
         following = line.next_sibling
         if not line.text.endswith("\n") and not (type(following) is Text and following.data.startswith("\n")):
             line.append(Text("\n"))
-    return block.text
+    return block.text.replace("\xa0", " ")
 
 
 def _tidy_surroundings(block: Element, language: str | None) -> None:

@@ -25,7 +25,7 @@ _WRAPPERS_SEARCHED = 3
 
 def language_of(block: Element) -> str | None:
     holders = [block]
-    if code := block.select_one("code"):
+    if code := block.select_one("code, table"):
         holders.insert(0, code)
     for element in holders:
         if language := _declared_on(element, lang_attribute=True):

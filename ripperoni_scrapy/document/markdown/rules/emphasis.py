@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.document.elements import HEADING_SELECTOR
 from ripperoni_scrapy.document.markdown.tree import Tree
@@ -31,3 +31,28 @@ def normalize(tree: Tree) -> None:
                 element.wrap_children(Element(tag))
     tree.root.strip_tags("span, font")
     tree.root.strip_tags(_REDUNDANT)
+
+
+def trim(tree: Tree) -> None:
+    """Move spaces out of the edges of emphasis, where the serializer can collapse them with their neighbours."""
+    for element in list(tree.root.iter_elements(_STYLES)):
+        text = element.text
+        if text[:1].isspace() and _strip_edge(element, 0):
+            element.insert_before(Text(" "))
+        if text[-1:].isspace() and _strip_edge(element, -1):
+            element.insert_after(Text(" "))
+
+
+def _strip_edge(element: Element, side: int) -> bool:
+    nodes: list[Node] = list(element.descendants)
+    stripped = False
+    for node in reversed(nodes) if side else nodes:
+        if type(node) is Text:
+            rest = node.data.rstrip() if side else node.data.lstrip()
+            stripped |= rest != node.data
+            node.data = rest
+            if rest:
+                break
+        elif type(node) is Element and node.tag == "img":
+            break
+    return stripped

@@ -81,6 +81,8 @@ def normalize(tree: Tree) -> None:
         else:
             link.replace_with(reference)
             raised.tag = "span"
+    for separator in tree.select("hr[class*=footnote], [class*=footnote] > hr") if labels else ():
+        separator.extract()
     for note, label in labels.items():
         _define(note, label, reference_ids, tree)
 

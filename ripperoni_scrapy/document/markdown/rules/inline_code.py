@@ -5,6 +5,7 @@ from __future__ import annotations
 from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.document.elements import inline_neighbour, parent_of
+from ripperoni_scrapy.document.markdown.marks import verbatim
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 
@@ -47,10 +48,12 @@ def _settle(code: Element) -> None:
         code.insert_after(Text(" " if text[-1].isspace() else ""))
         code.text = text = trimmed
     before = code.previous_sibling
-    if type(before) is Text and before.data:
-        return
-    before = inline_neighbour(code)
-    if type(before) is Element and before.tag == "code" and before.closest("a") is code.closest("a"):
+    if type(before) is not Text or not before.data:
+        before = inline_neighbour(code)
+    if type(before) is Text:
+        if before.data[-1] == "`":
+            before.data = before.data[:-1] + verbatim("\\`").data
+    elif type(before) is Element and before.tag == "code" and before.closest("a") is code.closest("a"):
         before.text += text
         wrapper = parent_of(code)
         code.extract()

@@ -18,14 +18,12 @@ def normalize(tree: Tree) -> None:
         target = link_target(base, href) if href and href != "#" else None
         if target is None or (not link.text.strip(_INVISIBLE) and not _give_content(link)):
             link.tag = "span"
-            continue
-        attributes = link.attrs
-        attributes["href"] = target
-        if link.attr("title") is not None:
-            del attributes["title"]
-    for inner in tree.select("a a"):
-        if inner.parent is not None and isinstance(inner.parent, Element) and (outer := inner.parent.closest("a")):
-            outer.tag = "span"
+        elif target is not href:
+            link.attrs["href"] = target
+    for link in tree.select("a[title]"):
+        del link.attrs["title"]
+    for outer in tree.select("a:has(a)"):
+        outer.tag = "span"
 
 
 def _give_content(link: Element) -> bool:

@@ -27,6 +27,8 @@ def normalize(tree: Tree) -> None:
     for item in reversed(tree.select("li")):
         if not item.text.strip() and not item.select_one("img, hr"):
             item.extract()
+    for rule in tree.select("li hr"):
+        rule.replace_with(Element("p", None, [verbatim("___")]))  # dashes would make the line above a heading
     _limit_depth(tree)
 
 

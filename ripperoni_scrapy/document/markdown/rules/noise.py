@@ -69,7 +69,7 @@ def _is_revealed_later(element: Element, tree: Tree) -> bool:
 
 def _holds_content(element: Element) -> bool:
     if element.tag == "input":
-        return (element.attr("type") or "").lower() == "checkbox" and element.closest("li") is not None
+        return (element.attr("type") or "").lower() == "checkbox" and "toggle" not in (element.attr("class") or "")
     if element.tag == "dialog":
         return element.attr("open") is not None
     if element.tag == "noscript":
