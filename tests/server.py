@@ -1,12 +1,19 @@
 """A loopback web server whose pages and faults a test sets up, and whose requests it can read."""
 
 import hashlib
+import ssl
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 
 def page(title, *links, body=""):
@@ -74,6 +81,7 @@ class Site(ThreadingHTTPServer):
     """`pages` maps a path to HTML, a Reply, a function of the Hit, or a list of these to give in turn."""
 
     request_queue_size = 128
+    tls = None
 
     def __init__(self, host="127.0.0.1"):
         super().__init__((host, 0), Handler)
@@ -88,6 +96,23 @@ class Site(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+    def use_tls(self, folder):
+        """With a self-signed certificate."""
+        key = ec.generate_private_key(ec.SECP256R1())
+        name, now = x509.Name.from_rfc4514_string("CN=localhost"), datetime.now(UTC)
+        builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(1))
+        pem = builder.sign(key, hashes.SHA256()).public_bytes(Encoding.PEM)
+        (path := folder / "site.pem").write_bytes(
+            pem + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        )
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(path)
+        self.url = self.url.replace("http", "https")
+
+    def get_request(self):
+        connection, address = super().get_request()
+        return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection, address
 
     def hits_on(self, path):
         return [hit for hit in self.hits if hit.path == path]

@@ -59,7 +59,7 @@ def describe_failure(error: BaseException) -> tuple[Outcome, str]:
     message = " ".join(str(error).split())
     if isinstance(error, PageError):
         return "failed", message
-    if isinstance(error, DownloadCancelledError | IgnoreRequest) and re.search("size", message):
+    if isinstance(error, DownloadCancelledError | IgnoreRequest) and "size" in message.lower():
         return "failed", "the body is larger than DOWNLOAD_MAXSIZE"
     if isinstance(error, IgnoreRequest):
         return "skipped", message[:1].lower() + message[1:] or "ignored by a middleware"

@@ -24,7 +24,7 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
     """Each field is the `RIPPERONI_*` setting of the same name."""
 
     content: Literal["main", "full"] = "main"
-    extractor: str = "trafilatura"
+    extractor: str = "auto"
     serializer: str = "turbohtml"
     rules: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()

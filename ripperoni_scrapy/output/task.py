@@ -129,12 +129,8 @@ class Task:
 
     def is_done_already(self, row: Row) -> bool:
         """Whether the broken run that this one resumes finished the page, not long ago."""
-        return (
-            self.is_resumed
-            and row.run == self.run
-            and (row.outcome != "failed" or row.status in GONE_STATUSES)
-            and time.time() - row.time < TRUSTED_SECONDS
-        )
+        is_final = row.outcome in CURRENT or row.status in GONE_STATUSES or (row.outcome == "skipped" and row.same_as)
+        return self.is_resumed and row.run == self.run and bool(is_final) and time.time() - row.time < TRUSTED_SECONDS
 
     def is_news_unreported(self, row: Row) -> bool:
         """Whether the page was written by a run that never ended, so that nobody has been told of it."""

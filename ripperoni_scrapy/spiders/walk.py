@@ -20,7 +20,7 @@ from ripperoni_scrapy.items import PageItem, is_html, is_page, media_type, name_
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.output.journal import Visit
 from ripperoni_scrapy.output.page_files import read_page
-from ripperoni_scrapy.output.row import CURRENT, Outcome, Reading, Row
+from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
 from ripperoni_scrapy.page_urls import page_url
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
 
@@ -163,7 +163,7 @@ class WalkSpider(Spider):
         is_resumed = meta.RESUMED in response.flags
         if is_resumed and row.same_as and (row.reason or "").startswith("moved"):
             requests = self._redirect(response, row.same_as)
-        elif row.reading.text_hash:
+        elif row.reading.signature and row.status not in GONE_STATUSES:
             requests = self._requests_from(url, depth, row.reading)
         else:
             requests = ()
@@ -234,7 +234,7 @@ class WalkSpider(Spider):
         if refusal:
             self._settle(response, *refusal)
         elif not self._is_wanted(url):
-            self._settle(response, "skipped", "left out by include or exclude", reading=reading)
+            self._settle(response, "skipped", "left out by include or exclude")
         else:
             journal.visits[url] = visit
             async for output in self._call_parse(response, visit, kwargs):
@@ -256,4 +256,4 @@ class WalkSpider(Spider):
                 self._settle(response, "failed", f"parse() raised {error!r:.200}")
         else:
             if not has_page:
-                self._settle(response, "skipped", "parse() yielded no page", reading=visit.reading)
+                self._settle(response, "skipped", "parse() yielded no page")

@@ -12,7 +12,7 @@ from ripperoni_scrapy.document.content.outline import Outline
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_DISTINCTIVE_LENGTH = 24
+_PIECE = 24
 
 
 def choose(tree: Tree) -> Choice:
@@ -20,26 +20,29 @@ def choose(tree: Tree) -> Choice:
     scores = opinion(tree, outline)
     if not any(scores):
         return Choice([], "full", 0.0)
-    return Choice(outline.dropped_nodes(make_coherent(outline, scores)), "trafilatura")
+    return Choice(outline.dropped_nodes(make_coherent(outline, scores, 0.5)), "trafilatura")
 
 
 def opinion(tree: Tree, outline: Outline) -> list[float]:
-    """1 for each block whose text trafilatura kept, else 0."""
+    """For each block, the share of its text that trafilatura kept."""
     extracted = trafilatura.extract(f"<html>{tree.root.html}</html>", include_comments=False, fast=True) or ""
-    lines = [_NOT_LETTERS.sub("", line) for line in re.split(r"[\n|]", extracted)]
-    whole, short_lines = "".join(lines), set(lines)
-    length = _DISTINCTIVE_LENGTH
-    pieces = {whole[start : start + length] for start in range(len(whole) - length + 1)}
-    texts = [_NOT_LETTERS.sub("", block.text) for block in outline.blocks]
-    for number, box in enumerate(outline.boxes):  # on a short page, trafilatura falls back to all of its text
-        if box.tag in ("nav", "footer"):
-            first, end = outline.first_blocks[number], outline.end_blocks[number]
-            texts[first:end] = ["-"] * (end - first)
-    scores = [float(len(text) >= length and (text[:length] in pieces or text[-length:] in pieces)) for text in texts]
+    lines = {_NOT_LETTERS.sub("", line) for line in re.split(r"[\n|]", extracted)} - {""}
+    whole = _NOT_LETTERS.sub("", extracted)
+    pieces = {whole[start : start + _PIECE] for start in range(len(whole) - _PIECE + 1)}
+    # On a short page trafilatura falls back to all of the text, navigation included.
+    texts = [
+        "" if outline.tags[block] in ("nav", "footer") else _NOT_LETTERS.sub("", text)
+        for block, text in outline.texts.items()
+    ]
+    starts = [range(0, len(text) - _PIECE + 1, _PIECE) for text in texts]
+    scores = [
+        sum(text[at : at + _PIECE] in pieces for at in each) / (len(each) or 1)
+        for text, each in zip(texts, starts, strict=True)
+    ]
     # A short text such as "Home" may be anywhere, so it counts only next to a block that was kept.
     numbers = range(len(texts))
     for order, step in ((numbers[1:], -1), (numbers[-2::-1], 1)):
         for number in order:
-            if scores[number + step] and len(texts[number]) < length and texts[number] in short_lines:
+            if scores[number + step] and not starts[number] and texts[number] in lines:
                 scores[number] = 1.0
-    return scores if any(scores) else [float(bool(text) and text in short_lines) for text in texts]
+    return scores if any(scores) else [float(text in lines) for text in texts]

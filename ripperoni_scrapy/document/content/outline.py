@@ -1,116 +1,130 @@
-"""One walk cuts a page into boxes (block elements) and blocks (the runs of text directly inside them)."""
+"""One walk cuts a page into a tree of boxes. Its leaves are blocks: paragraphs, lists, tables, runs of loose text."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import accumulate
+from operator import attrgetter
 
 from turbohtml import Element, Node, Text
 
-from ripperoni_scrapy.document.elements import BLOCKS
-from ripperoni_scrapy.document.markdown.rules.noise import NEVER_SHOWN
+from ripperoni_scrapy.document.elements import BLOCKS, HEADINGS
 
-_SKIPPED = NEVER_SHOWN | {"math", "br", "wbr", "input", "source"}
+LOOSE = "loose"
+"""The tag of a block that is only a run of text between boxes."""
 
-
-@dataclass(slots=True)
-class Block:
-    box: int
-    nodes: list[Node]
-    text: str = ""
-    link_length: int = 0
-    """How many of its characters are inside links."""
-    inline_names: str = ""
-    """The tags and classes of the inline elements in it."""
+_LAYOUT = "div,p,h1,h2,h3,h4,table,section,article,ul,ol,pre"
+# An element is taken whole, which saves walking it, unless it holds one of these.
+_OPENED_BY: dict[str, str] = dict.fromkeys(("p", "pre", "hr"), "")
+_OPENED_BY |= dict.fromkeys(HEADINGS, "p,pre,table")
+_OPENED_BY |= dict.fromkeys(("ul", "ol", "dl"), "p,h1,h2,h3,h4,table,article,pre")
+_OPENED_BY |= {"table": "div,p,h1,h2,h3,table,ul,br", "nav": "h1,main,article", "button": "h1,h2,h3"}
+_text_of = attrgetter("text")
 
 
 class Outline:
-    """Boxes are numbered in document order, and only those that hold text count."""
+    """Boxes are numbered in document order, from the root's 0. Only those that hold text count."""
 
     def __init__(self, root: Element) -> None:
-        self.boxes: list[Element] = [root]
-        self.parents: list[int] = [0]
-        self.ends: list[int] = [0]
+        self.elements: list[Element] = []
+        self.tags: list[str] = []
+        self.parents: list[int] = []
+        self.ends: list[int] = []
         """For each box, the number after its last descendant."""
-        self.first_blocks: list[int] = [0]
-        self.end_blocks: list[int] = [0]
-        self.blocks: list[Block] = []
-        self.textless: list[tuple[Element, int, int]] = []
-        """Images, rules and the like, each with its box and the number of blocks before it."""
-        self._open: Block | None = None
-        self._walk(root, 0, in_link=False)
-        self.ends[0], self.end_blocks[0] = len(self.boxes), len(self.blocks)
+        self.texts: dict[int, str] = {}
+        """For each block."""
+        self.links: dict[int, list[str]] = {}
+        """The text of each link, for the blocks that have any."""
+        self.runs: dict[int, list[Node]] = {}
+        self.textless: list[tuple[Sequence[Node], int, int]] = []
+        """Images, rules and the like, each with its box and the number of the box that comes next."""
+        self._add_box(root, "body", 0, in_link=False)
+        is_block = [0] * len(self.tags)
+        for block in self.texts:
+            is_block[block] = 1
+        self.blocks_before = [0, *accumulate(is_block)]
 
-    def _walk(self, element: Element, box: int, in_link: bool) -> None:
-        boxes, blocks = self.boxes, self.blocks
+    def blocks_in(self, box: int) -> slice:
+        """Where a box's blocks are in any list that has an entry for each block."""
+        return slice(self.blocks_before[box], self.blocks_before[self.ends[box]])
+
+    def _open(self, element: Element, tag: str, parent: int) -> int:
+        number = len(self.tags)
+        self.elements.append(element)
+        self.tags.append(tag)
+        self.parents.append(parent)
+        self.ends.append(number + 1)
+        return number
+
+    def _add_box(self, element: Element, tag: str, parent: int, in_link: bool) -> None:
+        number, textless = self._open(element, tag, parent), len(self.textless)
+        run: list[Node] = []
         for child in element:
-            if type(child) is Text:
-                data = child.data
-                if data.isspace() or not data:
-                    if self._open is not None:
-                        self._open.text += " "
-                    continue
-                block = self._open
-                if block is None:
-                    block = self._open = Block(box, [])
-                    blocks.append(block)
-                block.nodes.append(child)
-                block.text += data
-                if in_link:
-                    block.link_length += len(data.strip())
-            elif type(child) is Element:
-                tag = child.tag
-                if tag in BLOCKS or ("-" in tag and len(child) > 1):
-                    number, first_block, textless = len(boxes), len(blocks), len(self.textless)
-                    boxes.append(child)
-                    self.parents.append(box)
-                    self.ends.append(0)
-                    self.first_blocks.append(first_block)
-                    self.end_blocks.append(0)
-                    self._open = None
-                    if tag != "pre":
-                        self._walk(child, number, in_link)
-                    elif (code := child.text).strip():
-                        blocks.append(Block(number, list(child.children), code))
-                    self._open = None
-                    if len(blocks) > first_block:
-                        self.ends[number], self.end_blocks[number] = len(boxes), len(blocks)
-                    else:
-                        del boxes[-1], self.parents[-1], self.ends[-1], self.first_blocks[-1], self.end_blocks[-1]
-                        self.textless[textless:] = [(child, box, first_block)]
-                elif tag in _SKIPPED or tag == "img":
-                    if self._open is not None:
-                        self._open.text += " "
-                        self._open.nodes.append(child)
-                    elif tag in ("img", "iframe", "video"):
-                        self.textless.append((child, box, len(blocks)))
-                else:
-                    self._walk(child, box, in_link or tag == "a")
-                    if self._open is not None and len(self._open.inline_names) < 120:
-                        self._open.inline_names += f" {tag} {child.attr('class') or ''}"
+            if type(child) is not Element:
+                if type(child) is Text and (run or not child.data.isspace()):
+                    run.append(child)
+                continue
+            tag = child.tag
+            opener = _OPENED_BY.get(tag)
+            if opener is None and tag not in BLOCKS and not (len(child) and child.select_one(_LAYOUT)):
+                run.append(child)
+                continue
+            if run:
+                self._add_run(run, element, number, in_link)
+                run = []
+            if opener is None or (opener and child.select_one(opener)):
+                self._add_box(child, tag, number, in_link or tag == "a")
+            elif text := child.text.strip():
+                self._fill(self._open(child, tag, number), child, text, in_link)
+            else:
+                self.textless.append(((child,), number, len(self.tags)))
+        if run and number and len(self.tags) == number + 1:
+            if text := element.text.strip():
+                del self.textless[textless:]
+                self._fill(number, element, text, in_link)
+                return
+        elif run:
+            self._add_run(run, element, number, in_link)
+        self.ends[number] = len(self.tags)
+        if number and len(self.tags) == number + 1:
+            del self.elements[-1], self.tags[-1], self.parents[-1], self.ends[-1]
+            self.textless[textless:] = [((element,), parent, number)]
+
+    def _fill(self, block: int, element: Element, text: str, in_link: bool) -> None:
+        self.texts[block] = text
+        if links := [text] if in_link else list(map(_text_of, element.iter_elements("a"))):
+            self.links[block] = links
+
+    def _add_run(self, run: list[Node], holder: Element, box: int, in_link: bool) -> None:
+        if not (text := "".join(map(_text_of, run)).strip()):
+            self.textless.append((run, box, len(self.tags)))
+            return
+        inline = [node for node in run if type(node) is Element]
+        block = self._open(inline[0] if inline else holder, LOOSE, box)
+        self.texts[block], self.runs[block] = text, run
+        links = [link.text for node in inline for link in node.iter_elements("a", include_self=True)]
+        if links or in_link:
+            self.links[block] = [text] if in_link else links
 
     def dropped_nodes(self, keep: Sequence[bool]) -> list[Node]:
         """The fewest nodes whose removal leaves the kept blocks, and the images that belong with them."""
-        kept_before = [0]
-        for kept in keep:
-            kept_before.append(kept_before[-1] + kept)
-        kept_in = [
-            kept_before[end] - kept_before[first] for first, end in zip(self.first_blocks, self.end_blocks, strict=True)
-        ]
-        kept_in[0] += 1  # the root stays in any case
-        dropped: list[Node] = [
-            box
-            for box, kept, parent in zip(self.boxes, kept_in, self.parents, strict=True)
-            if not kept and kept_in[parent]
-        ]
-        for block, kept in zip(self.blocks, keep, strict=True):
-            if not kept and kept_in[block.box]:
-                dropped += block.nodes
-        for element, box, position in self.textless:
-            before, after = position > self.first_blocks[box], position < self.end_blocks[box]
-            beside = [keep[position - 1]] if before else []
-            beside += [keep[position]] if after else []
-            is_edge_of_page = len(beside) == 1 and kept_in[box] * 2 < self.end_blocks[box] - self.first_blocks[box]
-            if kept_in[box] and (not any(beside) or is_edge_of_page):
-                dropped.append(element)
+        before, ends = self.blocks_before, self.ends
+        kept_before = [0, *accumulate(keep)]
+        dropped: list[Node] = []
+        kept_in = {0: kept_before[-1]}
+        box = 1
+        while box < len(ends):
+            if kept := kept_before[before[ends[box]]] - kept_before[before[box]]:
+                kept_in[box] = kept
+                box += 1
+            else:
+                dropped += self.runs.get(box) or (self.elements[box],)
+                box = ends[box]
+        for nodes, box, following in self.textless:
+            if box in kept_in:
+                first, end, position = before[box], before[ends[box]], before[following]
+                beside = keep[max(first, position - 1) : min(end, position + 1)]
+                # At the edge of a box that is mostly dropped, it is a logo or a banner.
+                if not any(beside) or (len(beside) < 2 and kept_in[box] * 2 < end - first):
+                    dropped += nodes
         return dropped

@@ -18,9 +18,12 @@ class Tree:
 
     def __init__(self, dom: Document, url: str | None) -> None:
         self.root: Element = dom.select_one("body") or Element("body")
+        self.head: Element = dom.select_one("head") or Element("head")
         self.url = url
         self.base = base_url(dom, url)
         self.typesets_math = dom.select_one(_MATH_LOADERS) is not None
+        self.root.remove("script:not([type^='math/' i]), style, svg, select, template:not([shadowrootmode])")
+        self.root.strip_tags("template")
 
     # These three are worked out when a rule first asks, which is after the content has been chosen.
 

@@ -74,7 +74,7 @@ def _rebuild(block: Element) -> None:
     block.clear()
     block.attrs.clear()
     attributes = {"class": f"language-{language}"} if language else None
-    block.append(Element("code", attributes, [Text(text.replace("\r", "").strip("\n").rstrip())]))
+    block.append(Element("code", attributes, [Text(text.replace("\r", "").strip("\n"))]))
 
 
 def _text_of(block: Element) -> str:

@@ -32,7 +32,6 @@ def printable(text: str) -> str:
 
 
 def remove_marks(tree: Tree) -> None:
-    tree.root.remove("script:not([type^='math/' i]), style")
     if _NOT_TEXT.search(tree.root.text):
         for node in tree.root.descendants:
             if type(node) is Text:

@@ -1,0 +1,61 @@
+"""Navigation, banners and the like, where a page names them as such."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element
+
+from ripperoni_scrapy.document.elements import HEADINGS
+
+_LANDMARKS = ("navigation", "banner", "contentinfo", "complementary", "search", "dialog")
+_NAMED = re.compile(
+    r"(?:^|[\s_-])(?:(?:top|bottom|side|site|main|sub|page)?(?:nav(?:igation|bar|header|footer|path|links?|row\d?)?"
+    r"|menu(?:bar)?|footer|banner)|sidebar|masthead|breadcrumbs?|pagination|pager|toolbar|nosearch|titlearea"
+    r"|ads?|advert\w*|sponsor\w*|promo|cookies?|consent|newsletter|subscribe|share|sharing|social|related|popup|skip)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_MOSTLY_LINKS = 0.4
+
+
+def furniture_in(root: Element) -> list[Element]:
+    size = len(root.text)
+    candidates = root.select(
+        ":is(nav, aside, footer, header, form), :is(div, table, ul, p, address, section, td):is([class], [id], [role], [summary])"
+    )
+    return [element for element in candidates if _is_furniture(element) and not _is_the_page(element, size)]
+
+
+def _is_furniture(element: Element) -> bool:
+    tag, classes = element.tag, element.attr("class") or ""
+    if tag in ("nav", "footer") or element.attr("role") in _LANDMARKS:
+        return not re.search(r"toc|contents", f"{classes} {element.attr('id')}", re.IGNORECASE) or _is_sidebar(element)
+    if tag == "aside":
+        return not re.search(r"note|admonition|topic|tip|warning|callout|aside", classes) and not element.closest(
+            "section"
+        )
+    if tag == "header" or "header" in classes.split() or element.attr("id") == "header":
+        return not element.select_one("h1, h2, .title") and element.select_one("a[href]") is not None
+    if tag == "form":
+        return len(element.text) < 200
+    # An id is often made from a section's title, and a manual may well have a section on cookies or menus.
+    opens_with_heading = next(
+        (child.tag in HEADINGS or child.has_class("titlepage") for child in element if type(child) is Element), False
+    )
+    identifier = "" if opens_with_heading or " " in (name := element.attr("id") or "") or name.count("-") > 1 else name
+    return bool(_NAMED.search(f"{classes} {identifier} {element.attr('summary') or ''}")) and not element.closest(
+        ".sect1, .section, .chapter, .sectionbody"
+    )
+
+
+def _is_sidebar(element: Element) -> bool:
+    return element.closest("aside, [class*=sidebar], [id*=sidebar]") is not None
+
+
+def _is_the_page(element: Element, page_size: int) -> bool:
+    """A wrapper called "has-sidebar" is no sidebar."""
+    size = len(element.text)
+    linked = sum(len(link.text) for link in element.iter_elements("a"))
+    return element.select_one("main, article, pre") is not None or (
+        size > page_size / 2 and size > 600 and linked < _MOSTLY_LINKS * size
+    )

@@ -1,0 +1,148 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.server import Reply, page, redirect
+
+NO_RETRIES = {"RETRY_TIMES": 0}
+
+
+@pytest.mark.parametrize("validators", [True, False])
+def test_only_what_changed_is_converted_and_written(site, crawl, validators):
+    site.validators = validators
+    site.grow(10)
+    crawl(site.url)
+    before = crawl.mtimes()
+    site.pages["/p/9"] = page("Edited", "/fresh")
+    site.pages["/fresh"] = page("Fresh")
+    site.hits.clear()
+    log = crawl(site.url, "-L", "INFO", "-O", "feed.jsonl").log
+
+    news = {path: outcome for path, outcome in crawl.outcomes(site).items() if outcome != "unchanged"}
+    assert news == {"/p/9": "changed", "/fresh": "new"}
+    assert sorted(path for path, mtime in before.items() if crawl.mtimes()[path] != mtime) == ["p/9.json", "p/9.md"]
+    assert "'ripperoni/convert/success': 2" in log
+    assert sum(hit.status == 304 for hit in site.hits) == (10 if validators else 0)
+    feed = [json.loads(line) for line in (crawl.cwd / "feed.jsonl").read_text().splitlines()]
+    assert sorted(entry["markdown"] for entry in feed) == sorted(map(crawl.read, crawl.files()))
+
+
+def test_other_options_or_a_missing_file_convert_again(site, crawl):
+    site.grow(3)
+    crawl(site.url)
+    (crawl.task / "p/1.md").unlink()
+    crawl(site.url)
+    assert [path for path, outcome in crawl.outcomes(site).items() if outcome == "changed"] == ["/p/1"]
+    assert "Page 1" in crawl.read("p/1.md")
+    crawl(site.url, CONTENT="full")
+    assert set(crawl.outcomes(site).values()) == {"changed"}
+
+
+def test_twins_stay_one_page_when_both_change(site, crawl):
+    site.pages["/"] = page("Home", "a/", "a/index.html")
+    for title in ("One", "One", "Two"):
+        site.pages["/a/"] = site.pages["/a/index.html"] = page(title)
+        crawl(site.url)
+        assert crawl.files() == ["a/index.md", "index.md"]
+        assert title in crawl.read("a/index.md")
+
+
+def test_unlinked_moved_and_removed_pages(site, crawl):
+    site.pages |= {f"/{name}": page(name) for name in "abcde"} | {"/": page("Home", *"abcd")}
+    crawl(site.url)
+    site.pages |= {"/": page("Home"), "/a": page("A edited"), "/b": redirect("/e"), "/c": Reply(status=410), "/d": None}
+    crawl.write(
+        "listener.py",
+        """
+from ripperoni_scrapy.signals import page_settled
+
+class Listener:
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect(cls.settled, page_settled)
+        return cls()
+
+    @staticmethod
+    def settled(outcome, path):
+        print("settled", outcome, path)
+""",
+    )
+    log = crawl(site.url, scrapy={"EXTENSIONS": {"listener.Listener": 0}}).log
+
+    expected = {"/": "changed", "/a": "changed", "/b": "skipped", "/c": "removed", "/d": "removed", "/e": "new"}
+    assert crawl.outcomes(site) == expected
+    assert crawl.manifest(site)["/b"]["reason"] == f"moved to {site.url}/e"
+    assert "settled removed c.md" in log
+    assert crawl.files() == ["a.md", "b.md", "c.md", "d.md", "e.md", "index.md"]
+
+    (crawl.task / "notes.md").write_text("mine")
+    site.pages |= {"/notes": page("Notes"), "/": page("Home", "notes")}
+    crawl(site.url, PRUNE=True)
+    assert not {"c.md", "c.json", "d.md"} & set(crawl.files("*"))
+    assert crawl.read("notes.md") == "mine"
+
+
+@pytest.mark.parametrize("gone", [["/"], ["/p/1", "/p/2", "/p/3", "/p/4"]])
+def test_pruning_refuses_after_a_disaster(site, crawl, gone):
+    site.grow(5)
+    crawl(site.url)
+    before = crawl.contents()
+    site.pages |= dict.fromkeys(gone)
+    crawl(site.url, PRUNE=True, expect=1)
+    assert crawl.contents() == before
+
+
+def test_nothing_bad_replaces_a_good_copy(site, crawl):
+    faults = {
+        "/slow": Reply(page("Late"), delay=2),
+        "/broken": Reply(page("Oops"), status=500),
+        "/private": redirect("/login?next=/private", 302),
+        "/wall": "<title>Sign in</title><h1>Sign in</h1><form><input name=u><input type=password></form>",
+        "/challenge": "<title>Just a moment...</title><p>Checking if you are human.</p>",
+        "/empty": "",
+        "/hollow": "<nav><a href=/>Home</a></nav><main></main><footer>All rights reserved</footer>",
+    }
+    site.pages |= {path: page(path) for path in faults} | {
+        "/": page("Home", *faults),
+        "/login?next=/private": page("Login"),
+    }
+    crawl(site.url)
+    before = crawl.contents()
+    good = site.pages.copy()
+    site.pages |= faults
+    log = crawl(site.url, scrapy=NO_RETRIES | {"DOWNLOAD_TIMEOUT": 1}, expect=1).log
+
+    assert crawl.contents() == before
+    assert crawl.outcomes(site) == {"/": "unchanged"} | dict.fromkeys(faults, "failed")
+    assert "88% of the pages failed" in log
+    site.pages = good
+    crawl(site.url)
+    assert set(crawl.outcomes(site).values()) == {"unchanged"}
+
+
+@pytest.mark.parametrize("damage", ["lost", "garbled"])
+def test_paths_outlive_the_ledger(site, crawl, damage):
+    site.pages |= {"/": page("Home", "a.html"), "/a.html": page("First", "a"), "/a": page("Second")}
+    crawl(site.url)
+    before = crawl.mtimes()
+    if damage == "lost":
+        shutil.rmtree(crawl.task / ".ripperoni")
+        (crawl.task / "manifest.jsonl").unlink()
+    else:
+        (crawl.task / ".ripperoni/ledger.sqlite").write_text("not a database" * 100)
+    site.pages["/"] = page("Home", "a")
+    crawl(site.url)
+
+    assert "First" in crawl.read("a.md")
+    assert [path for path, mtime in crawl.mtimes().items() if before.get(path) != mtime] == ["index.json"]
+
+
+def test_a_newer_ledger_is_refused(site, crawl):
+    site.grow(1)
+    crawl(site.url)
+    with closing(sqlite3.connect(crawl.task / ".ripperoni/ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE facts SET value = '99' WHERE key = 'format'")
+    assert "format 99" in crawl(site.url, expect=1).log

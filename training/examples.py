@@ -1,0 +1,129 @@
+"""Turn corpus pages into features, and their reference texts into a label for each block."""
+
+import json
+import lzma
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from ripperoni_scrapy.document.content.features import Features, describe
+from ripperoni_scrapy.document.content.outline import Outline
+from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.document.source import Source
+
+GRAM = 4
+
+
+class Example(NamedTuple):
+    host: str
+    features: Features
+    labels: np.ndarray
+    """The share of each block's words that are content."""
+    weights: np.ndarray
+    """Each block's words, or 0 where its label is unknown."""
+    kind: str
+    overlap: tuple | None
+    """Against a reference text: each of its words' counts, and the (block, word, count) of their uses in the page."""
+
+
+def read_corpora(folder):
+    for path in sorted(Path(folder).glob("*.jsonl.xz")):
+        with lzma.open(path, "rt", encoding="utf-8") as file:
+            yield from (json.loads(line) | {"corpus": path.name.partition(".")[0]} for line in file)
+
+
+def host_of(page):
+    """The registered name, near enough, so that a site's subdomains stay on one side of a split."""
+    labels = (urlsplit(page["url"]).hostname or page["id"]).split(".")
+    return ".".join(labels[-3 if len(labels) > 2 and labels[-2] in ("co", "com", "org", "ac", "gov") else -2 :])
+
+
+def words(text):
+    return re.findall(r"\w+", text.lower())
+
+
+def example_of(page):
+    tree = Tree(Source(page["html"]).parse(), page["url"])
+    outline = Outline(tree.root)
+    if not outline.texts:
+        return None
+    blocks = [
+        words(" ".join(text for node in outline.runs.get(box, [outline.elements[box]]) for text in node.strings))
+        for box in outline.texts
+    ]
+    if "text" in page:
+        labels, weights = label_by_text(blocks, page["text"]), [len(block) for block in blocks]
+    else:
+        labels, weights = label_by_snippets(blocks, page["with"], page["without"])
+    overlap = overlap_with(blocks, page["text"]) if "text" in page else None
+    return Example(
+        host_of(page),
+        describe(tree, outline),
+        np.array(labels, np.float32),
+        np.array(weights, np.float32),
+        page["type"],
+        overlap,
+    )
+
+
+def overlap_with(blocks, reference):
+    wanted = Counter(words(reference))
+    numbers = {word: number for number, word in enumerate(wanted)}
+    uses = [
+        (at, numbers[word], count)
+        for at, block in enumerate(blocks)
+        for word, count in Counter(block).items()
+        if word in numbers
+    ]
+    return np.array(list(wanted.values()), np.float32), *np.array(uses, np.int64).reshape(-1, 3).T.copy()
+
+
+def label_by_text(blocks, reference):
+    """A word is content if it is part of a run of words that the reference has too."""
+    wanted, flat = words(reference), [word for block in blocks for word in block]
+    grams = Counter(tuple(wanted[start : start + GRAM]) for start in range(len(wanted) - GRAM + 1))
+    found = Counter(tuple(flat[start : start + GRAM]) for start in range(len(flat) - GRAM + 1))
+    matched = np.zeros(len(flat))
+    for start in range(len(flat) - GRAM + 1):
+        gram = tuple(flat[start : start + GRAM])
+        if gram in grams:  # a text that the page repeats is only partly wanted
+            matched[start : start + GRAM] = np.maximum(matched[start : start + GRAM], min(1, grams[gram] / found[gram]))
+    lines, repeats = Counter(tuple(words(line)) for line in reference.splitlines()), Counter(map(tuple, blocks))
+    labels, start = [], 0
+    for block in blocks:
+        share = matched[start : start + len(block)].mean() if block else 0
+        labels.append(max(share, min(1, lines[tuple(block)] / repeats[tuple(block)])))
+        start += len(block)
+    return labels
+
+
+def label_by_snippets(blocks, wanted, unwanted):
+    """Blocks between wanted snippets are probably content, and those beyond the nearest unwanted ones are not."""
+    texts = [" ".join(block) for block in blocks]
+
+    def holders(snippets):
+        found = [
+            [number for number, text in enumerate(texts) if " ".join(words(snippet)) in text]
+            for snippet in snippets
+            if words(snippet)
+        ]
+        return [numbers for numbers in found if numbers]
+
+    inside = [numbers[0] for numbers in holders(wanted) if len(numbers) == 1]
+    outside = {number for numbers in holders(unwanted) for number in numbers} - set(inside)
+    labels, weights = np.zeros(len(blocks)), np.zeros(len(blocks))
+    if inside:
+        first, last = min(inside), max(inside)
+        labels[first : last + 1] = 1
+        weights[first : last + 1] = [len(block) * (len(block) > 12) for block in blocks[first : last + 1]]
+        above = max((number for number in outside if number < first), default=-1)
+        below = min((number for number in outside if number > last), default=len(blocks))
+        for number in (*range(above + 1), *range(below, len(blocks))):
+            weights[number] = len(blocks[number])
+    for number in (*inside, *outside):
+        labels[number], weights[number] = number not in outside, max(60, len(blocks[number]))
+    return labels, weights
