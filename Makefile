@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
-.PHONY: demo test lint browser
+.PHONY: demo test test-cluster benchmark lint browser
 
 demo: .venv/installed
 	@$(BIN)/python demo/run.py $(if $(URL),"$(URL)")
 
 test: lint browser
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 3 --ignore tests/cluster
+
+test-cluster: .venv/installed-cluster
+	@command -v redis-server >/dev/null || { $(APT) update && $(APT) install -y redis-server; }
+	$(BIN)/pytest -n 2 tests/cluster
+
+benchmark: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -29,3 +37,7 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e ".[dev,cluster]"
 	@touch $@ .venv/installed
+
+.venv/installed-cluster: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet -e ".[test-cluster]"
+	@touch $@

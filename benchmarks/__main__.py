@@ -1,8 +1,21 @@
 import argparse
 
-from benchmarks import crawls, pages
+from benchmarks import browser, crawls, pages, scale
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (crawls.manual, crawls.floor, pages.api, pages.command)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        crawls.manual,
+        crawls.floor,
+        pages.api,
+        pages.command,
+        scale.capture,
+        scale.scale,
+        scale.cluster,
+        browser.browser,
+        browser.soak,
+    )
+}
 
 listing = "\n".join(f"  {name:10}{benchmark.__doc__}" for name, benchmark in BENCHMARKS.items())
 parser = argparse.ArgumentParser("python -m benchmarks", epilog=listing, formatter_class=argparse.RawTextHelpFormatter)

@@ -5,8 +5,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).parent.parent
 PEERS = ROOT / "benchmarks/peers"
@@ -54,6 +57,20 @@ def race(commands, rounds=3):
                     pages[name] = len(list(Path(out).rglob("*.md")))
     print("  pages written:", ", ".join(f"{name} {count}" for name, count in pages.items() if count))
     return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def watch(command):
+    """Run it. Gives the MB (PSS) that it and its children use over time, and how many of them outlive it."""
+    samples, family = [], set()
+    with psutil.Popen(command, cwd=ROOT) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                members = [process, *process.children(recursive=True)]
+                family.update(members)
+                samples.append(sum(member.memory_full_info().pss for member in members) >> 20)
+            time.sleep(1)
+    time.sleep(1)
+    return samples, sum(member.is_running() and member.status() != "zombie" for member in family)
 
 
 def report(work, ours, peer, theirs, unit="s"):

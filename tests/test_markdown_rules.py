@@ -25,6 +25,10 @@ CASES = {
     "hidden javascript address": ('<a href=" JaVa\tScript:x">x</a> <a href="http://[">y</a>', "x y"),
     "touching cards": ("<span class=a>Previous page</span><span class=b>Setup</span>", "Previous page Setup"),
     "control characters and marks": ("a\x1b[2J\ufdd0b\ufdd1", "a\\[2Jb"),
+    "a panel under its heading": (
+        f'<h3>Why?</h3><div style="display:none">{"because " * 20}</div><p>a</p><div hidden>{"noise " * 30}</div>',
+        f"### Why?\n\n{'because ' * 19}because\n\na",
+    ),
     "spacer paragraphs": ("<p>a</p><p>&nbsp;</p><p>b</p>", "a\n\nb"),
     "task list": ("<ul><li><input type=checkbox checked> a<li><input type=checkbox> b</ul>", "- [x] a\n- [ ] b"),
     "definitions": ("<dl><dt>Term<dd>Meaning</dl>", "**Term**\n\nMeaning"),

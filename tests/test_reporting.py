@@ -51,3 +51,10 @@ def test_a_terminal_gets_a_progress_bar(site, crawl):
             shown += terminal.read(4096)
     assert b"2/2" in shown
     assert b"2 new in" in shown
+
+
+def test_doubtful_pages_are_counted(site, crawl):
+    site.pages["/"] = page("Home")
+    crawl.write("mine.py", "from ripperoni_scrapy import Choice\ndef choose(tree): return Choice([], 'guess', 0.2)")
+    assert "1 doubtful" in crawl(site.url, EXTRACTOR="mine.choose").log
+    assert crawl.record("index.json")["extraction"] == {"method": "guess", "confidence": 0.2}

@@ -3,25 +3,17 @@ import random
 import resource
 import signal
 import sqlite3
-import time
 from collections import Counter
 from contextlib import closing
 
 import pytest
 
-from tests.crawling import Crawler
+from tests.crawling import Crawler, wait_for
 from tests.server import Reply, page
 
 PAGES = 2000
 KILLS = int(os.environ.get("KILLS", "3"))
 IN_FLIGHT = 100
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 def stop_after(hits, site, crawl, how):

@@ -8,16 +8,24 @@ import torch
 from torch.nn import functional
 
 from ripperoni_scrapy.document.content.features import END, Shape
-from ripperoni_scrapy.document.content.network import END_ID, MESSAGE, ROUNDS, block_logits, token_ids, vocabularies
+from ripperoni_scrapy.document.content.network import (
+    END_ID,
+    GATES,
+    MESSAGE,
+    ROUNDS,
+    block_logits,
+    token_ids,
+    vocabularies,
+)
 
 WIDTH, EMBEDDING = 48, 16
 EPOCHS, BATCH = 12, 8
-LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.1
-TOKEN_DROPOUT = 0.5
+LEARNING_RATE, WEIGHT_DECAY = 5e-3, 0.3
+TOKEN_DROPOUT = 0.6
 WORDLESS_SHARE = 0.15
 """Of pages, which are shown without their words, as a page in an unknown language will be."""
-FEWEST_HOSTS = 30
-F1_LOSS = 2
+FEWEST_HOSTS = 45
+F1_LOSS = 1.2
 COMMON_KINDS, RARE_KIND_WEIGHT = ("article", "multilingual"), 2
 
 
@@ -32,7 +40,10 @@ def common_tokens(examples, tokens_of):
 def new_weights(inputs, names, words):
     shapes = {"input": (inputs + 3 * EMBEDDING, WIDTH), "head": (WIDTH, WIDTH), "output": (WIDTH,)}
     for number in range(ROUNDS):
-        shapes |= {f"messages {number}": (WIDTH, 3 * MESSAGE), f"round {number}": (WIDTH + 7 * MESSAGE, WIDTH)}
+        shapes |= {
+            f"messages {number}": (WIDTH, 3 * MESSAGE),
+            f"round {number}": (WIDTH + 8 * MESSAGE + 5 * GATES, WIDTH),
+        }
     weights = {name: torch.randn(shape) * shape[0] ** -0.5 for name, shape in shapes.items()}
     weights |= {f"{name} bias": torch.zeros(WIDTH) for name in shapes if name.startswith(("input", "head", "round"))}
     weights |= {

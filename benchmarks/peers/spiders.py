@@ -1,6 +1,8 @@
 """The spiders that a crawl is compared with. They share Ripperoni's politeness settings."""
 
+import asyncio
 import sys
+import time
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -16,6 +18,7 @@ class FetchOnly(scrapy.Spider):
     """The floor: fetch each page once, take its links the fastest way we know, and keep nothing."""
 
     name = "fetch-only"
+    has_response = False
 
     async def start(self):
         self.seen = {self.url}
@@ -27,6 +30,7 @@ class FetchOnly(scrapy.Spider):
     def parse(self, response):
         import turbohtml
 
+        FetchOnly.has_response = True
         if isinstance(response, scrapy.http.HtmlResponse):
             self.keep(response)
             references = {href.partition("#")[0] for href in turbohtml.parse(response.text).xpath("//a/@href")}
@@ -75,12 +79,28 @@ class PlaywrightIdle(Playwright):
     wait_until = "networkidle"
 
 
+def time_callbacks(pauses):
+    """Record how long each of the event loop's callbacks takes, from the first response on."""
+    run = asyncio.Handle._run
+
+    def timed(handle):
+        has_begun, started = FetchOnly.has_response, time.thread_time()
+        run(handle)
+        if has_begun:
+            pauses.append(time.thread_time() - started)
+
+    asyncio.Handle._run = timed
+
+
 def save(folder, url, text):
     Path(folder, url.partition("://")[2].replace("/", "_") + ".md").write_text(text, "utf-8")
 
 
 if __name__ == "__main__":
-    name, url, out = sys.argv[1:]
+    name, url, out, *notes = sys.argv[1:]
+    if name == "captured":
+        name = "fetch-only"
+        SETTINGS |= {"ADDONS": {"ripperoni_scrapy.Addon": 500}, "RIPPERONI_CAPTURE": True, "RIPPERONI_OUTPUT_DIR": out}
     if name.startswith("playwright"):
         import shutil
 
@@ -90,4 +110,9 @@ if __name__ == "__main__":
     process = AsyncCrawlerProcess(SETTINGS)
     spider = next(spider for spider in (FetchOnly, WithTrafilatura, Playwright, PlaywrightIdle) if spider.name == name)
     process.crawl(spider, url=url, out=out)
+    if notes:
+        time_callbacks(pauses := [])
     process.start()
+    if notes:
+        longest = ", ".join(f"{pause * 1000:.0f}" for pause in sorted(pauses)[:-6:-1])
+        Path(notes[0]).write_text(f"the five longest turns of the reactor took {longest} ms of CPU")

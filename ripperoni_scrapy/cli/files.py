@@ -28,6 +28,8 @@ def run(arguments: Namespace, settings: dict[str, Any]) -> int:
     match arguments.command:
         case "symbols":
             return _print_answers(arguments, options, answers.describe_symbol, answers.symbols_in)
+        case "explain":
+            return _explain(read_page(arguments.source, arguments.url), options, arguments.output)
         case "query":
             query = (arguments.dialect, arguments.pattern)
             return _print_answers(arguments, options, answers.describe_match, answers.matches_in, *query)
@@ -38,6 +40,18 @@ def run(arguments: Namespace, settings: dict[str, Any]) -> int:
     if "OUTPUT_DIR" in arguments or options.chunks or options.llms_txt or options.keeps_drafts:
         raise SetupError("one page is printed, not saved; the flags that write files need a folder of pages")
     _print_page(read_page(arguments.source, arguments.url), options, as_json=arguments.json)
+    return 0
+
+
+def _explain(page: Page, options: Options, output: str | None) -> int:
+    from ripperoni_scrapy.document.explain import explain
+
+    view = explain(answers.parse(page, options))
+    if output or sys.stdout.isatty():
+        (path := Path(output or "explain.html")).write_text(view, "utf-8")
+        print(f"Open {path.resolve().as_uri()} in a browser.", file=sys.stderr)
+    else:
+        print(view, end="")
     return 0
 
 

@@ -44,7 +44,11 @@ def build_parser() -> ArgumentParser:
     query = command("query", "find things in a page, with their lines")
     query.add_argument("dialect", metavar="DIALECT", help="xpath, css, jsonpath; or regex, glob to search the Markdown")
     query.add_argument("pattern", metavar="PATTERN")
-    for each in (crawl, convert, query):
+    explain = command("explain", "show which blocks of a page are kept and dropped, as an HTML page")
+    explain.add_argument(
+        "-o", "--output", default=None, metavar="FILE", help="default: explain.html, or standard output if piped"
+    )
+    for each in (crawl, convert, query, explain):
         _add_content_flags(each)
     for each in (crawl, convert):
         _add_output_flags(each)

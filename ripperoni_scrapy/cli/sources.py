@@ -59,8 +59,8 @@ def map_folder(
                 page = page._replace(html=read_page(str(path), None).html)
                 pending.append((page, pool.submit(function, page, options, *arguments)))
             except PageError as error:
-                pending.append((page, failed := Future()))
-                failed.set_exception(error)
+                pending.append((page, Future()))
+                pending[-1][1].set_exception(error)
             if len(pending) > 8 * pool.size:
                 yield _outcome(*pending.popleft())
         while pending:

@@ -16,12 +16,12 @@ MAX_TAGS = 2_000_000
 _XHTML_START = re.compile(r"""<\?xml\s|<html\s[^<>]*xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _XML_ONLY = re.compile(
-    rf"""<(?: (?!(?:{_VOID})\b)(?P<tag>[a-z][\w:.-]*+)
+    rf"""<(?: (?=[^<>]*+(?<=/)>)(?!(?:{_VOID})\b)(?P<tag>[a-z][\w:.-]*+)
               (?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+(?P<slash>/>)
             | !\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)
             | !DOCTYPE[^<>\[]*+(?P<subset>\[.*?(?:\](?=\s*>)|\Z))
             | !--.*?(?:-->|\Z)
-            | (?P<raw>script|style)\b.*?(?:</(?P=raw)|\Z) )""",
+            | (?P<raw>script|style)\b(?:[^<]++|<(?!/(?P=raw)))*+ )""",
     re.DOTALL | re.VERBOSE,
 )
 

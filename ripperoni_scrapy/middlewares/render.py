@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -13,6 +13,7 @@ from ripperoni_scrapy import meta
 from ripperoni_scrapy.browser.finding import NoBrowserError, check_browser_options
 from ripperoni_scrapy.component import Component
 from ripperoni_scrapy.crawl.responses import PageFailedError, redirect_target
+from ripperoni_scrapy.document.shells import Shell
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.items import is_html
 
@@ -48,7 +49,7 @@ class RenderMiddleware(Component):
         try:
             rendered = await self._renderer.render(request, response)
         except NoBrowserError:
-            if mode == "auto" and need == "maybe shell":
+            if mode == "auto" and need == "partial":
                 return response
             raise
         if meta.URL in request.meta or not (target := redirect_target(rendered)):
@@ -69,7 +70,7 @@ class RenderMiddleware(Component):
     async def _need_of(self, request: Request, response: Response) -> str | None:
         with suppress(PageError):
             conversion = await self.run.converter.read(response, request.meta.get(meta.URL, response.url))
-            if conversion.stand_in in ("shell", "maybe shell") and not conversion.refresh:
+            if conversion.stand_in in get_args(Shell) and not conversion.refresh:
                 return conversion.stand_in
         return None
 

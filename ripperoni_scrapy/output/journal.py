@@ -17,11 +17,6 @@ from ripperoni_scrapy.output.task import Task
 from ripperoni_scrapy.page_urls import index_twins
 from ripperoni_scrapy.workers.conversion import Conversion
 
-_STAND_IN_REASONS = {
-    "challenge": "the server sent a bot challenge",
-    "shell": "the page is built by scripts, and no browser rendered it",
-}
-
 
 @dataclass
 class Visit:
@@ -49,7 +44,7 @@ class Visit:
             conversion.record["metadata"].get("description"),
         )
         reading.matched_fields = [name for name, value in conversion.record["data"].items() if value not in (None, [])]
-        reading.doubtful, reading.is_login = conversion.doubtful, conversion.stand_in == "login"
+        reading.doubtful, reading.is_stand_in = conversion.doubtful, conversion.stand_in not in (None, "partial")
 
     def page_with(self, data: Mapping[str, Any]) -> dict[str, Any]:
         return self.conversion.as_page(self.url, data) | {
@@ -83,20 +78,20 @@ class Journal:
 
     def refusal(self, visit: Visit) -> tuple[Outcome, str] | None:
         """Why the visit must not be saved, least of all over a good copy."""
-        stand_in = visit.conversion.stand_in
-        if stand_in in _STAND_IN_REASONS and not (stand_in == "shell" and visit.rendered):
-            return "failed", _STAND_IN_REASONS[stand_in]
-        if visit.conversion.markdown and stand_in not in ("login", "hollow", "shell"):
+        stand_in, is_empty = visit.conversion.stand_in, not visit.conversion.markdown
+        if stand_in == "challenge":
+            return "failed", "the server sent a bot challenge"
+        if stand_in == "blank shell" and visit.rendered:
+            return "failed", "the page's scripts built no content"
+        if stand_in in ("blank shell", "shell") and not visit.rendered:
+            return "failed", "the page is built by scripts, and no browser rendered it"
+        if not is_empty and stand_in in (None, "partial"):
             return None
         row = self.task.row(visit.url)
-        has_good_copy = row.has_files and not row.reading.is_login and row.reading.text_hash != visit.reading.text_hash
-        if stand_in == "shell":
-            return "failed", "the page's scripts built no content"
-        if not visit.conversion.markdown:
-            return ("failed", "the page is suddenly empty") if row.has_files else ("skipped", "nothing to read")
-        if has_good_copy and not row.reading.doubtful:
+        # A page that was a login form, or hollow, from the start is just that.
+        if row.has_files and (is_empty or not row.reading.is_stand_in):
             return "failed", "the server sent a login form" if stand_in == "login" else "the page is suddenly empty"
-        return None
+        return ("skipped", "nothing to read") if is_empty else None
 
     def place(self, visit: Visit) -> bool:
         """Claim a path for the visit, or settle it if it is not to be written."""

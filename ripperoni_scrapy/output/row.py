@@ -29,7 +29,7 @@ class Reading(msgspec.Struct, omit_defaults=True):
     images: dict[str, str] = {}
     matched_fields: list[str] = []
     doubtful: bool = False
-    is_login: bool = False
+    is_stand_in: bool = False
 
 
 class Row(msgspec.Struct, omit_defaults=True):

@@ -68,7 +68,7 @@ def open_alone(folder: Folder, *, resume: bool) -> Iterator[Task]:
 
 
 class Task:
-    def __init__(self, folder: Folder, ledger: Ledger, *, resume: bool) -> None:
+    def __init__(self, folder: Folder, ledger: Ledger, *, resume: bool, is_under_way: bool = False) -> None:
         self.folder, self.ledger = folder, ledger
         self.opened = time.monotonic()
         if (version := int(self.fact("format") or LEDGER_FORMAT)) > LEDGER_FORMAT:
@@ -78,7 +78,7 @@ class Task:
         self._finished_run = int(self.fact("finished run") or 0)
         self.run = int(self.fact("run") or 0)
         is_recent = time.time() - float(self.fact("run began") or 0) < 4 * TRUSTED_SECONDS
-        self.is_resumed = resume and self.run > self._finished_run and is_recent
+        self.is_resumed = resume and self.run > self._finished_run and (is_recent or is_under_way)
         if not self.is_resumed:
             self.run += 1
             self.set_fact("run began", str(time.time()))

@@ -57,7 +57,7 @@ class ImagesPipeline(MediaPipeline):
         return FileInfo(url=request.url, path=path, checksum=None, status="downloaded")
 
     def media_failed(self, failure: Failure, request: Request, info: MediaPipeline.SpiderInfo) -> Any:
-        return FileInfo(url=request.url, path="", checksum=None, status="failed")
+        """Nothing is raised, or Scrapy would log a traceback for each broken image."""
 
     def file_path(
         self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None
@@ -71,7 +71,7 @@ class ImagesPipeline(MediaPipeline):
     def item_completed(self, results: list[FileInfoOrError], item: Any, info: MediaPipeline.SpiderInfo) -> Any:
         if results and (visit := self._run.visit_of(item)) and visit.row:
             for url, (_, result) in zip(image_urls(visit.conversion.markdown), results, strict=True):
-                path = "" if isinstance(result, Failure) else result["path"]
+                path = result["path"] if isinstance(result, dict) else ""
                 # A failed image keeps its URL, or the copy that an earlier run saved.
                 if saved := path or visit.row.reading.images.get(url):
                     visit.reading.images[url] = saved

@@ -12,7 +12,8 @@ _UNITS = frozenset(("table", "ul", "ol", "dl", "figure", "blockquote"))
 _PROSE = frozenset(("p", "pre", LOOSE, *_UNITS, *HEADINGS))
 _LONGEST_ITEM = 3
 """A list or table with more blocks than this in an item or cell is a layout, and is not taken whole."""
-_HOPELESS = 0.1
+_HOPELESS = 0.25
+_MOST = 0.6
 
 
 def make_coherent(outline: Outline, scores: Sequence[float], threshold: float) -> list[bool]:
@@ -22,13 +23,14 @@ def make_coherent(outline: Outline, scores: Sequence[float], threshold: float) -
     def mean_score(blocks: slice) -> float:
         return sum(score * size for score, size in zip(scores[blocks], sizes[blocks], strict=True)) / sum(sizes[blocks])
 
+    _keep_kin(outline, keep, scores)
     for box in _split_units(outline, keep):
         blocks = outline.blocks_in(box)
         _set(keep, blocks, mean_score(blocks) >= threshold)
     # Prose between kept prose of the same parent is part of the same text, unless it is plainly an insert.
     for box in _gaps(outline, keep):
         blocks = outline.blocks_in(box)
-        if outline.tags[box] == "pre" or mean_score(blocks) > _HOPELESS or _is_bare(outline, box):
+        if outline.tags[box] in ("pre", "table") or mean_score(blocks) > _HOPELESS or _is_bare(outline, box):
             _set(keep, blocks, True)
     _keep_headings(outline, keep)
     return keep
@@ -36,6 +38,19 @@ def make_coherent(outline: Outline, scores: Sequence[float], threshold: float) -
 
 def _set(keep: list[bool], blocks: slice, value: bool) -> None:
     keep[blocks] = [value] * (blocks.stop - blocks.start)
+
+
+def _keep_kin(outline: Outline, keep: list[bool], scores: Sequence[float]) -> None:
+    """Where the same part of most posts or cards is kept, it is kept in the others too, however short."""
+    kin: dict[int, list[int]] = {}
+    for number, block in enumerate(outline.texts):
+        kin.setdefault(outline.kinship[block], []).append(number)
+    blocks = list(outline.texts)
+    for members in kin.values():
+        if len(members) > 2 and _MOST * len(members) <= sum(keep[number] for number in members) < len(members):
+            parents = {outline.parents[blocks[number]] for number in members if keep[number]}
+            for number in members if len(parents) > 1 else ():
+                keep[number] |= outline.parents[blocks[number]] not in parents and scores[number] > _HOPELESS / 10
 
 
 def _split_units(outline: Outline, keep: list[bool]) -> list[int]:

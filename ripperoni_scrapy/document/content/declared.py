@@ -17,8 +17,8 @@ _CONTAINERS = (
     "main:is(.flex-content > *, .rustdoc > *, #mdbook-content > *, .page > #content > *, .main-content > *)",
 )
 _CONTROLS = (
-    "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox, .mw-indicators,"
-    " .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title"
+    "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox,"
+    " .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title"
 )
 _GENERATED_WHOLE = (
     "docbook",

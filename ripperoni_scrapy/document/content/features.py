@@ -34,7 +34,10 @@ _SHORTEST_PROSE = 60
 
 
 class Shape(NamedTuple):
-    """A tree as index arrays, so that sums over subtrees and ancestors are differences of running totals."""
+    """A tree as index arrays, so that sums over subtrees, ancestors and kin are differences of running totals.
+
+    Fields named `*_blocks` index blocks, those named `*weights` are factors, and the others index boxes.
+    """
 
     parents: Any
     roots: Any
@@ -47,6 +50,11 @@ class Shape(NamedTuple):
     """The last heading above each box."""
     closing_order: Any
     closed_before: Any
+    kin_order: Any
+    kin_starts: Any
+    kin_ends: Any
+    kin_weights: Any
+    size_weights: Any
     weights: Any
     """How much each block counts in a mean over blocks."""
     box_weights: Any
@@ -85,7 +93,9 @@ def describe(tree: Tree, outline: Outline) -> Features:
     closing_order = np.argsort(ends, kind="stable")
     boxes = np.arange(len(ends))
     closed_before = np.searchsorted(ends[closing_order], boxes, side="right")
-    _, kinship, twins = np.unique(parents * len(ends) + name_of_box, return_inverse=True, return_counts=True)
+    kinship = np.array(outline.kinship)
+    kin_counts = np.bincount(kinship)
+    kin_ends = np.cumsum(kin_counts)
     shares = main / main[0]
     numbers = np.concatenate(
         (
@@ -94,11 +104,13 @@ def describe(tree: Tree, outline: Outline) -> Features:
             np.log1p(sums[:, (7, 9, 12, 13)] / sums[:, -1:]),
             shares,
             main / main[parents],
+            np.bincount(kinship, shares[:, _SIZE])[kinship, None].astype(np.float32).clip(max=1),
             before[:, :3] / main[0],
             np.arcsinh(from_title) * 0.15,
-            np.log1p(np.array((boxes - closed_before, twins[kinship]), np.float32).T) * 0.5,
+            np.log1p(np.array((boxes - closed_before, kin_counts[kinship]), np.float32).T) * 0.5,
         ),
         axis=1,
+        dtype=np.float32,
     )
 
     sizes, weights = counts[:, _SIZE], np.sqrt(counts[:, _SIZE] + 1)
@@ -117,6 +129,11 @@ def describe(tree: Tree, outline: Outline) -> Features:
         heading_blocks=last_heading[first],
         closing_order=closing_order,
         closed_before=closed_before,
+        kin_order=np.argsort(kinship, kind="stable"),
+        kin_starts=(kin_ends - kin_counts)[kinship],
+        kin_ends=kin_ends[kinship],
+        kin_weights=(1 / kin_counts[kinship, None]).astype(np.float32),
+        size_weights=shares[blocks, :1],
         weights=weights[:, None],
         box_weights=(running[end, -2] - running[first, -2]).astype(np.float32)[:, None],
     )

@@ -21,7 +21,8 @@ _MOSTLY_LINKS = 0.4
 def furniture_in(root: Element) -> list[Element]:
     size = len(root.text)
     candidates = root.select(
-        ":is(nav, aside, footer, header, form), :is(div, table, ul, p, address, section, td):is([class], [id], [role], [summary])"
+        ":is(nav, aside, footer, header, form),"
+        " :is(div, table, ul, p, address, section, td):is([class], [id], [role], [summary])"
     )
     return [element for element in candidates if _is_furniture(element) and not _is_the_page(element, size)]
 

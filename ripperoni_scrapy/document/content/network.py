@@ -1,6 +1,7 @@
 """A small neural network over a page's boxes.
 
-Each round lets a box see its parent, its ancestors, the blocks inside it, the blocks on either side, and the page.
+Each round lets a box see its parent, its ancestors, the blocks inside it, the blocks on either side, its kin
+and the page.
 `block_logits` uses only operations that NumPy and PyTorch share, so training runs this very code.
 """
 
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from ripperoni_scrapy.document.content.features import END, Features, Shape
 
 ROUNDS = 2
-MESSAGE = 16
+MESSAGE, GATES = 16, 2
 UNKNOWN, END_ID = 0, 1
 
 
@@ -45,7 +46,20 @@ def block_logits(
         down = messages[:, MESSAGE : 2 * MESSAGE].clip(min=0) * 0.25
         above = down.cumsum(0) - running_total(down[shape.closing_order])[shape.closed_before]
         beside = of_blocks[:, 2 * MESSAGE :]
+        kin = running_total(messages[shape.kin_order, 2 * MESSAGE :])
+        # How much of what this round takes for content is in the box, in its nearest ancestors, and before it.
+        mass = running_total((1 + library.tanh(of_blocks[:, 2 * MESSAGE : 2 * MESSAGE + GATES])) * shape.size_weights)
+        held = mass[shape.end_blocks] - mass[shape.first_blocks]
+        whole = held[shape.roots]
+        share = held / (whole + 0.01)
+        outer = share[shape.parents]
         context = (
+            (kin[shape.kin_ends] - kin[shape.kin_starts]) * shape.kin_weights,
+            whole,
+            share,
+            outer,
+            outer[shape.parents][shape.parents],
+            (mass[shape.first_blocks] - mass[shape.first_blocks[shape.roots]]) / (whole + 0.01),
             inside,
             inside[shape.parents],
             inside[shape.roots],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
 
@@ -43,6 +44,16 @@ class Outline:
         for block in self.texts:
             is_block[block] = 1
         self.blocks_before = [0, *accumulate(is_block)]
+
+    @cached_property
+    def kinship(self) -> list[int]:
+        """For each box, a number that it shares with the same part of every other post, card or row."""
+        numbers: dict[tuple[int, str, str], int] = {}
+        kinship = [0]
+        for box in range(1, len(self.tags)):
+            name = (self.elements[box].attr("class") or "").partition(" ")[0].rstrip("0123456789")
+            kinship.append(numbers.setdefault((kinship[self.parents[box]], self.tags[box], name), len(numbers) + 1))
+        return kinship
 
     def blocks_in(self, box: int) -> slice:
         """Where a box's blocks are in any list that has an entry for each block."""

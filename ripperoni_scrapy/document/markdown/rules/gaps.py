@@ -6,18 +6,26 @@ from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.markdown.tree import Tree
 
+_NEIGHBOURS = (
+    "a + :is(a, span), span + :is(span[class], a), :is(a, span, time, label, button) + :is(time, label, button)"
+)
+
 
 def normalize(tree: Tree) -> None:
-    for element in tree.select("a + a, span + span[class], :is(a, span, time, label) + :is(time, label, button)"):
+    for element in tree.select(_NEIGHBOURS):
         before = element.previous_sibling
-        if type(before) is not Element:
-            continue
-        last, first = before.text[-1:], element.text[:1]
-        if element.tag == "a":
-            is_apart = last.isalnum() and first.isalnum() and before.attr("href") != element.attr("href")
-        else:
-            is_apart = (
-                first.isupper() and (last.islower() or last.isdigit()) and before.attr("class") != element.attr("class")
-            )
-        if is_apart and not element.closest("code, kbd, samp, tt, sup"):
+        if type(before) is Element and _are_apart(before, element) and not element.closest("code, kbd, samp, tt, sup"):
             element.insert_before(Text(" "))
+
+
+def _are_apart(left: Element, right: Element) -> bool:
+    before, after = left.text, right.text
+    last, first = before[-1:], after[:1]
+    if not (last.isalnum() and first.isalnum()):
+        return False
+    if left.tag == right.tag == "a":
+        return left.attr("href") != right.attr("href")
+    # Editors split words across spans, and so do drop caps and animations, but then the case runs on.
+    if last.isdigit():
+        return len(before) > 1 and len(after) > 1 and left.attr("style") is None
+    return last.islower() and (first.isupper() or first.isdigit())

@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Element, Text
 
-from ripperoni_scrapy.document.elements import HEADING_SELECTOR
+from ripperoni_scrapy.document.elements import HEADING_SELECTOR, classes_of, words_of
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 NEVER_SHOWN = frozenset(
@@ -22,6 +22,9 @@ HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hid
 _OPENS_ON_DEMAND = re.compile(
     r"accordion|collaps|tab-?pane|tab-?content|answer|faq|spoiler|expand|toggle", re.IGNORECASE
 )
+_OVERLAY = re.compile(r"modal|popup|dialog|tooltip|cookie|consent|error|mobile|desktop|hidden", re.IGNORECASE)
+_OPENERS = frozenset(("h2", "h3", "h4", "h5", "h6", "button", "a", "label", "dt"))
+_SHORTEST_PANEL = 120
 _STREAMED_ID = re.compile(r"S:\w+")  # React sends late parts of a page hidden, and moves them into place
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\ud800-\udfff]")
 
@@ -63,7 +66,18 @@ def _is_revealed_later(element: Element, tree: Tree) -> bool:
         or identifier in tree.controlled_ids
         or bool(_STREAMED_ID.fullmatch(identifier) or _OPENS_ON_DEMAND.search(element.attr("class") or ""))
         or (len(element) > 0 and element.tag != "span" and len(element.text.strip()) > 0.8 * tree.text_length)
+        or _looks_like_panel(element)
     )
+
+
+def _looks_like_panel(element: Element) -> bool:
+    """A passage under the heading or control that opens it, or one in a row of slides."""
+    before = next((node for node in element.previous_siblings if type(node) is Element), None)
+    if before is None or element.tag == "span" or _OVERLAY.search(f"{element.attr('class')} {element.attr('id')}"):
+        return False
+    name = classes_of(element)[:1]
+    is_introduced = before.tag in _OPENERS or (bool(name) and classes_of(before)[:1] == name)
+    return is_introduced and len(words_of(element)) > _SHORTEST_PANEL and not element.select_one("form, input")
 
 
 def _holds_content(element: Element) -> bool:

@@ -1,0 +1,67 @@
+"""Each host's delay, pause and limit, across all workers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import count
+
+from ripperoni_scrapy.cluster.connection import NOW, Connection
+
+_POLL_SECONDS = 0.02
+_TRY_START = (
+    NOW
+    + """
+local last, held = unpack(redis.call('HMGET', KEYS[1], 'last', 'held'))
+local due = math.max((tonumber(last) or 0) + ARGV[1], tonumber(held) or 0)
+if due > now then return tostring(due - now) end
+redis.call('ZREMRANGEBYSCORE', KEYS[2], '-inf', now)
+if redis.call('ZCARD', KEYS[2]) >= tonumber(ARGV[2]) then return ARGV[5] end
+redis.call('HSET', KEYS[1], 'last', string.format('%.6f', now))
+redis.call('ZADD', KEYS[2], now + ARGV[4], ARGV[3])
+redis.call('EXPIRE', KEYS[1], 86400)
+redis.call('EXPIRE', KEYS[2], 86400)
+return '0'
+"""
+)
+_HOLD = (
+    NOW
+    + """
+local held = math.max(now + ARGV[1], tonumber(redis.call('HGET', KEYS[1], 'held')) or 0)
+redis.call('HSET', KEYS[1], 'held', string.format('%.6f', held))
+"""
+)
+_RENEW = NOW + "redis.call('ZADD', KEYS[2], 'XX', now + ARGV[2], ARGV[1])"
+
+
+class RedisClock:
+    """A request holds one of its host's places on a lease, so a dead worker's places come free."""
+
+    def __init__(self, redis: Connection, prefix: str, worker: str, lease: float) -> None:
+        self._redis, self._prefix, self._lease = redis, prefix, lease
+        self._tickets = (f"{worker} {number}" for number in count())
+        self._held: defaultdict[str, list[str]] = defaultdict(list)
+
+    def try_start(self, host: str, interval: float, limit: int) -> float:
+        ticket = next(self._tickets)
+        wait = float(
+            self._redis.script(_TRY_START, self._keys(host), interval, limit, ticket, self._lease, _POLL_SECONDS)
+        )
+        if not wait:
+            self._held[host].append(ticket)
+        return wait
+
+    def finish(self, host: str) -> None:
+        self._redis.zrem(self._keys(host)[1], self._held[host].pop())
+        if not self._held[host]:
+            del self._held[host]
+
+    def hold(self, host: str, seconds: float) -> None:
+        self._redis.script(_HOLD, self._keys(host), seconds)
+
+    def renew_leases(self) -> None:
+        for host, tickets in list(self._held.items()):
+            for ticket in tickets.copy():
+                self._redis.script(_RENEW, self._keys(host), ticket, self._lease)
+
+    def _keys(self, host: str) -> list[str]:
+        return [f"{self._prefix}:clock:{host}", f"{self._prefix}:places:{host}"]

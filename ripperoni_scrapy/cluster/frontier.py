@@ -1,0 +1,95 @@
+"""The frontier in Redis.
+
+A URL is pending from the moment it is first seen until its ledger row is committed. When every live worker is idle,
+whatever is still pending was parked, or lost with a worker that died, and is requested (again).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+from ripperoni_scrapy.cluster.connection import NOW, Connection
+
+LEASE_SECONDS = 10
+"""A worker that gives no sign of life for this long counts as dead."""
+KEYS = ("seen", "pending", "saved", "busy", "queue", "tries")
+
+_MOST_TRIES = 3
+_BATCH = 2000
+_ADD = """
+local new = {}
+for index = 2, #ARGV do
+  if redis.call('SADD', KEYS[1], ARGV[index]) == 1 then
+    redis.call('ZADD', KEYS[2], ARGV[1], ARGV[index])
+    new[#new + 1] = ARGV[index]
+  end
+end
+return new
+"""
+_SETTLE = "redis.call('ZREM', KEYS[2], ARGV[1]); if ARGV[2] == '1' then redis.call('SADD', KEYS[3], ARGV[1]) end"
+_RELEASE = """
+local released = {}
+while #released == 0 do
+  local nearest = redis.call('ZRANGE', KEYS[2], 0, 0, 'WITHSCORES')[2]
+  if not nearest then break end
+  for _, url in ipairs(redis.call('ZRANGEBYSCORE', KEYS[2], nearest, nearest, 'LIMIT', 0, ARGV[1])) do
+    if redis.call('HINCRBY', KEYS[6], url, 1) > tonumber(ARGV[2]) then redis.call('ZREM', KEYS[2], url)
+    else released[#released + 1] = {url, tostring(nearest)} end
+  end
+end
+return released
+"""
+_STAY_BUSY = NOW + "redis.call('ZADD', KEYS[4], ARGV[3], now + ARGV[2], ARGV[1])"
+_TAKE_TURN = (
+    NOW
+    + """
+redis.call('ZREM', KEYS[4], ARGV[1])
+if redis.call('ZCARD', KEYS[5]) > 0 or redis.call('ZCOUNT', KEYS[4], now, '+inf') > 0 then return 0 end
+return redis.call('ZADD', KEYS[4], now + ARGV[2], ARGV[1])
+"""
+)
+
+
+class RedisFrontier:
+    def __init__(self, redis: Connection, prefix: str, worker: str) -> None:
+        self.redis, self.queue_key = redis, f"{prefix}:queue"
+        self._keys = [f"{prefix}:{name}" for name in KEYS]
+        self._worker = worker
+        self._is_busy = False
+
+    def add(self, urls: Iterable[str], depth: int, *, park: bool = False) -> list[str]:
+        new, urls = [], iter(urls)
+        while batch := list(islice(urls, _BATCH)):
+            new += self.redis.script(_ADD, self._keys, depth, *batch)
+        return [url.decode() for url in new]
+
+    def has_seen(self, fingerprint: bytes) -> bool:
+        return not self.redis.sadd(self._keys[0], fingerprint)
+
+    def settle(self, url: str, *, saved: bool) -> None:
+        self.redis.script(_SETTLE, self._keys, url, int(saved))
+
+    def release(self, limit: int | None) -> list[tuple[str, int]]:
+        found = self.redis.script(_RELEASE, self._keys, limit or -1, _MOST_TRIES) if limit != 0 else ()
+        return [(url.decode(), int(depth)) for url, depth in found]
+
+    def saved_count(self) -> int:
+        return int(self.redis.execute_command("SCARD", self._keys[2]))
+
+    def take_turn(self) -> bool:
+        """The worker that gets the turn counts as busy, so it has it alone."""
+        self._is_busy = bool(self.redis.script(_TAKE_TURN, self._keys, self._worker, LEASE_SECONDS))
+        return self._is_busy
+
+    def become_busy(self) -> None:
+        """Call before taking on work."""
+        if not self._is_busy:
+            self.redis.script(_STAY_BUSY, self._keys, self._worker, LEASE_SECONDS, "CH")
+            self._is_busy = True
+
+    def renew_lease(self) -> None:
+        self.redis.script(_STAY_BUSY, self._keys, self._worker, LEASE_SECONDS, "XX")
+
+    def leave(self) -> None:
+        self.redis.zrem(self._keys[3], self._worker)

@@ -1,0 +1,45 @@
+"""The ledger in Redis: a hash for each table, and a sorted set that keeps the pages in order."""
+
+from __future__ import annotations
+
+from ripperoni_scrapy.cluster.connection import Connection
+from ripperoni_scrapy.output.ledger import BATCH, TABLES, Ledger, Table
+
+_PUT_PAGE = "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]); redis.call('ZADD', KEYS[2], 0, ARGV[1])"
+_PUT_FIRST = "redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]); return redis.call('HGET', KEYS[1], ARGV[1])"
+_DELETE = "redis.call('HDEL', KEYS[1], ARGV[1]); redis.call('ZREM', KEYS[2], ARGV[1])"
+_PAGES_AFTER = """
+local urls = redis.call('ZRANGEBYLEX', KEYS[2], '(' .. ARGV[1], '+', 'LIMIT', 0, ARGV[2])
+return #urls > 0 and redis.call('HMGET', KEYS[1], unpack(urls)) or {}
+"""
+
+
+class RedisLedger(Ledger):
+    def __init__(self, redis: Connection, prefix: str) -> None:
+        self._redis = redis
+        self._keys = {table: [f"{prefix}:{table}", f"{prefix}:{table}:order"] for table in TABLES}
+
+    def get(self, table: Table, key: str) -> str | None:
+        value: bytes | None = self._redis.execute_command("HGET", self._keys[table][0], key)
+        return None if value is None else value.decode()
+
+    def put(self, table: Table, key: str, value: str) -> None:
+        if table == "pages":
+            self._redis.script(_PUT_PAGE, self._keys[table], key, value)
+        else:
+            self._redis.hset(self._keys[table][0], key, value)
+
+    def put_first(self, table: Table, key: str, value: str) -> str:
+        return str(self._redis.script(_PUT_FIRST, self._keys[table], key, value), "utf-8")
+
+    def delete(self, table: Table, key: str) -> None:
+        self._redis.script(_DELETE, self._keys[table], key)
+
+    def clear(self) -> None:
+        self._redis.unlink(*(key for keys in self._keys.values() for key in keys))
+
+    def close(self) -> None:
+        self._redis.close()
+
+    def pages_after(self, url: str) -> list[str]:
+        return [row.decode() for row in self._redis.script(_PAGES_AFTER, self._keys["pages"], url, BATCH)]

@@ -1,0 +1,91 @@
+"""scrapy-redis's scheduler, with a queue for each run and no pickles."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Any, Self
+
+import msgspec
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.utils.request import request_from_dict
+from scrapy_redis.queue import PriorityQueue
+from scrapy_redis.scheduler import Scheduler
+
+from ripperoni_scrapy.cluster.frontier import RedisFrontier
+from ripperoni_scrapy.errors import StorageError
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.logs import logger
+from ripperoni_scrapy.output.hashes import short_hash
+
+_POLL_SECONDS = 0.1
+_FIELDS = ("url", "callback", "errback", "method", "headers", "body", "meta", "cb_kwargs", "priority", "dont_filter")
+_SECRET_HEADERS = (b"Authorization", b"Cookie", b"Proxy-Authorization")
+
+
+class _Queue(PriorityQueue):  # type: ignore[misc]
+    def _encode_request(self, request: Request) -> bytes:
+        fields = request.to_dict(spider=self.spider)
+        fields["headers"] = {name: values for name, values in fields["headers"].items() if name not in _SECRET_HEADERS}
+        # Redis orders equal priorities by their bytes. The hash in front mixes the hosts.
+        return msgspec.msgpack.encode([short_hash(request.url, 8), {name: fields[name] for name in _FIELDS}])
+
+    def _decode_request(self, encoded: bytes) -> Request:
+        fields = msgspec.msgpack.decode(encoded)[1]
+        return request_from_dict({name: fields[name] for name in _FIELDS}, spider=self.spider)
+
+    def pop(self, timeout: int = 0) -> Request | None:
+        popped = self.server.zpopmin(self.key)
+        try:
+            return self._decode_request(popped[0][0]) if popped else None
+        except (msgspec.DecodeError, LookupError, TypeError, ValueError):
+            logger.warning("Dropped an entry of the shared queue that is not a request of this spider")
+            return None
+
+
+class SharedScheduler(Scheduler):  # type: ignore[misc]
+    def __init__(self, run: Run) -> None:
+        assert isinstance(run.frontier, RedisFrontier)
+        super().__init__(run.frontier.redis, persist=True)
+        self._run, self._frontier = run, run.frontier
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Run.of(crawler))
+
+    def open(self, spider: Spider) -> None:
+        self.spider, self.df = spider, self
+        self.queue = _Queue(self.server, spider, self._frontier.queue_key)
+        self._polling = asyncio.ensure_future(self._poll())
+
+    def close(self, reason: str) -> None:
+        self._polling.cancel()
+
+    def request_seen(self, request: Request) -> bool:
+        """As the duplicate filter, for the requests that a subclass makes on its own."""
+        return self._frontier.has_seen(self._run.crawler.request_fingerprinter.fingerprint(request))
+
+    def log(self, request: Request, spider: Spider) -> None:
+        """Duplicates are not worth a line."""
+
+    def enqueue_request(self, request: Request) -> Any:
+        with self._run.guard():
+            return super().enqueue_request(request)
+
+    def next_request(self) -> Any:
+        with self._run.guard():
+            self._frontier.become_busy()
+            return super().next_request()
+
+    def has_pending_requests(self) -> bool:
+        try:
+            return bool(super().has_pending_requests())
+        except StorageError:
+            return True  # next_request has met the same error, and is stopping the run
+
+    async def _poll(self) -> None:
+        """The engine would look for other workers' requests only every five seconds."""
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            if (engine := self._run.crawler.engine).running and engine._slot:
+                engine._slot.nextcall.schedule()

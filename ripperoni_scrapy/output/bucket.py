@@ -1,0 +1,94 @@
+"""A task folder in S3. Putting an object is atomic in itself."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from platformdirs import user_state_path
+
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.output.hashes import short_hash
+
+try:
+    from obstore.exceptions import AlreadyExistsError, BaseError
+    from obstore.store import S3Store
+except ImportError:
+    raise SetupError("an s3:// output folder needs the extra: install ripperoni-scrapy[cluster]") from None
+
+_HASH = "sha256"
+"""The object's metadata holds it, so that an unchanged file costs one HEAD request."""
+
+
+class BucketFolder:
+    is_remote = True
+
+    def __init__(self, url: str) -> None:
+        if not url.startswith("s3://"):
+            raise SetupError(
+                f"RIPPERONI_OUTPUT_DIR must be a local folder or start with s3://, not {url.partition('//')[0]}//"
+            )
+        self.location = url
+        self.state_dir = user_state_path("ripperoni") / short_hash(url)
+        with self._as_os_error():
+            # An endpoint that the user spelled with http:// is meant that way.
+            self._store = S3Store.from_url(url, client_options={"allow_http": True})
+
+    def read(self, path: str) -> bytes | None:
+        with self._as_os_error(), suppress(FileNotFoundError):
+            return bytes(self._store.get(path).bytes())
+        return None
+
+    def exists(self, path: str) -> bool:
+        return self._hash_of(path) is not None
+
+    def write(self, path: str, content: bytes) -> bool:
+        return self._put(path, content, hashlib.sha256(content).hexdigest())
+
+    def write_stream(self, path: str, pieces: Iterable[bytes]) -> None:
+        with tempfile.TemporaryFile() as file:
+            file.writelines(pieces)
+            file.seek(0)
+            digest = hashlib.file_digest(file, _HASH).hexdigest()
+            file.seek(0)
+            self._put(path, file, digest)
+
+    def create(self, path: str, content: bytes) -> None:
+        with self._as_os_error(), suppress(AlreadyExistsError):
+            self._store.put(path, content, mode="create")
+
+    def delete(self, path: str) -> None:
+        with self._as_os_error(), suppress(FileNotFoundError):
+            self._store.delete(path)
+
+    def walk(self) -> Iterator[str]:
+        with self._as_os_error():
+            yield from (
+                entry["path"] for batch in self._store.list() for entry in batch if not entry["path"].startswith(".")
+            )
+
+    def sweep(self) -> None:
+        """A write that is cut short leaves no object."""
+
+    def _put(self, path: str, content: bytes | IO[bytes], digest: str) -> bool:
+        if self._hash_of(path) == digest:
+            return False
+        with self._as_os_error():
+            self._store.put(path, content, attributes={_HASH: digest})
+        return True
+
+    def _hash_of(self, path: str) -> str | None:
+        with self._as_os_error(), suppress(FileNotFoundError):
+            return self._store.get(path, options={"head": True}).attributes.get(_HASH, "")
+        return None
+
+    @contextmanager
+    def _as_os_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseError as error:
+            raise OSError(errno.EIO, str(error).partition("\n")[0][:300]) from error

@@ -1,0 +1,5 @@
+"""`scrapyd-deploy` builds its egg through this file. Everything else is in pyproject.toml."""
+
+from setuptools import setup
+
+setup()

@@ -1,0 +1,71 @@
+"""The docs' examples run, and the docs keep up with the code."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ripperoni_scrapy import Document
+from ripperoni_scrapy.options import PREFIX, Options
+from ripperoni_scrapy.spiders import PagesSpider, SiteSpider
+from tests.crawling import ROOT
+from tests.server import Reply
+
+DOCS = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+
+
+def examples(language):
+    found = (
+        (path, re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE))
+        for path, text in DOCS.items()
+    )
+    return {f"{path.stem}-{number}": code for path, blocks in found for number, code in enumerate(blocks)}
+
+
+SHELL = examples("sh") | {name: line.split(maxsplit=5)[5] for name, line in examples("crontab").items()}
+
+
+@pytest.mark.parametrize("name", examples("python"))
+def test_python_example(name, tmp_path):
+    (script := tmp_path / "example.py").write_text(examples("python")[name], "utf-8")
+    subprocess.run([sys.executable, script], check=True)
+
+
+@pytest.mark.parametrize("name", SHELL)
+def test_shell_recipe(name, site, tmp_path):
+    sample = ROOT / "demo/site"
+    site.pages |= {f"/docs/{path.relative_to(sample)}": Reply(path.read_bytes()) for path in sample.rglob("*.html")}
+    site.pages["/docs/"] = site.pages["/docs/index.html"]
+    environment = os.environ | {"HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    subprocess.run(
+        ["sh", "-ec", SHELL[name].replace("https://example.com", site.url)], cwd=tmp_path, env=environment, check=True
+    )
+    assert len(list(tmp_path.rglob("dough.md"))) == 1
+
+
+def test_the_readmes_before_and_after():
+    (before,), (after,) = (
+        examples("html").values(),
+        re.findall(r"^````markdown\n(.*?)\n````$", DOCS[ROOT / "README.md"], re.DOTALL | re.MULTILINE),
+    )
+    assert Document(before).content() == after
+
+
+def test_every_setting_and_argument_is_documented_and_no_other():
+    settings = {PREFIX + name.upper() for name in Options.__struct_fields__}
+    reference = DOCS[ROOT / "docs/settings.md"]
+    assert set(re.findall(rf"{PREFIX}[A-Z_]+", reference)) == settings
+    assert set(re.findall(rf"{PREFIX}[A-Z_]+", "".join(DOCS.values()))) == settings
+    assert all(f"`{name}`" in reference for name in SiteSpider.arguments + PagesSpider.arguments)
+
+
+def test_links_between_the_docs_hold():
+    for path, text in DOCS.items():
+        for target, anchor in re.findall(r"\]\(([\w/-]+\.(?:md|svg))(?:#([\w-]+))?\)", text):
+            headings = re.findall(r"^#+ (.*)", (path.parent / target).read_text("utf-8"), re.MULTILINE)
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
