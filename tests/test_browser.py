@@ -32,7 +32,7 @@ def test_static_pages_never_start_the_browser(site, crawl):
     site.pages |= {"/": page("Home", "short", "hydrated"), "/app.js": script("")}
     site.pages["/short"] = "<h1>Thanks!</h1><script src=/app.js></script>"
     site.pages["/hydrated"] = (
-        '<noscript>Please enable JavaScript.</noscript><div id="root"><h1>Hi</h1><p>Served.</p></div><script src=/app.js></script>'
+        '<body><noscript>Please enable JavaScript.</noscript><div id="root"><h1>Hi</h1><p>Served.</p></div><script src=/app.js></script>'
     )
     assert "playwright/" not in crawl(site.url, "-L", "INFO").log
     assert len(crawl.files()) == 3
@@ -143,6 +143,7 @@ def test_a_public_site_cannot_reach_a_private_address(site, crawl):
         "pretend.py",
         "from ripperoni_scrapy.crawl import addresses\naddresses.is_public = '127.0.0.1'.__eq__\nclass Pretend: ...",
     )
+    without_chromiums_guard = {"args": ["--disable-features=LocalNetworkAccessChecks"]}
     with Site("127.0.0.2") as private:
         inside = private.url
         worker = f"new Worker(URL.createObjectURL(new Blob([`fetch('{inside}/worker')`])));"
@@ -152,7 +153,11 @@ def test_a_public_site_cannot_reach_a_private_address(site, crawl):
             f"setTimeout(() => fetch('/data').then(r => r.text()).then(show), 700)"
         )
         site.pages |= {"/hop": redirect(inside + "/hopped"), "/data": f'<p>Done</p><img src="{inside}/i.png">'}
-        crawl(site.url, IMAGES="download", scrapy={"EXTENSIONS": {"pretend.Pretend": 0}})
+        crawl(
+            site.url,
+            IMAGES="download",
+            scrapy={"EXTENSIONS": {"pretend.Pretend": 0}, "PLAYWRIGHT_LAUNCH_OPTIONS": without_chromiums_guard},
+        )
         assert "Done" in crawl.read("index.md")
         assert not private.hits
 

@@ -19,7 +19,7 @@ DOCS = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((
 
 def examples(language):
     found = (
-        (path, re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE))
+        (path, re.findall(rf"^```{language}\n(.*?)^```$(?![^`]*^````$)", text, re.DOTALL | re.MULTILINE))
         for path, text in DOCS.items()
     )
     return {f"{path.stem}-{number}": code for path, blocks in found for number, code in enumerate(blocks)}

@@ -132,6 +132,8 @@ class Renderer:
             "accept_downloads": False,
             "storage_state": self._state,
         }
+        if not is_public:  # Chromium takes a page that we hand it for a public one
+            options["permissions"] = ["local-network-access"]
         # Behind somebody else's proxy, the check of each request in `Traffic` is all that we can do.
         if is_public and not driver.has_own_network and getproxies().keys().isdisjoint(("http", "https", "all")):
             options["proxy"] = await self._guard.proxy()

@@ -21,7 +21,8 @@ class Converter:
     def __init__(self, crawler: Crawler, options: Options) -> None:
         self._crawler = crawler
         self._options = options.without_secrets()
-        self._pool = Pool(options.workers, options.convert_timeout)
+        is_scrapyd_job = hasattr(crawler.spider, "_job")  # Scrapyd fills the cores with jobs
+        self._pool = Pool(options.workers or (1 if is_scrapyd_job else None), options.convert_timeout)
         self._waiting = 0
         self._has_paused_engine = False
         self._by_response: WeakKeyDictionary[Response, Conversion | str] = WeakKeyDictionary()

@@ -48,8 +48,8 @@ def explain(page: Document) -> str:
     parts = [
         _TOP,
         f"<div>Chosen by <b>{escape(choice.method)}</b> with confidence {choice.confidence:.2f}. To overrule it, "
-        "give a selector from the right to <code>--keep</code> or <code>--drop</code>, or to <code>RIPPERONI_KEEP</code> or "
-        "<code>RIPPERONI_DROP</code>.</div>\n",
+        "give a selector from the right to <code>--keep</code> or <code>--drop</code>, "
+        "or to <code>RIPPERONI_KEEP</code> or <code>RIPPERONI_DROP</code>.</div>\n",
     ]
     for kept, blocks in groupby(outline.texts, is_kept):
         verdict = "kept" if kept else "dropped"

@@ -14,6 +14,7 @@ Shell = Literal["blank shell", "shell", "partial"]
 """A "blank shell" shows nothing at all, a "shell" only its navigation, and a "partial" page some of its content."""
 
 _BARE_PAGE = 150
+_FULL_PAGE = 1000
 _SCRIPTS = "script:is(:not([type]), [type=''], [type*=script i], [type=module], [type='text/babel'])"
 _BYSTANDERS = re.compile(r"gtag|googletag|analytics|_paq|fbq\(|adsbygoogle|getFullYear|cdn-cgi|hotjar|plausible|disqus")
 _CONTENT_PLACES = "main, [role=main], article, #content, #main, #main-content"
@@ -47,7 +48,13 @@ def kind_of_shell(dom: Document, text: str) -> Shell | None:
         return "shell"
     if any(map(_shows_nothing, body.select(_MOUNT_POINTS))):
         return "shell" if len(shown) < _BARE_PAGE else "partial"
+    if len(shown) > _FULL_PAGE:  # around a short text there are always widgets that load something
+        return "partial" if any(map(_says_loading, body.select("main > *, article > *"))) else None
     return "partial" if _awaits_content(body, scripts, is_bare=len(shown) < _BARE_PAGE) else None
+
+
+def _says_loading(element: Element) -> bool:
+    return bool(_LOADING.fullmatch(element.text.strip()))
 
 
 def _is_blank(body: Element, shown: str) -> bool:
@@ -57,9 +64,9 @@ def _is_blank(body: Element, shown: str) -> bool:
 def _awaits_content(body: Element, scripts: list[Element], *, is_bare: bool) -> bool:
     slots = [slot for slot in body.select("div, section, ul, tbody, p, span") if len(slot) < 2 and _shows_nothing(slot)]
     if any(
-        slot.text.strip() and not slot.closest("form, nav, header, footer, [hidden], [style*=none]") for slot in slots
+        _says_loading(slot) and not slot.closest("form, nav, header, footer, [hidden], [style*=none]") for slot in slots
     ):
-        return True  # it says "Loading"
+        return True
     names = [
         name for slot in slots if slot.tag != "span" and (name := slot.attr("id")) and not slot.closest("form, nav")
     ]

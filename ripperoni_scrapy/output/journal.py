@@ -11,7 +11,7 @@ from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.output.hashes import short_hash
 from ripperoni_scrapy.output.layout import draft_of, sibling
-from ripperoni_scrapy.output.page_files import front_matter, record_bytes, source_bytes, write_markdown
+from ripperoni_scrapy.output.page_files import front_matter, read_page, record_bytes, source_bytes, write_markdown
 from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
 from ripperoni_scrapy.output.task import Task
 from ripperoni_scrapy.page_urls import index_twins
@@ -89,9 +89,13 @@ class Journal:
             return None
         row = self.task.row(visit.url)
         # A page that was a login form, or hollow, from the start is just that.
-        if row.has_files and (is_empty or not row.reading.is_stand_in):
+        if row.has_files and (is_empty or not (row.reading.is_stand_in or self._has_same_copy(row, visit))):
             return "failed", "the server sent a login form" if stand_in == "login" else "the page is suddenly empty"
         return ("skipped", "nothing to read") if is_empty else None
+
+    def _has_same_copy(self, row: Row, visit: Visit) -> bool:
+        """Asks the files, for when the ledger has been lost."""
+        return read_page(self.task.folder, row.path or "").get("content_hash") == visit.conversion.content_hash
 
     def place(self, visit: Visit) -> bool:
         """Claim a path for the visit, or settle it if it is not to be written."""

@@ -24,8 +24,6 @@ _MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
 
 
 def default_size() -> int:
-    if "SCRAPY_JOB" in os.environ or "SCRAPYD_JOB" in os.environ:
-        return 1  # Scrapyd fills the cores with jobs
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
 

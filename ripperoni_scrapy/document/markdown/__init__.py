@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 from ripperoni_scrapy.document.elements import HEADINGS
 from ripperoni_scrapy.document.markdown.finish import finish
 from ripperoni_scrapy.document.markdown.marks import SYMBOL
-from ripperoni_scrapy.document.markdown.rules import RULES
+from ripperoni_scrapy.document.markdown.rules import RULES, noise
 from ripperoni_scrapy.document.markdown.tree import Rule, Tree
 
 Serializer = Callable[[Element], str]
@@ -19,7 +19,7 @@ def to_markdown(
     tree: Tree, serialize: Serializer, own_rules: Iterable[Rule] = (), symbols: Mapping[Element, int] | None = None
 ) -> tuple[str, dict[int, int]]:
     """The tree's Markdown, and the line in it of each of the numbered `symbols`. This uses the tree up."""
-    for rule in (*own_rules, *RULES):
+    for rule in (noise.remove_marks, *own_rules, *RULES):
         rule(tree)
     for element, number in (symbols or {}).items():
         mark = f"{SYMBOL}{number}{SYMBOL}"

@@ -25,7 +25,6 @@ from ripperoni_scrapy.document.markdown.tree import Rule
 
 RULES: tuple[Rule, ...] = (
     # These read markup that the later rules remove: scripts, hidden elements, buttons and fragment links.
-    noise.remove_marks,
     math.normalize,
     panels.normalize,
     media.normalize,
