@@ -54,6 +54,8 @@ class PageItem(Item):
 
 def is_page(item: Any) -> bool:
     """Whether the pipelines act on this item: it has a `url`, and has or declares `html`."""
+    if isinstance(item, PageItem):
+        return isinstance(item.get("url"), str)
     if not ItemAdapter.is_item(item):
         return False
     adapter = ItemAdapter(item)

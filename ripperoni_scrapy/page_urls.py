@@ -21,6 +21,9 @@ _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9._~()-]")
 _PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~/-]*")
 _ROUTE_ANCHOR = re.compile(r"\?id=[^&]*$|(?:#|%23).*")  # a place within a routed page
+_DATED = re.compile(
+    r"(?<!\d)\d{4}[-/_](?:0?[1-9]|1[0-2])(?!\d)|calendar|[?&](?:year|month|week|date|day)=", re.IGNORECASE
+)
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
 
 
@@ -77,6 +80,10 @@ def is_same_site(site: str, url: str) -> bool:
     """Whether `url` has the origin of `site`, allowing for www and for a move to https."""
     ours, theirs = (origin_of(either).replace("://www.", "://", 1) for either in (site, url))
     return theirs in (ours, ours.replace("http://", "https://", 1))
+
+
+def is_dated(url: str) -> bool:
+    return _DATED.search(url) is not None
 
 
 def index_twins(url: str) -> list[str]:

@@ -34,9 +34,13 @@ class Scope:
         self._host = host_of(prefix)
         self._include, self._exclude = _compile(include), _compile(exclude)
 
+    def is_near(self, url: str) -> bool:
+        """A quick test that spares most links to other sites any further work."""
+        return self._host in url[:300]
+
     def respell(self, url: str) -> str:
         """Sites link to themselves with the wrong scheme, or with and without www."""
-        if url.startswith(self._origin) or self._host not in url[:300] or host_of(url) != self._host:
+        if url.startswith(self._origin) or host_of(url) != self._host:
             return url
         return self._origin + url.removeprefix(origin_of(url))
 

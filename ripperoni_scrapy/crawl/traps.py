@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from ripperoni_scrapy.output.row import Reading
+from ripperoni_scrapy.page_urls import is_dated
 
 MAX_URL_LENGTH = 2000
 MAX_DEPTH = 2500
@@ -13,9 +14,6 @@ MAX_COPIES = 25
 MAX_LOOKALIKE_DATES = 100
 
 _REPEATING = re.compile(r"((?:/[^/?]*[^\d/?][^/?]*){1,4}?)\1{3}(?=[/?]|$)|(/[^/?]+)\2{7}")
-_DATED = re.compile(
-    r"(?<!\d)\d{4}[-/_](?:0?[1-9]|1[0-2])(?!\d)|calendar|[?&](?:year|month|week|date|day)=", re.IGNORECASE
-)
 _VARIABLE = re.compile(r"(?<==)[^&]*|[\w-]*\d[\w-]*")
 
 
@@ -41,7 +39,7 @@ class Traps:
 
     def _note(self, url: str, reading: Reading) -> bool:
         family = _VARIABLE.sub("", url)
-        if _DATED.search(url):
+        if is_dated(url):
             text, reason, limit = reading.shape_hash, "endless calendar", MAX_LOOKALIKE_DATES
         else:
             text, reason, limit = reading.text_hash, "the same page under ever new URLs", MAX_COPIES

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from turbohtml import Element, Node, Text
+from turbohtml import Document, Element, Node, Text
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 CONTAINERS = (
@@ -21,6 +21,10 @@ BLOCKS = frozenset(
 HEADING_SELECTOR = ",".join(HEADINGS)
 BLOCK_SELECTOR = ",".join(sorted(BLOCKS))
 HTML_SPACE = " \t\r\n\f"
+
+
+def head_of(dom: Document) -> Element:
+    return next(dom.iter_elements("head"))
 
 
 def words_of(node: Node) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import cast
 
 from turbohtml import Document
 
@@ -21,7 +20,8 @@ def is_route(fragment: str) -> bool:
 def find_links(dom: Document, base: str | None) -> list[str]:
     """Absolute http(s) URLs in order of appearance, each once, and without fragments other than routes."""
     references: dict[str, None] = {}
-    for reference in cast("list[str]", dom.xpath("//a/@href | //area/@href | //frame/@src | //iframe/@src")):
+    for element in dom.iter_elements(("a", "area", "frame", "iframe")):
+        reference = element.attr("href") or element.attr("src") or ""
         address, _, fragment = reference.partition("#")
         references[reference if is_route(fragment) else address] = None
     urls = (resolve(base, reference) for reference in references if reference)

@@ -16,6 +16,7 @@ Shell = Literal["blank shell", "shell", "partial"]
 _BARE_PAGE = 150
 _FULL_PAGE = 1000
 _SCRIPTS = "script:is(:not([type]), [type=''], [type*=script i], [type=module], [type='text/babel'])"
+_WIDGET = re.compile(r"search|comment|disqus|modal|toc\b|cookie|\bads?\b|footer|header|year", re.IGNORECASE)
 _BYSTANDERS = re.compile(r"gtag|googletag|analytics|_paq|fbq\(|adsbygoogle|getFullYear|cdn-cgi|hotjar|plausible|disqus")
 _CONTENT_PLACES = "main, [role=main], article, #content, #main, #main-content"
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root, [ng-view], [ui-view]"
@@ -68,7 +69,12 @@ def _awaits_content(body: Element, scripts: list[Element], *, is_bare: bool) -> 
     ):
         return True
     names = [
-        name for slot in slots if slot.tag != "span" and (name := slot.attr("id")) and not slot.closest("form, nav")
+        name
+        for slot in slots
+        if slot.tag != "span"
+        and (name := slot.attr("id"))
+        and not slot.closest("form, nav")
+        and not _WIDGET.search(name)
     ]
     if is_bare and names and any(script.attr("src") for script in scripts):
         return True

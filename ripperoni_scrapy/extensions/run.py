@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import errno
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self, TypeVar
@@ -70,6 +71,8 @@ class Run:
         # Another project's spider may never yield a page, and then it gets no folder.
         if run.walk or run.options.capture:
             run._open()
+        if run.walk:
+            run._tune_for_walk()
         crawler.signals.connect(run.item_left, signals.item_scraped)
         crawler.signals.connect(run._item_dropped, signals.item_dropped)
         crawler.signals.connect(run._item_failed, signals.item_error)
@@ -113,6 +116,13 @@ class Run:
         if task.is_resumed:
             say(self.crawler.settings, f"Continuing the unfinished run in {folder.location}")
         return self._journal
+
+    def _tune_for_walk(self) -> None:
+        if self.journal.task.run == 1:
+            self.converter.warm_up()
+        # A crawl makes many short-lived objects. At the default threshold, a tenth of its time goes to collecting.
+        self._resources.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(20_000)
 
     async def in_folder(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call something that reads or writes files: at once if they are local, else off the reactor."""

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import filecmp
 import os
-import secrets
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from ripperoni_scrapy.output.layout import STATE
+
+Result = TypeVar("Result")
 
 
 class Folder(Protocol):
@@ -43,73 +44,84 @@ class Folder(Protocol):
 
 
 class LocalFolder:
+    """Its paths are strings: at two files a page, pathlib's overhead shows."""
+
     is_remote = False
 
     def __init__(self, root: Path) -> None:
         self.location = str(root)
         self.state_dir = root / STATE
-        self._root = root
-        self._scratch = self.state_dir / "scratch"
+        self._scratch = f"{self.state_dir}/scratch"
 
     def read(self, path: str) -> bytes | None:
         try:
-            return (self._root / path).read_bytes()
+            with open(f"{self.location}/{path}", "rb", buffering=0) as file:
+                return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
 
     def exists(self, path: str) -> bool:
         """An empty file, which a power cut can leave, counts as missing."""
         try:
-            return os.stat(f"{self.location}/{path}").st_size > 0  # noqa: PTH116 (a hot path)
+            return os.stat(f"{self.location}/{path}").st_size > 0
         except OSError:
             return False
 
     def write(self, path: str, content: bytes) -> bool:
-        if self.exists(path) and self.read(path) == content:
+        if self.read(path) == content:
             return False
-        with self._staged([content]) as staged:
-            self._move(staged, path)
+        self._move(self._stage([content]), path)
         return True
 
     def write_stream(self, path: str, pieces: Iterable[bytes]) -> None:
-        target = self._root / path
-        with self._staged(pieces) as staged:
-            if not (target.is_file() and filecmp.cmp(staged, target, shallow=False)):
-                self._move(staged, path)
+        staged = self._stage(pieces)
+        if self.exists(path) and filecmp.cmp(staged, f"{self.location}/{path}", shallow=False):
+            os.unlink(staged)
+        else:
+            self._move(staged, path)
 
     def create(self, path: str, content: bytes) -> None:
-        with self._staged([content]) as staged, suppress(FileExistsError):
-            os.link(staged, self._root / path)
+        staged, target = self._stage([content]), f"{self.location}/{path}"
+        try:
+            os.link(staged, target)
+        except FileExistsError:
+            pass
+        except OSError:  # a file system without hard links
+            os.replace(staged, target)
 
     def delete(self, path: str) -> None:
-        (self._root / path).unlink(missing_ok=True)
+        Path(self.location, path).unlink(missing_ok=True)
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
-                (self._root / parent).rmdir()
+                Path(self.location, parent).rmdir()
 
     def walk(self) -> Iterator[str]:
-        for folder, subfolders, names in os.walk(self._root):
+        for folder, subfolders, names in os.walk(self.location):
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            yield from (Path(folder, name).relative_to(self._root).as_posix() for name in sorted(names))
+            yield from (Path(folder, name).relative_to(self.location).as_posix() for name in sorted(names))
 
     def sweep(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
-    @contextmanager
-    def _staged(self, pieces: Iterable[bytes]) -> Iterator[Path]:
-        staged = self._scratch / secrets.token_hex(8)
+    def _stage(self, pieces: Iterable[bytes]) -> str:
+        staged = f"{self._scratch}/{os.urandom(8).hex()}"
         try:
-            self._scratch.mkdir(parents=True, exist_ok=True)
-            with staged.open("wb") as file:
+            with _in_its_folder(staged, lambda: open(staged, "wb")) as file:
                 file.writelines(pieces)
-            yield staged
-        finally:
-            staged.unlink(missing_ok=True)
+        except BaseException:
+            Path(staged).unlink(missing_ok=True)  # on a full disk, the space matters
+            raise
+        return staged
 
-    def _move(self, staged: Path, path: str) -> None:
-        target = self._root / path
-        try:
-            staged.replace(target)
-        except FileNotFoundError:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            staged.replace(target)
+    def _move(self, staged: str, path: str) -> None:
+        target = f"{self.location}/{path}"
+        _in_its_folder(target, lambda: os.replace(staged, target))
+
+
+def _in_its_folder(path: str, action: Callable[[], Result]) -> Result:
+    """Make the folder only when it turns out to be missing."""
+    try:
+        return action()
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return action()

@@ -76,7 +76,9 @@ class SqliteLedger(Ledger):
     def _open(self) -> None:
         # Whole-task outputs are written in a thread, while nothing else uses the ledger.
         self._database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        self._execute("PRAGMA locking_mode = EXCLUSIVE")  # the task is locked anyway, and this saves system calls
         self._execute("PRAGMA journal_mode = WAL")
+        self._execute("PRAGMA wal_autocheckpoint = 5000")
         self._execute("PRAGMA synchronous = NORMAL")
         for table in TABLES:
             self._execute(f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")

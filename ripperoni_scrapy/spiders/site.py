@@ -130,7 +130,7 @@ class SiteSpider(WalkSpider):
 
     def _in_scope(self, links: Iterable[str]) -> list[str]:
         scope = self._current_scope()
-        urls = (scope.respell(url) for url in map(page_url, links) if url) if scope else ()
+        urls = (scope.respell(url) for url in map(page_url, filter(scope.is_near, links)) if url) if scope else ()
         return list(filter(self.follows, urls))
 
     def _may_redirect(self, target: str, depth: int) -> bool:

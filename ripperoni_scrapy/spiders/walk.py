@@ -101,8 +101,6 @@ class WalkSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         self.crawler.signals.connect(self._on_idle, signals.spider_idle)
         with self.run.guard():
-            if self.run.journal.task.run == 1:
-                self.run.converter.warm_up()
             for request in self._schedule(self.first_urls(), 0):
                 yield request
 

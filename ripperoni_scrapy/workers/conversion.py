@@ -18,6 +18,7 @@ from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.output.hashes import full_hash, short_hash
 from ripperoni_scrapy.output.local_links import map_anchors
 from ripperoni_scrapy.output.page_files import RECORD_FORMAT
+from ripperoni_scrapy.page_urls import is_dated
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 _NUMBER = re.compile(r"\d+")
@@ -38,7 +39,7 @@ class Conversion(msgspec.Struct):
     text_hash: str
     """The same for pages that differ only in where their links lead."""
     shape_hash: str
-    """The same for short pages that differ only in numbers and dates, too."""
+    """The same for short pages at dated URLs that differ only in numbers and dates, too."""
 
     def as_page(self, url: str | None, data: Mapping[str, Any]) -> dict[str, Any]:
         """The fields of a `PageItem`."""
@@ -66,8 +67,9 @@ def convert_page(html: str | bytes, url: str | None, xhtml: bool, options: Optio
         "data": select_fields(page.html, options.fields),
         "extraction": {"method": content.method, "confidence": round(content.confidence, 2)},
     }
-    text = _LINK_TARGET.sub("]", content.markdown)
-    shape = _NUMBER.sub("0", _CALENDAR_WORD.sub("", text)) if len(text) < _LONGEST_FILLER_PAGE else text
+    is_long = len(content.markdown) > _LONGEST_FILLER_PAGE  # then it is enough to leave out links to itself
+    text = content.markdown.replace(url or "\0", "") if is_long else _LINK_TARGET.sub("]", content.markdown)
+    shape = _NUMBER.sub("0", _CALENDAR_WORD.sub("", text)) if is_dated(url or "") and not is_long else ""
     markdown = content.markdown and content.markdown + "\n"
     return Conversion(
         markdown=markdown,
@@ -78,5 +80,5 @@ def convert_page(html: str | bytes, url: str | None, xhtml: bool, options: Optio
         stand_in=stands_in_for_page(page.dom, text),
         anchors=map_anchors(content.markdown, page.headings_by_fragment()) if options.links == "local" else {},
         text_hash=short_hash(text),
-        shape_hash=short_hash(shape),
+        shape_hash=short_hash(shape or text),
     )

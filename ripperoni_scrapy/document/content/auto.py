@@ -1,15 +1,18 @@
-"""The default extractor: trust a page that declares its content, and score the blocks of any other."""
+"""The default extractor: trust a page that declares its content or is plain, and score the blocks of any other."""
 
 from __future__ import annotations
 
 from ripperoni_scrapy.document.content.choice import Choice
 from ripperoni_scrapy.document.content.declared import outside_declared
+from ripperoni_scrapy.document.content.plain import outside_plain_document
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 
 def choose(tree: Tree) -> Choice:
     if (dropped := outside_declared(tree)) is not None:
         return Choice(dropped, "declared")
+    if (dropped := outside_plain_document(tree)) is not None:
+        return Choice(dropped, "plain")
     from ripperoni_scrapy.document.content.scoring import choose_by_model  # NumPy takes a while to load
 
     return choose_by_model(tree)

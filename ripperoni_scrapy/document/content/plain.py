@@ -6,8 +6,6 @@ stays, short sections and link-only indexes too.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from turbohtml import Node
 
 from ripperoni_scrapy.document.content.choice import spare
@@ -21,7 +19,7 @@ _MOST_CLASS_NAMES = 45
 _LONGEST_LABEL = 80
 
 
-def outside_plain_document(tree: Tree, outline: Outline, scores: Sequence[float]) -> list[Node] | None:
+def outside_plain_document(tree: Tree) -> list[Node] | None:
     """What is not content, or None for a page that is not plain."""
     if tree.head.select_one(_MACHINERY) or len(tree.class_names) > _MOST_CLASS_NAMES:
         return None
@@ -30,7 +28,8 @@ def outside_plain_document(tree: Tree, outline: Outline, scores: Sequence[float]
         titles = [] if places[0].select_one("h1") else tree.select("h1:not(nav *, :has(a))")
         return spare(tree.root.children, [places[0], *titles[:1]]) + list(furniture_in(places[0]))
 
-    keep = [True] * len(scores)
+    outline = Outline(tree.root)
+    keep = [True] * len(outline.texts)
     furniture = set(furniture_in(tree.root))
     for box, element in enumerate(outline.elements):
         if element in furniture and box not in outline.runs:
@@ -39,7 +38,9 @@ def outside_plain_document(tree: Tree, outline: Outline, scores: Sequence[float]
     start = next(
         (number for number, block in enumerate(outline.texts) if keep[number] and _is_substance(outline, block)), 0
     )
-    keep[:start] = [kept and score > 0.5 for kept, score in zip(keep[:start], scores, strict=False)]
+    keep[:start] = [
+        kept and block not in outline.links for kept, block in zip(keep[:start], outline.texts, strict=False)
+    ]
     return outline.dropped_nodes(keep)
 
 

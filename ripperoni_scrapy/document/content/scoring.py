@@ -11,7 +11,6 @@ from ripperoni_scrapy.document.content.coherence import make_coherent
 from ripperoni_scrapy.document.content.features import describe
 from ripperoni_scrapy.document.content.furniture import furniture_in
 from ripperoni_scrapy.document.content.outline import Outline
-from ripperoni_scrapy.document.content.plain import outside_plain_document
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 _SURE = 0.9
@@ -30,8 +29,6 @@ def choose_by_model(tree: Tree) -> Choice:
     if confidence < _SURE:
         scores = np.mean([scores, *opinions], axis=0)
         threshold, confidence = best_cut(scores, features.sizes)
-    if (dropped := outside_plain_document(tree, outline, scores.tolist())) is not None:
-        return Choice(dropped, "plain")
     return Choice(outline.dropped_nodes(make_coherent(outline, scores.tolist(), threshold)), "model", confidence)
 
 

@@ -20,11 +20,12 @@ _MATHJAX_OUTPUT = (
 _TEX_HOLDERS = ("math", "arithmatex", "math-container", "js-inline-math", "js-display-math")
 _TEX_IMAGES = ("latex", "math", "tex", "mwe-math-fallback-image-inline", "ql-img-inline-formula")
 _DELIMITED = re.compile(
-    r"""\$\$(?P<dollars>.{1,5000}?)\$\$
+    r"""(?=[$\\])(?:
+        \$\$(?P<dollars>.{1,5000}?)\$\$
       | \\\[(?P<brackets>.{1,5000}?)\\\]
       | (?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.{1,5000}?\\end\{(?P=name)\})
       | \\\((?P<parentheses>.{1,1000}?)\\\)
-      | (?<![\\\w$])\$(?P<dollar>[^\s$](?:[^$]{0,300}[^\s$\\])?)\$(?![\w$])""",
+      | (?<![\\\w$])\$(?P<dollar>[^\s$](?:[^$]{0,300}[^\s$\\])?)\$(?![\w$]) )""",
     re.DOTALL | re.VERBOSE,
 )
 _TEX_COMMAND = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w")
@@ -62,7 +63,7 @@ def _tex_of(formula: Element) -> str:
 def _convert_delimited(scope: Element, *, trusted: bool) -> None:
     """Find TeX that a script would have typeset. Where nothing says that the page has any, it must look like TeX."""
     text = scope.text
-    if "\\" not in text and "$$" not in text and not (trusted and "$" in text):
+    if not any(opener in text for opener in ("\\(", "\\[", "\\begin{", "$" if trusted else "$$")):
         return
     if not any(_is_math(match, trusted) for match in _DELIMITED.finditer(text)):
         return
