@@ -1,6 +1,6 @@
 import argparse
 
-from benchmarks import browser, crawls, pages, scale
+from benchmarks import browser, crawls, pages, robustness, scale
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -14,6 +14,8 @@ BENCHMARKS = {
         scale.cluster,
         browser.browser,
         browser.soak,
+        robustness.growth,
+        robustness.fuzz,
     )
 }
 

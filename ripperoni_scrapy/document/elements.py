@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from turbohtml import Document, Element, Node, Text
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -23,8 +25,8 @@ BLOCK_SELECTOR = ",".join(sorted(BLOCKS))
 HTML_SPACE = " \t\r\n\f"
 
 
-def head_of(dom: Document) -> Element:
-    return next(dom.iter_elements("head"))
+def part_of(dom: Document, tag: Literal["head", "body"]) -> Element:
+    return next((child for child in child_elements(dom.root or dom) if child.tag == tag), None) or Element(tag)
 
 
 def words_of(node: Node) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ada_url import join_url
 from turbohtml import Document
 
-from ripperoni_scrapy.document.elements import head_of
+from ripperoni_scrapy.document.elements import part_of
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
@@ -52,7 +52,7 @@ def _spelled(base: str | None, reference: str) -> str | None:
 def base_url(dom: Document, url: str | None) -> str | None:
     """What the page's relative URLs are relative to."""
     url = url if url and _SCHEME.match(url) and resolve(url, "") else None
-    if base := next((base for base in head_of(dom).iter_elements("base") if base.attr("href")), None):
+    if base := next((base for base in part_of(dom, "head").iter_elements("base") if base.attr("href")), None):
         declared = resolve(url, base.attr("href") or "")
         if declared and declared.startswith(("http:", "https:")):
             return declared

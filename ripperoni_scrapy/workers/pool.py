@@ -21,6 +21,12 @@ from ripperoni_scrapy.errors import PageError
 Result = TypeVar("Result")
 
 _MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
+_TUNING = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each page's memory back to the system, and fault it in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 def default_size() -> int:
@@ -53,10 +59,7 @@ class _Worker:
     def _start(self) -> None:
         self.stop()
         # The search path brings along a project's own modules, and the egg that Scrapyd runs.
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path),
-            "OPENBLAS_NUM_THREADS": "1",
-        }
+        environment = _TUNING | os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
         command = [sys.executable, "-P", "-m", "ripperoni_scrapy.workers"]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 

@@ -9,7 +9,7 @@ from ripperoni_scrapy.document.markdown.delimiters import spell_emphasis
 from ripperoni_scrapy.document.markdown.marks import CELL_BREAK, MASKS, NOTE, SYMBOL
 
 _NEWLINE = MASKS["\n"]
-_CELL_BREAKS = re.compile(f" *{CELL_BREAK}[{CELL_BREAK} ]*")
+_CELL_BREAKS = re.compile(f"{CELL_BREAK}[{CELL_BREAK} ]*")
 _NOTE = re.compile(rf"^{NOTE}([^{NOTE}\n]+){NOTE}\n+(.*?)\n*{NOTE}{NOTE}$", re.MULTILINE | re.DOTALL)
 _ALERT_GAP = re.compile(rf"({MASKS['[']}{MASKS['!']}[A-Z]+{MASKS[']']}\n)[ >]*>\n(?=[ >]*> (?:[^\W\d]|\*\*))")
 _SYMBOL = re.compile(f"{SYMBOL}([0-9]+){SYMBOL} ?")
@@ -18,7 +18,7 @@ _SYMBOL = re.compile(f"{SYMBOL}([0-9]+){SYMBOL} ?")
 def finish(markdown: str) -> tuple[str, dict[int, int]]:
     """The final Markdown, and the line on which each numbered symbol starts."""
     if CELL_BREAK in markdown:
-        markdown = _CELL_BREAKS.sub(CELL_BREAK, markdown)
+        markdown = _CELL_BREAKS.sub(CELL_BREAK, markdown).replace(f" {CELL_BREAK}", CELL_BREAK)
         markdown = markdown.replace(f"|{CELL_BREAK}", "| ").replace(f"{CELL_BREAK}|", " |")
     markdown = spell_emphasis(markdown).replace(CELL_BREAK, "<br>")
     if NOTE in markdown:

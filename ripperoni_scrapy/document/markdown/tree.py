@@ -8,7 +8,7 @@ from typing import cast
 
 from turbohtml import Document, Element
 
-from ripperoni_scrapy.document.elements import head_of
+from ripperoni_scrapy.document.elements import part_of
 from ripperoni_scrapy.document.urls import base_url
 
 _MATH_LOADERS = "script[src*=mathjax i], script[src*=katex i], script[type*=mathjax i], script[id*=mathjax i]"
@@ -18,8 +18,8 @@ class Tree:
     """A disposable copy of a page's body, which rules change in place."""
 
     def __init__(self, dom: Document, url: str | None) -> None:
-        self.root: Element = next(dom.iter_elements("body"), None) or Element("body")
-        self.head: Element = head_of(dom)
+        self.root: Element = part_of(dom, "body")
+        self.head: Element = part_of(dom, "head")
         self.url = url
         self.base = base_url(dom, url)
         self.typesets_math = dom.select_one(_MATH_LOADERS) is not None

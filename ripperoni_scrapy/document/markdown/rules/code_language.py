@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from turbohtml import Element
 
@@ -44,11 +45,16 @@ def language_of(block: Element) -> str | None:
 
 def _declared_on(element: Element, *, lang_attribute: bool) -> str | None:
     classes = f"{element.attr('class') or ''} {element.attr('data-syntaxhighlighter-params') or ''}".strip()
-    names = [*map(element.attr, _ATTRIBUTES), *_IN_CLASS.findall(classes)]
+    return _language_in(classes, element.attr("lang") if lang_attribute else None, *map(element.attr, _ATTRIBUTES))
+
+
+@lru_cache(maxsize=256)
+def _language_in(classes: str, lang: str | None, *declared: str | None) -> str | None:
+    names = [*declared, *_IN_CLASS.findall(classes)]
     if match := _BESIDE_MARKER.search(classes):
         names.append(match[match.lastindex or 0])
-    if lang_attribute and not re.fullmatch(r"(?!js|ts|sh|go|py|rb)[a-z]{2}(-\w+)?", element.attr("lang") or "en"):
-        names.append(element.attr("lang"))
+    if lang and not re.fullmatch(r"(?!js|ts|sh|go|py|rb)[a-z]{2}(-\w+)?", lang):  # or it names a human language
+        names.append(lang)
     for name in names:
         if name and re.fullmatch(_NAME, name := name.lower()) and name not in _NO_LANGUAGE:
             return _ALIASES.get(name, name)

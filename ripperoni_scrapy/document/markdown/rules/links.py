@@ -13,12 +13,15 @@ _INVISIBLE = " \t\r\n\f\xa0\u200b"
 
 def normalize(tree: Tree) -> None:
     base = tree.base
+    targets: dict[str | None, str | None] = dict.fromkeys((None, "", "#"))
     for link in tree.select("a"):
         href = link.attr("href")
-        target = link_target(base, href) if href and href != "#" else None
+        if href and href not in targets:
+            targets[href] = link_target(base, href)
+        target = targets[href]
         if target is None or (not link.text.strip(_INVISIBLE) and not _give_content(link)):
             link.tag = "span"
-        elif target is not href:
+        elif target != href:
             link.attrs["href"] = target
     for link in tree.select("a[title]"):
         del link.attrs["title"]

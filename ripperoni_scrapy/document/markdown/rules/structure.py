@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from turbohtml import Element, Node, Text
 
-from ripperoni_scrapy.document.elements import BLOCKS, CONTAINERS, HEADING_SELECTOR, HEADINGS, parent_of
+from ripperoni_scrapy.document.elements import BLOCK_SELECTOR, CONTAINERS, HEADING_SELECTOR, HEADINGS, parent_of
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 _WRAPPERS = ("a", "strong", "em", "del")
 _RENAMED = (*(tag for tag in CONTAINERS if tag != "div"), "details")
-_BREAKING = BLOCKS | {"br"}
+_BREAKING = f"{BLOCK_SELECTOR},br"
 
 
 def normalize(tree: Tree) -> None:
@@ -20,14 +20,15 @@ def normalize(tree: Tree) -> None:
             if only.data.isspace() or not only.data:
                 wrapper.unwrap()
             continue
-        breaks = list(wrapper.iter_elements(_BREAKING))
-        if wrapper.tag == "a" and all(element.tag == "br" for element in breaks):
+        breaks = wrapper.select(_BREAKING)
+        if not breaks:
+            if wrapper.tag != "a" and not _shows_something(wrapper):
+                wrapper.unwrap()
+        elif wrapper.tag == "a" and all(element.tag == "br" for element in breaks):
             for line_break in breaks:
                 line_break.replace_with(Text(" "))
-        elif breaks:
+        else:
             _push_inside(wrapper, breaks)
-        elif not _shows_something(wrapper):
-            wrapper.unwrap()
 
 
 def _push_inside(wrapper: Element, breaks: list[Element]) -> None:
