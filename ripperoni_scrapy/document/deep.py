@@ -22,7 +22,10 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 def to_deep_json(element: Element, locator: Locator, depth: int = 1) -> DeepNode:
     node = _located(element.tag, element, locator)
-    node["attrs"] = {name: element.attr(name) or "" for name in element.attrs}
+    node["attrs"] = {
+        name: " ".join(value) if isinstance(value, list) else value or ""
+        for name, value in element.attrs.copy().items()
+    }
     children = _children_of(element)
     if children and all(type(child) is Text for child in children):
         node["text"] = "".join(child.text for child in children)

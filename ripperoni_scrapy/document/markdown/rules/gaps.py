@@ -21,7 +21,8 @@ def normalize(tree: Tree) -> None:
 def _are_apart(left: Element, right: Element) -> bool:
     before, after = left.text, right.text
     last, first = before[-1:], after[:1]
-    if not (last.isalnum() and first.isalnum()):
+    is_styled = right.matches("[class], [class] > a + a")
+    if not (is_styled and last.isalnum() and first.isalnum()):
         return False
     if left.tag == right.tag == "a":
         return left.attr("href") != right.attr("href")
