@@ -11,6 +11,8 @@ DEPTH = "ripperoni_depth"
 REDIRECTED_FROM = "ripperoni_redirected_from"
 TRUE_STATUS = "ripperoni_true_status"
 """What the server said, where the same bytes again were turned into a 304."""
+SITEMAP = "ripperoni_sitemap"
+"""On a request for a sitemap: its name in the frontier."""
 SITE = "ripperoni_site"
 """The URL of the page that brought a request about. It limits where the request goes and what it carries."""
 

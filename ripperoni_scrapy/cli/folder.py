@@ -35,7 +35,7 @@ def convert_folder(source: Path, url: str | None, options: Options, *, as_json: 
 
     folder = folder_for(options.output_dir, options.task or slug(source.resolve().name))
     with open_alone(folder, resume=False) as task:
-        journal = Journal(task, options, "converted from a file", report)
+        journal = Journal(task, options, "converted from a file", [".md", ".json"], report)
         for page, conversion in map_folder(source, url, options, conversion_of):
             name = page_url(page.url or "") or quote(page.name, errors="replace")
             if isinstance(conversion, PageError):

@@ -103,7 +103,7 @@ def _read_cookies(setting: str | dict[str, str] | None) -> list[Cookie]:
     for number, line in enumerate(_read_text("COOKIES", setting).splitlines(), 1):
         line = line.strip().removeprefix("#HttpOnly_")
         if match := re.fullmatch(
-            r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?[\d.]*)\s+(\S+)\s*(.*)", line, re.IGNORECASE
+            r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?\d*(?:\.\d+)?)\s+(\S+)\s*(.*)", line, re.IGNORECASE
         ):
             domain, path, secure, expires, name, value = match.groups()
             cookies.append(Cookie(name, value, domain.lower(), path, secure.lower() == "true", float(expires or 0)))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import errno
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self, TypeVar
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
@@ -18,6 +18,7 @@ from ripperoni_scrapy import __version__
 from ripperoni_scrapy.crawl.addresses import Addresses
 from ripperoni_scrapy.crawl.converter import Converter
 from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.crawl.ending import ABORTED, fault_of_walk, write_whole_task
 from ripperoni_scrapy.crawl.frontier import Frontier, LocalFrontier
 from ripperoni_scrapy.crawl.pacing import Clock, LocalClock
 from ripperoni_scrapy.crawl.traps import Traps
@@ -28,9 +29,7 @@ from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.output.hashes import short_hash
 from ripperoni_scrapy.output.journal import Journal, Visit
 from ripperoni_scrapy.output.layout import slug
-from ripperoni_scrapy.output.manifest import entry_for, write_manifest
-from ripperoni_scrapy.output.pruning import forget_unvisited, prune
-from ripperoni_scrapy.output.publishing import publish
+from ripperoni_scrapy.output.manifest import entry_for
 from ripperoni_scrapy.output.row import CURRENT, Outcome, Row
 from ripperoni_scrapy.output.summary import summary_lines
 from ripperoni_scrapy.output.tally import Tally
@@ -55,6 +54,7 @@ class Run:
         self.credentials = Credentials(self.options, crawler.settings)
         self.traps = Traps()
         self.suffixes: list[str] = []
+        """Of the files that a page gets. Each enabled writer adds its own."""
         self.is_stopping = False
         self._journal: Journal | None = None
         self._resources = ExitStack()
@@ -63,6 +63,8 @@ class Run:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        if not is_asyncio_available():
+            raise SetupError("Ripperoni needs Scrapy's default reactor: remove the TWISTED_REACTOR setting")
         run = cls(crawler)
         if run.walk:
             run.walk.prepare(run)
@@ -71,8 +73,8 @@ class Run:
         # Another project's spider may never yield a page, and then it gets no folder.
         if run.walk or run.options.capture:
             run._open()
-        if run.walk:
-            run._tune_for_walk()
+        if run.walk and run.journal.task.run == 1:
+            run.converter.warm_up()
         crawler.signals.connect(run.item_left, signals.item_scraped)
         crawler.signals.connect(run._item_dropped, signals.item_dropped)
         crawler.signals.connect(run._item_failed, signals.item_error)
@@ -111,18 +113,10 @@ class Run:
             _name_of(key) for key, order in self.crawler.settings.getdict("ITEM_PIPELINES").items() if order is not None
         )
         signature = short_hash(repr((__version__, options.page_shape, _name_of(type(spider)), pipelines)))
-        self._journal = Journal(task, options, signature, self._announce)
-        self._journal.suffixes = self.suffixes
+        self._journal = Journal(task, options, signature, self.suffixes, self._announce)
         if task.is_resumed:
             say(self.crawler.settings, f"Continuing the unfinished run in {folder.location}")
         return self._journal
-
-    def _tune_for_walk(self) -> None:
-        if self.journal.task.run == 1:
-            self.converter.warm_up()
-        # A crawl makes many short-lived objects. At the default threshold, a tenth of its time goes to collecting.
-        self._resources.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(20_000)
 
     async def in_folder(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call something that reads or writes files: at once if they are local, else off the reactor."""
@@ -142,9 +136,7 @@ class Run:
         if not self.is_stopping:
             self.is_stopping = True
             self._faults.append(fault)
-            self._stopping = asyncio.ensure_future(
-                self.crawler.engine.close_spider_async(reason="ripperoni_error", error=True)
-            )
+            self._stopping = asyncio.ensure_future(self.crawler.engine.close_spider_async(reason=ABORTED, error=True))
 
     def write_failed(self, visit: Visit, error: OSError) -> None:
         fault = f"writing to {self.journal.task.folder.location} failed: {error.strerror or error}"
@@ -207,32 +199,13 @@ class Run:
             self.crawler.stats.set_value("finish_reason_error", True)  # makes `scrapy crawl` exit with 1
 
     def _conclude(self, journal: Journal, reason: str) -> None:
-        task, is_complete = journal.task, reason == "finished"
+        task, walk = journal.task, self.walk
         tally = Tally.of(task.ledger.rows(), task.run)
-        start_fault = self.walk and self.walk.start_fault()
-        if self.walk and reason == "shutdown":
-            self._faults.append("The run was interrupted. The same command will finish it.")
-        elif start_fault:
-            self._faults.append(start_fault)
-        elif self.walk and is_complete and not tally.current:
-            self._faults.append("Nothing could be crawled.")
-        elif self.walk and tally.failure_share > self.options.max_failures:
-            self._faults.append(
-                f"{tally.failure_share:.0%} of the pages failed, more than RIPPERONI_MAX_FAILURES allows."
-            )
-
-        # Of a shared run's workers, only the one that saw the walk end writes these.
-        if (is_complete or not self.options.redis_url) and not task.is_finished():
-            if is_complete and self.walk and not start_fault:
-                forget_unvisited(task)
-                if self.options.prune and (refusal := prune(task)):
-                    self._faults.append(f"Nothing was pruned: {refusal}.")
-            if reason not in ("shutdown", "ripperoni_error"):
-                publish(task, self.options)
-            write_manifest(task.folder, task.ledger.rows(), task.run)
-            if is_complete or not self.walk:
-                task.folder.sweep()
-                task.mark_finished()
+        start_fault = walk.start_fault() if walk else None
+        if walk and (fault := fault_of_walk(reason, start_fault, tally, self.options)):
+            self._faults.append(fault)
+        saw_the_site = walk is not None and start_fault is None
+        self._faults += write_whole_task(task, self.options, reason, is_walk=bool(walk), saw_the_site=saw_the_site)
         for line in (*summary_lines(tally, self.options, task), *self.traps.summary_lines()):
             say(self.crawler.settings, line)
 

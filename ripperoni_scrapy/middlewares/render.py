@@ -34,7 +34,7 @@ class RenderMiddleware(Component):
         crawler.signals.connect(self._close, signals.spider_closed)
 
     async def process_response(self, request: Request, response: Response) -> Response | Request:
-        default = self.options.js if self.run.walk and "sitemap" not in request.meta else "never"
+        default = self.options.js if self.run.walk and meta.SITEMAP not in request.meta else "never"
         mode = _MODES.get(asked := request.meta.get(meta.JS, default), asked)
         if mode == "never" or response.status != 200 or not response.body or not is_html(response):
             return response

@@ -55,13 +55,14 @@ class Visit:
 
 
 class Journal:
-    def __init__(self, task: Task, options: Options, signature: str, on_settled: Callable[[Row], None]) -> None:
+    def __init__(
+        self, task: Task, options: Options, signature: str, suffixes: list[str], on_settled: Callable[[Row], None]
+    ) -> None:
         self.task = task
         self.visits: dict[str, Visit] = {}
         self.validators: dict[str, Reading] = {}
         """Of the responses to other spiders' conditional requests, until their items arrive."""
-        self.suffixes: list[str] = []
-        """Of the files that the enabled writers make."""
+        self._suffixes = suffixes
         self._options, self._signature, self._on_settled = options, signature, on_settled
 
     def is_intact(self, row: Row) -> bool:
@@ -71,8 +72,8 @@ class Journal:
         if row.path is None:
             twin = self.task.ledger.row(row.same_as) if row.same_as in index_twins(row.url) else None
             return twin is not None and twin.has_files and twin.reading.text_hash == row.reading.text_hash
-        paths = [sibling(row.path, suffix) for suffix in self.suffixes] + list(row.reading.images.values())
-        if self._options.keeps_drafts and ".md" in self.suffixes:
+        paths = [sibling(row.path, suffix) for suffix in self._suffixes] + list(row.reading.images.values())
+        if self._options.keeps_drafts and ".md" in self._suffixes:
             paths.append(draft_of(row.path))
         return row.has_files and all(map(self.task.folder.exists, paths))
 

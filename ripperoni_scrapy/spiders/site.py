@@ -88,7 +88,7 @@ class SiteSpider(WalkSpider):
         if not url.startswith(SITEMAP):
             return super().request_for(url, depth)
         own = {
-            "sitemap": url,
+            meta.SITEMAP: url,
             "download_maxsize": MAX_SITEMAP_SIZE,
             meta.SITE: self._start,
             "handle_httpstatus_list": [404],
@@ -172,9 +172,9 @@ class SiteSpider(WalkSpider):
             )
             yield from self._schedule_sitemaps(sitemaps)
             yield from self._schedule(self._in_scope(pages), 1)
-            self.run.frontier.settle(response.meta["sitemap"], saved=False)
+            self.run.frontier.settle(response.meta[meta.SITEMAP], saved=False)
 
     def _skip_sitemap(self, failure: Failure) -> None:
         if self.crawler.engine.running:
             with self.run.guard():
-                self.run.frontier.settle(failure.request.meta["sitemap"], saved=False)  # type: ignore[attr-defined]
+                self.run.frontier.settle(failure.request.meta[meta.SITEMAP], saved=False)  # type: ignore[attr-defined]

@@ -58,6 +58,7 @@ class WalkSpider(Spider):
     def prepare(self, run: Run) -> None:
         """Check the arguments, before anything is opened."""
         self._run = run
+        self.crawler.signals.connect(self._on_idle, signals.spider_idle)
         declared = [name for name in dir(type(self)) if not name.startswith("_") and not hasattr(WalkSpider, name)]
         own = [name for name in declared if not callable(getattr(type(self), name))]
         reject_unknown(self._given, list(dict.fromkeys((*self.arguments, *own))), self.name)
@@ -99,7 +100,6 @@ class WalkSpider(Spider):
         return self.max_pages is not None
 
     async def start(self) -> AsyncIterator[Any]:
-        self.crawler.signals.connect(self._on_idle, signals.spider_idle)
         with self.run.guard():
             for request in self._schedule(self.first_urls(), 0):
                 yield request
