@@ -89,5 +89,7 @@ def is_dated(url: str) -> bool:
 def index_twins(url: str) -> list[str]:
     """The other URLs that servers commonly give the same page under."""
     if url.endswith("/"):
-        return [f"{url}index.{extension}" for extension in ("html", "htm", "php")]
-    return [folder] if (folder := _INDEX_FILE.sub("/", url)) != url else []
+        return [url[:-1], *(f"{url}index.{extension}" for extension in ("html", "htm", "php"))]
+    if (folder := _INDEX_FILE.sub("/", url)) != url:
+        return [folder]
+    return [] if re.search(r"[.?#][^/]*$", url) else [f"{url}/"]

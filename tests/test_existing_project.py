@@ -113,3 +113,9 @@ def test_a_request_can_opt_in_to_revalidation(site, crawl, project):
         project(site.url + "/a", "yield PageItem.from_response(response)", cheap=1)
     assert [hit.status for hit in site.hits_on("/a")] == [200, 304]
     assert crawl.outcomes(site) == {"/a": "unchanged"}
+
+
+def test_capture_keeps_a_page_whose_callback_raises_at_once(site, crawl, project):
+    site.pages["/a"] = page("A")
+    assert "'spider_exceptions/ValueError': 1" in project(site.url + "/a", "raise ValueError", CAPTURE=True).log
+    assert crawl.files() == ["a.md"]

@@ -146,3 +146,53 @@ def test_a_newer_ledger_is_refused(site, crawl):
     with closing(sqlite3.connect(crawl.task / ".ripperoni/ledger.sqlite")) as ledger, ledger:
         ledger.execute("UPDATE facts SET value = '99' WHERE key = 'format'")
     assert "format 99" in crawl(site.url, expect=1).log
+
+
+def test_an_old_draft_never_comes_back(site, crawl):
+    site.pages |= {"/": page("Home", "a"), "/a": page("Old")}
+    crawl(site.url, LINKS="local")
+    site.pages["/a"] = page("New")
+    crawl(site.url)
+    del site.pages["/a"]
+    crawl(site.url, LINKS="local")
+    assert "New" in crawl.read("a.md")
+
+
+def test_a_twin_outlives_its_page(site, crawl):
+    site.pages |= {
+        "/": page("Home", "a/", "b"),
+        "/a/": page("A", "index.html"),
+        "/a/index.html": page("A"),
+        "/b": page("B"),
+    }
+    crawl(site.url)
+    del site.pages["/a/"]
+    site.pages["/"] = page("Home", "a/index.html", "b")
+    for _ in range(2):
+        crawl(site.url, PRUNE=True)
+        assert crawl.files() == ["a/index.md", "b.md", "index.md"]
+    assert crawl.manifest(site)["/a/index.html"]["path"] == "a/index.md"
+
+
+def test_a_start_page_that_wanders_off_fails_and_a_detour_delists_nothing(site, other_site, crawl):
+    site.grow(3)
+    crawl(site.url, LLMS_TXT=True)
+    site.pages["/"] = redirect(other_site.url, 302)
+    assert "it now redirects to" in crawl(site.url, LLMS_TXT=True, expect=1).log
+    assert not other_site.hits
+    site.pages = dict.fromkeys(site.pages, redirect("/down", 302)) | {"/down": page("Maintenance")}
+    crawl(site.url, LLMS_TXT=True)
+    assert "Page 2" in crawl.read("llms.txt")
+
+
+def test_a_feed_shaped_by_the_users_code_is_the_same_each_run(site, crawl):
+    site.grow(2)
+    crawl.write(
+        "mine.py",
+        "class Size:\n def process_item(self, item):\n  item['data']['size'] = len(item['html'])\n  return item",
+    )
+    feeds = []
+    for _ in range(2):
+        crawl(site.url, "-O", "feed.jsonl", scrapy={"ITEM_PIPELINES": {"mine.Size": 300}})
+        feeds.append(sorted((crawl.cwd / "feed.jsonl").read_text().splitlines()))
+    assert (feeds[0], len(feeds[0])) == (feeds[1], 3)

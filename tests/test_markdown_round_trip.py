@@ -45,7 +45,7 @@ class Trees:
         if tag in ("br", "img"):
             return "<br>" if tag == "br" else f'<img src="/i_(1).png" alt="{self.text()}">'
         if tag == "code":
-            return f"<code>{self.text()}</code>"
+            return f"<code>{self.text()}<span>{self.text()}</span></code>"
         inner = self.some(lambda: self.inline(depth + 1, (*banned, "a") if tag == "a" else banned))
         return f'<a href="/a b_c">w{inner}</a>' if tag == "a" else f"<{tag}>{inner}</{tag}>"
 

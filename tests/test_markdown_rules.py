@@ -21,6 +21,8 @@ CASES = {
     "raised and lowered": ("10<sup>6</sup> H<sub>2</sub>O 1<sup>st</sup> e<sup>i x</sup>", "10⁶ H₂O 1st e^(i x)"),
     "keys": ("<kbd><kbd>Ctrl</kbd>+<kbd>C</kbd></kbd>", "`Ctrl`+`C`"),
     "link in code": ("<code>List[<a href=/t>T</a>]</code>", "`List[`[`T`](https://example.com/t)`]`"),
+    "code that MkDocs cannot read": ("<code>&lt;![...]&gt;</code>", "\\<!\\[...\\]>"),
+    "words in code": ("<code><span>make</span> <b>all</b></code>", "`make all`"),
     "awkward address": ('<a href="/a b(c)|d">x</a>', "[x](https://example.com/a%20b%28c%29%7Cd)"),
     "hidden javascript address": ('<a href=" JaVa\tScript:x">x</a> <a href="http://[">y</a>', "x y"),
     "touching cards": ("<span class=a>Previous page</span><span class=b>Setup</span>", "Previous page Setup"),

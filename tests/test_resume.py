@@ -66,7 +66,8 @@ def test_a_long_abandoned_run_is_revalidated(site, crawl):
 def test_a_write_that_fails_is_reported_and_made_up_for(site, crawl, big_page):
     """A limit on file size fails the write of a page, or else of the ledger, part-way, as a full disk does."""
     site.grow(3 if big_page else 300)
-    site.pages["/p/2"] = page("Big", body="<p>many words</p>" * 60_000 * big_page)
+    if big_page:
+        site.pages["/p/2"] = page("Big", body="<p>many words</p>" * 60_000)
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))

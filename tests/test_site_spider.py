@@ -167,6 +167,8 @@ class Mine(SiteSpider):
 
     assert crawl.outcomes(site) == {"/": "new", "/a": "new", "/c": "failed"}
     assert crawl.record("a.json")["data"] == {"shop": "corner"}
+    crawl(site.url, spider="mine", shop="mall", scrapy={"SPIDER_MODULES": "mine"}, MAX_FAILURES=1)
+    assert crawl.record("a.json")["data"] == {"shop": "mall"}
 
 
 @pytest.mark.parametrize(
@@ -192,3 +194,21 @@ def test_somebody_elses_folder_is_refused(site, crawl):
     (crawl.task / "index.md").write_text("mine")
     assert "is not empty" in crawl(site.url, expect=1).log
     assert [path.name for path in crawl.task.iterdir()] == ["index.md"]
+
+
+def test_redirects_with_the_wrong_scheme_to_pages_about_logins_and_in_loops(site, crawl):
+    site.pages |= {
+        "/": page("Home", "guide", "old", "x", "y"),
+        "/guide": redirect(site.url.replace("http", "https") + "/guide/"),
+    }
+    site.pages |= {"/guide/": page("Guide"), "/old": redirect("/cli/login"), "/cli/login": page("The login command")}
+    site.pages |= {"/x": redirect("/y"), "/y": redirect("/x")}
+    assert "1 failed: too many redirects" in crawl(site.url, MAX_FAILURES=1).log
+    assert crawl.files() == ["cli/login.md", "guide/index.md", "index.md"]
+
+
+def test_a_sitemap_can_be_the_start(site, crawl):
+    site.pages |= {"/maps/urls.xml": Reply(sitemap(site, "/a"), type="text/xml"), "/a": page("A")}
+    crawl(site.url + "/maps/urls.xml")
+    assert crawl.files() == ["a.md"]
+    assert "failed: HTTP 404" in crawl(site.url + "/sitemap.xml", expect=1).log

@@ -11,12 +11,16 @@ from scrapy.settings import Settings
 
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.spiders import SiteSpider
+from ripperoni_scrapy.spiders.arguments import as_count, as_url
 
 _BUNDLED = "ripperoni_scrapy.settings"
 
 
 def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
     Options.from_settings(overrides)  # here a mistake exits as wrong usage
+    as_url("URL", arguments.url)
+    as_count("--max-pages", getattr(arguments, "max_pages", None), 1)
+    as_count("--max-depth", getattr(arguments, "max_depth", None), 0)
     os.environ["SCRAPY_SETTINGS_MODULE"] = _BUNDLED
     settings = Settings()
     settings.setmodule(_BUNDLED)

@@ -19,9 +19,9 @@ from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.output.hashes import short_hash
 from ripperoni_scrapy.output.row import Outcome, Reading
 
-_LOGIN_URL = re.compile(
-    r"/(?:[\w-]+[-_])?(?:log[-_]?[io]n|sign[-_]?in|sso|auth|authorize|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)",
-    re.IGNORECASE,
+_LOGIN_PAGE = re.compile(r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE)
+_LOGIN_FLOW = re.compile(
+    r"(?:log-?in|sign-?in|auth|sso|saml).*[?&](?:next|return|redirect|continue|client_id|saml)", re.IGNORECASE
 )
 _PLAIN_REASONS: dict[type[BaseException], str] = {
     DownloadTimeoutError: "timed out",
@@ -39,8 +39,10 @@ def redirect_target(response: Response) -> str | None:
     return resolve(response.url, safe_url_string(location, quote_path=False)) if location else None
 
 
-def is_login_redirect(source: str, target: str) -> bool:
-    return bool(_LOGIN_URL.search(target)) and not _LOGIN_URL.search(source)
+def is_login_redirect(source: str, target: str, status: int) -> bool:
+    """A page about logging in may move too, but then for good, and with no way back in its query."""
+    is_login = _LOGIN_FLOW.search(target) or (status not in (301, 308) and _LOGIN_PAGE.search(target))
+    return bool(is_login) and not _LOGIN_PAGE.search(source)
 
 
 def validators_of(response: Response) -> Reading:

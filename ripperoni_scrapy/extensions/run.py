@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import errno
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self, TypeVar
@@ -94,12 +95,9 @@ class Run:
     def _open(self) -> Journal:
         spider, options = self.crawler.spider, self.options
         assert spider
-        name = (
-            getattr(spider, "task", None)
-            or options.task
-            or slug(self.walk.default_task() if self.walk else spider.name)
-        )
-        folder = folder_for(options.output_dir, str(name))
+        given = getattr(spider, "task", None)
+        name = given if isinstance(given, str) else options.task
+        folder = folder_for(options.output_dir, name or slug(self.walk.default_task() if self.walk else spider.name))
         try:
             if options.redis_url:
                 from ripperoni_scrapy.cluster.membership import join
@@ -109,14 +107,25 @@ class Run:
                 task = self._resources.enter_context(open_alone(folder, resume=self.walk is not None))
         except OSError as error:
             raise SetupError(f"cannot write to {folder.location}: {error.strerror or error}") from None
-        pipelines = sorted(
-            _name_of(key) for key, order in self.crawler.settings.getdict("ITEM_PIPELINES").items() if order is not None
-        )
-        signature = short_hash(repr((__version__, options.page_shape, _name_of(type(spider)), pipelines)))
-        self._journal = Journal(task, options, signature, self.suffixes, self._announce)
+        self._journal = Journal(task, options, self._signature(), self.suffixes, self._announce)
         if task.is_resumed:
             say(self.crawler.settings, f"Continuing the unfinished run in {folder.location}")
         return self._journal
+
+    def _signature(self) -> str:
+        """Of all that shapes a page. While it stays the same, an unchanged page needs no converting."""
+        settings, spider = self.crawler.settings, _name_of(type(self.crawler.spider))
+        pipelines = sorted(
+            _name_of(key) for key, order in settings.getdict("ITEM_PIPELINES").items() if order is not None
+        )
+        if (
+            self.walk
+            and settings.getdict("FEEDS")
+            and not all(name.startswith("ripperoni_scrapy.") for name in (spider, *pipelines))
+        ):
+            return secrets.token_hex(8)  # a feed needs every item, and only the user's code knows what they look like
+        arguments = sorted(self.walk.own_arguments().items()) if self.walk else None
+        return short_hash(repr((__version__, self.options.page_shape, spider, arguments, pipelines)))
 
     async def in_folder(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """Call something that reads or writes files: at once if they are local, else off the reactor."""

@@ -32,6 +32,16 @@ class CaptureMiddleware(Component):
         if not has_page:
             await self._capture(response)
 
+    def process_spider_exception(self, response: Response | None, exception: Exception) -> AsyncIterator[Any] | None:
+        """A callback that is no generator raises before there is any output to watch."""
+
+        async def capture_and_raise() -> AsyncIterator[Any]:
+            await self._capture(response)
+            raise exception
+            yield
+
+        return capture_and_raise() if response is not None and response.status == 200 else None
+
     async def _capture(self, response: Response | None) -> None:
         """Straight through our own pipelines, so that the project's pipelines and feeds never see the page."""
         if response is None or response.status != 200 or not is_html(response):

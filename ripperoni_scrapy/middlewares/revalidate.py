@@ -10,6 +10,7 @@ from ripperoni_scrapy import meta
 from ripperoni_scrapy.component import Component
 from ripperoni_scrapy.crawl.responses import validators_of
 from ripperoni_scrapy.output.row import CURRENT, Reading
+from ripperoni_scrapy.page_urls import page_url
 
 _SOURCE_HASH = "ripperoni_source_hash"
 
@@ -46,7 +47,7 @@ class RevalidateMiddleware(Component):
                 self._keep_validators(url, fresh)
                 response = Response(response.url, status=304)
         if meta.URL not in request.meta:
-            self._account_for_guest(request, response)
+            self._account_for_guest(url, request, response)
         return response
 
     def _keep_validators(self, url: str, fresh: Reading) -> None:
@@ -58,16 +59,16 @@ class RevalidateMiddleware(Component):
                 row.reading.etag, row.reading.last_modified = fresh.etag, fresh.last_modified
                 task.ledger.save(row)
 
-    def _account_for_guest(self, request: Request, response: Response) -> None:
+    def _account_for_guest(self, url: str, request: Request, response: Response) -> None:
         """Another project's callback would not know what to do with a 304, so it is not called."""
         journal = self.run.journal
         if response.status == 200:
-            journal.validators[request.url] = validators_of(response)
+            journal.validators[url] = validators_of(response)
         elif response.status == 304:
             with self.run.guard():
-                journal.confirm(journal.task.row(request.url), request.meta.get(meta.TRUE_STATUS, 304), 0)
+                journal.confirm(journal.task.row(url), request.meta.get(meta.TRUE_STATUS, 304), 0)
             raise IgnoreRequest("the page is unchanged")
 
 
 def _name_of(request: Request) -> str | None:
-    return request.meta.get(meta.URL) or (request.url if request.meta.get(meta.REVALIDATE) else None)
+    return request.meta.get(meta.URL) or (page_url(request.url) if request.meta.get(meta.REVALIDATE) else None)

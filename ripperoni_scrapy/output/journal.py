@@ -71,7 +71,12 @@ class Journal:
             return False
         if row.path is None:
             twin = self.task.ledger.row(row.same_as) if row.same_as in index_twins(row.url) else None
-            return twin is not None and twin.has_files and twin.reading.text_hash == row.reading.text_hash
+            return (
+                twin is not None
+                and twin.has_files
+                and not twin.gone
+                and twin.reading.text_hash == row.reading.text_hash
+            )
         paths = [sibling(row.path, suffix) for suffix in self._suffixes] + list(row.reading.images.values())
         if self._options.keeps_drafts and ".md" in self._suffixes:
             paths.append(draft_of(row.path))
@@ -130,6 +135,8 @@ class Journal:
     def write_markdown(self, visit: Visit, page: Mapping[str, Any]) -> None:
         assert visit.row and visit.row.path
         markdown = self._front_matter(page) + page["markdown"]
+        if visit.row.has_files and not self._options.keeps_drafts:
+            self.task.folder.delete(draft_of(visit.row.path))  # or it would bring back the old text one day
         visit.changed |= write_markdown(
             self.task.folder, visit.row.path, markdown, keep_draft=self._options.keeps_drafts
         )
@@ -138,6 +145,7 @@ class Journal:
     def write_record(self, visit: Visit, page: Mapping[str, Any]) -> None:
         assert visit.row and visit.row.path
         files = {".json": record_bytes(page, self._front_matter(page).count("\n"))}
+        visit.reading.has_source = self._options.raw_html or visit.row.reading.has_source
         if self._options.raw_html:
             files[".html"] = source_bytes(visit.html)
         for suffix, content in files.items():

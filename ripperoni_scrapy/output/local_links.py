@@ -12,11 +12,12 @@ from urllib.parse import unquote
 
 from ripperoni_scrapy.output.ledger import Ledger
 from ripperoni_scrapy.output.markdown_blocks import CODE, blocks_of, read_heading
-from ripperoni_scrapy.output.row import Row
+from ripperoni_scrapy.output.row import GONE_STATUSES, Row
+from ripperoni_scrapy.output.task import MAX_REDIRECTS
 from ripperoni_scrapy.page_urls import index_twins, page_url
 
 _TARGET = re.compile(rf"\\.|{CODE}|(?P<alt>!\[(?:\\.|\[[^\]\n]*\]|[^\]\n])*+)?\]\((?P<target>http[^)\s]*)\)")
-_MAX_REDIRECTS = 10
+_DETOURS = (302, 303, 307)
 
 
 def relink(markdown: str, link: Callable[[str], str | None], images: Mapping[str, str]) -> str:
@@ -99,9 +100,13 @@ def current_copy(ledger: Ledger, row: Row) -> Row | None:
     """The saved page that the row's URL leads to, through redirects and duplicates."""
     found: Row | None = None
     step: Row | None = row
-    for _ in range(_MAX_REDIRECTS):
-        if step is None or step.gone:
+    for _ in range(MAX_REDIRECTS):
+        if step is None:
             break
+        if step.gone or step.status in GONE_STATUSES:
+            return None
+        if step.has_files and step.status in _DETOURS:  # as to a maintenance page: the saved copy still stands
+            return step
         found = step if step.has_files else found
         step = ledger.row(step.same_as) if step.same_as else None
     return found

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from ripperoni_scrapy.output.layout import PAGE_SUFFIXES, draft_of, is_saved_image, sibling
+from ripperoni_scrapy.output.layout import draft_of, is_saved_image, sibling
 from ripperoni_scrapy.output.task import Task
 
 
 def prune(task: Task) -> str | None:
     """Returns why it refused, if it did."""
-    saved, removed = 0, []
+    saved, removed, lives_on = 0, [], set()
     for row in task.ledger.rows():
-        saved += row.has_files
-        if row.has_files and row.gone:
-            removed.append(row.url)
+        if row.run == task.run:  # other scopes may share the task
+            saved += row.has_files
+            removed += [row.url] * (row.has_files and row.gone)
+            if row.same_as and row.status in (200, 304):
+                lives_on.add(row.same_as)  # its twin takes the files over in the next run
     if len(removed) * 2 > saved:
         return f"{len(removed)} of {saved} pages are gone, which looks like a fault of the site"
-    for row in map(task.row, removed):
+    for row in (task.row(url) for url in removed if url not in lives_on):
         assert row.path
-        for path in (draft_of(row.path), *(sibling(row.path, suffix) for suffix in PAGE_SUFFIXES)):
+        suffixes = (".md", ".json", *[".html"] * row.reading.has_source)
+        for path in (draft_of(row.path), *(sibling(row.path, suffix) for suffix in suffixes)):
             task.folder.delete(path)
-        row.digest = None
-        task.ledger.save(row)
+        task.release(row)
     _prune_images(task)
     return None
 

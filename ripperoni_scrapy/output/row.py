@@ -28,6 +28,8 @@ class Reading(msgspec.Struct, omit_defaults=True):
     anchors: dict[str, str] = {}
     images: dict[str, str] = {}
     matched_fields: list[str] = []
+    has_source: bool = False
+    """Whether the .html beside the page is ours."""
     doubtful: bool = False
     is_stand_in: bool = False
 

@@ -20,6 +20,7 @@ from ripperoni_scrapy.output.recovery import pages_in
 from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Reading, Row
 
 LEDGER_FORMAT = 1
+MAX_REDIRECTS = 10
 TRUSTED_SECONDS = 6 * 3600
 """How long after a broken run finished a page the next run takes its word for it."""
 
@@ -118,7 +119,8 @@ class Task:
             return True
         before = self.row(owner)
         is_respelled = _without_origin(owner) == _without_origin(row.url) and host_of(owner) == host_of(row.url)
-        has_moved_here = before.same_as == row.url or (is_respelled and before.run != self.run)
+        is_surviving_twin = before.gone and row.same_as == owner
+        has_moved_here = before.same_as == row.url or is_surviving_twin or (is_respelled and before.run != self.run)
         if not has_moved_here or before.path != f"{stem}.md":
             return False
         # The same page at a new address, as after a move to https, keeps its files.
@@ -126,6 +128,21 @@ class Task:
         self.ledger.save(before)
         self.ledger.put("paths", key, row.url)
         return True
+
+    def release(self, row: Row) -> None:
+        """The row's files are gone, so its name is free."""
+        key, row.path, row.digest = collision_key((row.path or "").removesuffix(".md")), None, None
+        self.ledger.save(row)
+        self.ledger.delete("paths", key)
+
+    def end_of_redirects(self, url: str) -> Row:
+        """Where the redirects that this run has met lead from `url`."""
+        row = self.row(url)
+        for _ in range(MAX_REDIRECTS):
+            if not (row.same_as and row.outcome == "skipped" and row.run == self.run):
+                break
+            row = self.row(row.same_as)
+        return row
 
     def is_done_already(self, row: Row) -> bool:
         """Whether the broken run that this one resumes finished the page, not long ago."""

@@ -53,8 +53,9 @@ class ConvertPipeline(Component):
             return "skipped"
         journal.visits[url] = visit
         if isinstance(item, PageItem):
-            item.update(visit.page_with(item.get("data") or {}))
+            added = {name: value for name, value in item.items() if name not in PageItem.fields}  # by a subclass
+            item.update(visit.page_with(added | (item.get("data") or {})))
         else:
-            with suppress(KeyError):  # an item class may have no such field
+            with suppress(KeyError, AttributeError):  # an item class may have no such field, or be frozen
                 fields["markdown"] = visit.conversion.markdown
         return "success"

@@ -8,24 +8,26 @@ from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
 from twisted.python.failure import Failure
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawl.frontier import SITEMAP
+from ripperoni_scrapy.crawl.responses import describe_failure
 from ripperoni_scrapy.crawl.scope import Scope, default_prefix
 from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, read_sitemap
 from ripperoni_scrapy.document.urls import resolve
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.logs import say
+from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.output.row import Reading
 from ripperoni_scrapy.page_urls import origin_of, page_url
 from ripperoni_scrapy.spiders.arguments import as_count, as_globs, as_url
-from ripperoni_scrapy.spiders.walk import MAX_REDIRECTS, WalkSpider
+from ripperoni_scrapy.spiders.walk import WalkSpider
 
 if TYPE_CHECKING:
     from ripperoni_scrapy.extensions import Run
 
-_SITEMAP_NAME = re.compile(r"sitemap[^/]*\.(?:xml|txt)(?:\.gz)?$", re.IGNORECASE)
+_SITEMAP_NAME = re.compile(r"(?:\.xml|sitemap[^/]*\.txt)(?:\.gz)?$", re.IGNORECASE)
 
 
 class SiteSpider(WalkSpider):
@@ -46,6 +48,8 @@ class SiteSpider(WalkSpider):
 
     def prepare(self, run: Run) -> None:
         super().prepare(run)
+        if len(self.start_urls) > 1 and not self.url:
+            raise SetupError("a site spider has one start page; for several URLs, subclass PagesSpider")
         self._start = self.url = run.credentials.take_from(as_url("url", self.url or next(iter(self.start_urls), None)))
         if self.scope:
             self.scope = page_url(
@@ -57,6 +61,7 @@ class SiteSpider(WalkSpider):
         if self.sitemap not in ("auto", "only", "off"):
             raise SetupError(f"sitemap={self.sitemap} is not valid: use one of auto, only, off")
         self._scope: Scope | None = None
+        self._start_sitemap_fault: str | None = None
         self._robots_sitemaps: dict[str, list[str]] = {}
         self.crawler.signals.connect(self._note_robots, signals.robots_parsed)
 
@@ -67,17 +72,16 @@ class SiteSpider(WalkSpider):
 
     def first_urls(self) -> list[str]:
         if _SITEMAP_NAME.search(self._start):
-            self._set_scope(self._start, [])
             return [SITEMAP + self._start]
         return [self._start]
 
     def start_fault(self) -> str | None:
         task = self.run.journal.task
+        if self._start_sitemap_fault:
+            return self._start_sitemap_fault
         if self._current_scope() is not None:
             return None
-        row = task.row(self._start)
-        for _ in range(MAX_REDIRECTS):
-            row = task.row(row.same_as) if row.same_as and row.outcome == "skipped" and row.run == task.run else row
+        row = task.end_of_redirects(self._start)
         return f"The start page {row.url} failed: {row.reason}" if row.run == task.run else None
 
     @property
@@ -91,7 +95,6 @@ class SiteSpider(WalkSpider):
             meta.SITEMAP: url,
             "download_maxsize": MAX_SITEMAP_SIZE,
             meta.SITE: self._start,
-            "handle_httpstatus_list": [404],
         }
         return Request(
             url.removeprefix(SITEMAP), self._read_sitemap, errback=self._skip_sitemap, meta=own, dont_filter=True
@@ -133,6 +136,17 @@ class SiteSpider(WalkSpider):
         urls = (scope.respell(url) for url in map(page_url, filter(scope.is_near, links)) if url) if scope else ()
         return list(filter(self.follows, urls))
 
+    def _respell(self, url: str) -> str:
+        return scope.respell(url) if (scope := self._current_scope()) else url
+
+    def _fault_of_move(self, url: str, target: str, depth: int) -> str | None:
+        """A start page that leaves its old scope would take the next crawl to some other site."""
+        task = self.run.journal.task
+        before = (task.fact(f"scope {self._start}") or "").partition(" ")[2] if depth == 0 and not self.scope else ""
+        if before and task.row(url).has_files and (scope := Scope(before)).respell(target) not in scope:
+            return f"it now redirects to {target}, outside {before}; if the site has moved, start from there"
+        return None
+
     def _may_redirect(self, target: str, depth: int) -> bool:
         return depth == 0 or self.follows(target)
 
@@ -167,14 +181,26 @@ class SiteSpider(WalkSpider):
     def _read_sitemap(self, response: Response) -> Iterator[Request]:
         with self.run.guard():
             pages, sitemaps = (
-                [resolve(response.url, url) or "" for url in urls]
-                for urls in read_sitemap(response.body if response.status == 200 else b"")
+                [resolve(response.url, url) or "" for url in urls] for urls in read_sitemap(response.body)
             )
+            if self._current_scope() is None:  # the crawl starts here
+                folder = response.url.rpartition("/")[0] + "/"
+                is_local = any(url.startswith(folder) for url in pages)
+                self._set_scope(folder if is_local else origin_of(folder) + "/", [])
             yield from self._schedule_sitemaps(sitemaps)
             yield from self._schedule(self._in_scope(pages), 1)
             self.run.frontier.settle(response.meta[meta.SITEMAP], saved=False)
 
     def _skip_sitemap(self, failure: Failure) -> None:
-        if self.crawler.engine.running:
-            with self.run.guard():
-                self.run.frontier.settle(failure.request.meta[meta.SITEMAP], saved=False)  # type: ignore[attr-defined]
+        if not self.crawler.engine.running:
+            return
+        assert failure.value
+        name = failure.request.meta[meta.SITEMAP]  # type: ignore[attr-defined]
+        status = failure.value.response.status if isinstance(failure.value, HttpError) else None
+        outcome, reason = ("failed", f"HTTP {status}") if status else describe_failure(failure.value)
+        if name == SITEMAP + self._start:
+            self._start_sitemap_fault = f"The {name} failed: {reason}"
+        elif outcome == "failed" and (self.sitemap == "only" or not 400 <= (status or 0) < 500) and status != 404:
+            logger.warning("The %s could not be read: %s", name, reason)
+        with self.run.guard():
+            self.run.frontier.settle(name, saved=False)

@@ -21,13 +21,12 @@ from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.output.journal import Visit
 from ripperoni_scrapy.output.page_files import read_page
 from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
+from ripperoni_scrapy.output.task import MAX_REDIRECTS
 from ripperoni_scrapy.page_urls import page_url
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
 
 if TYPE_CHECKING:
     from ripperoni_scrapy.extensions import Run
-
-MAX_REDIRECTS = 10
 
 
 class WalkSpider(Spider):
@@ -64,6 +63,10 @@ class WalkSpider(Spider):
         reject_unknown(self._given, list(dict.fromkeys((*self.arguments, *own))), self.name)
         self.max_pages = as_count("max_pages", self.max_pages, 1)
 
+    def own_arguments(self) -> dict[str, Any]:
+        """Those that a subclass has added, which may well shape its items."""
+        return {name: getattr(self, name) for name in self._given if name not in self.arguments and name[0] != "_"}
+
     def default_task(self) -> str:
         return self.name
 
@@ -75,6 +78,12 @@ class WalkSpider(Spider):
 
     def _requests_from(self, url: str, depth: int, reading: Reading) -> Iterable[Request]:
         return ()
+
+    def _respell(self, url: str) -> str:
+        return url
+
+    def _fault_of_move(self, url: str, target: str, depth: int) -> str | None:
+        return None
 
     def _may_redirect(self, target: str, depth: int) -> bool:
         return True
@@ -184,14 +193,18 @@ class WalkSpider(Spider):
     def _redirect(self, response: Response, location: str) -> Iterable[Request]:
         url, depth = response.meta[meta.URL], response.meta[meta.DEPTH]
         chain = [*response.meta.get(meta.REDIRECTED_FROM, ()), url]
-        target = page_url(location)
-        if target is None:
+        task = self.run.journal.task
+        if (target := page_url(location)) is None:
             self._settle(response, "skipped", "redirects to an address that is not http(s)")
-        elif is_login_redirect(url, target):
-            is_expected = depth == 0 or self.run.journal.task.row(url).has_files
+            return
+        target = self._respell(target) if depth else target
+        if is_login_redirect(url, target, response.status):
+            is_expected = depth == 0 or task.row(url).has_files
             self._settle(response, "failed" if is_expected else "skipped", "redirects to a login page")
-        elif len(chain) > MAX_REDIRECTS:
+        elif len(chain) > MAX_REDIRECTS or (target not in chain and task.end_of_redirects(target).url == url):
             self._settle(response, "failed", "too many redirects")
+        elif fault := self._fault_of_move(url, target, depth):
+            self._settle(response, "failed", fault)
         else:
             # Sites send a visitor back to the same page, with a session id or after setting a cookie.
             if target in chain or (self._may_redirect(target, depth) and self.run.frontier.add([target], depth)):

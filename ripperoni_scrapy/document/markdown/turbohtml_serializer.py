@@ -17,7 +17,7 @@ _TIDYING = (
     (re.compile(r"\\\*(?<=\w \\\*)(?= \w)"), "*"),  # 2 * 3
     (re.compile(r"\\~(?<=\w \\~)(?= \w)"), "~"),
     # items[0], where it cannot be a link, a footnote, an alert or a task box
-    (re.compile(r"\\\[(?<![\\\]]\\\[)(?![ xX]\\\])([\w ,.'\"-]*)\\\](?![(:\[\ufdd0-\ufdef]|\\\[)"), r"[\1]"),
+    (re.compile(r"\\\[(?<![\\\]!]\\\[)(?![ xX]\\\])([\w ,.'\"-]*)\\\](?![(:\[\ufdd0-\ufdef]|\\\[)"), r"[\1]"),
 )
 # turbohtml keeps a no-break space at the edge of a line as a character reference.
 _REFERENCE = r"&#(?<!\\&#)([0-9]+);"

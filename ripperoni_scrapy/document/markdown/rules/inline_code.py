@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
 from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.document.elements import inline_neighbour, parent_of
 from ripperoni_scrapy.document.markdown.marks import verbatim
 from ripperoni_scrapy.document.markdown.tree import Tree
+
+# Python's HTML parser, which MkDocs runs over Markdown source, raises on this even in code. As text it gets escaped.
+_MARKED_SECTION = re.compile(r"<!\[(?!CDATA|if|endif)")
 
 
 def normalize(tree: Tree) -> None:
@@ -14,6 +19,8 @@ def normalize(tree: Tree) -> None:
         # Keys pressed together are written <kbd><kbd>Ctrl</kbd>+<kbd>C</kbd></kbd>.
         element.tag = "span" if element.select_one("kbd") else "code"
     for code in tree.select("code:not(pre > *, code *)"):
+        if len(code) > 1:
+            code.normalize()
         if len(code) == 1 and type(code[0]) is Text:
             _settle(code)
         elif code.select_one("pre, table"):
@@ -26,7 +33,7 @@ def normalize(tree: Tree) -> None:
 def _split_at_links(code: Element) -> list[Element]:
     for inner in code.select("br, div, p, li"):
         inner.insert_before(Text(" "))
-    code.strip_tags(":not(a)")
+    code.strip_tags(":not(a)").normalize()
     pieces: list[Element] = []
     replacements: list[Node] = []
     for child in code.children:
@@ -47,6 +54,9 @@ def _settle(code: Element) -> None:
         code.insert_before(Text(" " if text[0].isspace() else ""))
         code.insert_after(Text(" " if text[-1].isspace() else ""))
         code.text = text = trimmed
+    if "<![" in text and _MARKED_SECTION.search(text):
+        code.replace_with(Text(text))
+        return
     before = code.previous_sibling
     if type(before) is not Text or not before.data:
         before = inline_neighbour(code)
