@@ -105,7 +105,7 @@ def test_outputs_can_be_added_without_fetching_again(manual, crawl):
 def test_front_matter_holds_any_title(title):
     above, below = split_front_matter(front_matter({"url": "https://example.com/", "title": title}) + "text")
     assert (yaml.safe_load(above.removesuffix("---\n\n")), below) == (
-        {"title": title, "source": "https://example.com/"},
+        {"title": title, "source_url": "https://example.com/"},
         "text",
     )
 

@@ -19,7 +19,9 @@ from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.output.hashes import short_hash
 from ripperoni_scrapy.output.row import Outcome, Reading
 
-_LOGIN_PAGE = re.compile(r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE)
+_LOGIN_PAGE = re.compile(
+    r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE
+)
 _LOGIN_FLOW = re.compile(
     r"(?:log-?in|sign-?in|auth|sso|saml).*[?&](?:next|return|redirect|continue|client_id|saml)", re.IGNORECASE
 )

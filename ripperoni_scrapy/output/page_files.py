@@ -34,9 +34,9 @@ _encode = msgspec.json.Encoder(enc_hook=lambda value: dict(value) if isinstance(
 
 
 def front_matter(page: Mapping[str, Any]) -> str:
-    """The page's address is `source`, since Hugo takes `url` for the address to publish at."""
+    """The page's address is `source_url`: Hugo has a use of its own for `url`, and MkDocs for `source`."""
     metadata = page.get("metadata") or {}
-    values = {"title": page.get("title"), "source": page["url"]}
+    values = {"title": page.get("title"), "source_url": page["url"]}
     values |= {key: metadata.get(name) for key, name in _FRONT_MATTER_FIELDS.items()}
     values["language"] = metadata.get("language")
     lines = "".join(f"{key}: {_encode(str(value)).decode()}\n" for key, value in values.items() if value)
