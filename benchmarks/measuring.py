@@ -46,12 +46,12 @@ def seconds(command):
     return time.perf_counter() - started
 
 
-def race(commands, rounds=3):
+def race(commands, rounds=5):
     """Median wall time, start-up included, and pages written. Each command is a function of a fresh output folder."""
     times, pages = {name: [] for name in commands}, {}
     for _ in range(rounds):
         for name, command in commands.items():
-            if sum(times[name]) < 20:  # a slow peer runs once
+            if sum(times[name]) < 25:  # a slow peer runs once
                 with tempfile.TemporaryDirectory() as out:
                     times[name].append(seconds(command(out)))
                     pages[name] = len(list(Path(out).rglob("*.md")))

@@ -49,7 +49,9 @@ class MarkdownConverter:
     def convert(html: str | bytes, base_url: str | None = None, **style: Any) -> str:
         """The whole of `html` as GitHub-Flavored Markdown. `style` is as for `Document`."""
         chosen = _style_from(style)
-        return to_markdown(Tree(Source(html).parse(), base_url), chosen.load_serializer(), chosen.load_rules())[0]
+        return to_markdown(
+            Tree(Source(html).parse(located=False), base_url), chosen.load_serializer(), chosen.load_rules()
+        )[0]
 
 
 class Document:

@@ -43,8 +43,10 @@ class Source:
             self.original = normalize_newlines(text)
             self.text = _XML_ONLY.sub(self._as_html, self.original)
 
-    def parse(self) -> turbohtml.Document:
-        return turbohtml.parse(self.text, source_locations=True, allow_declarative_shadow_roots=False)
+    def parse(self, *, located: bool = True) -> turbohtml.Document:
+        return turbohtml.parse(
+            self.text, positions=located, source_locations=located, allow_declarative_shadow_roots=False
+        )
 
     def _as_html(self, match: re.Match[str]) -> str:
         """Respell what only XML understands. No XML parser runs, so no entity is ever fetched or expanded."""

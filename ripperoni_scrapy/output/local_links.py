@@ -16,7 +16,10 @@ from ripperoni_scrapy.output.row import GONE_STATUSES, Row
 from ripperoni_scrapy.output.task import MAX_REDIRECTS
 from ripperoni_scrapy.page_urls import index_twins, page_url
 
-_TARGET = re.compile(rf"\\.|{CODE}|(?P<alt>!\[(?:\\.|\[[^\]\n]*\]|[^\]\n])*+)?\]\((?P<target>http[^)\s]*)\)")
+# Each alternative starts with a fixed character, which lets the search skip the text between quickly.
+_TARGET = re.compile(
+    rf"\\.|{CODE}|!\[(?P<alt>(?:\\.|\[[^\]\n]*\]|[^\]\n])*+)\]\((?P<image>[^)\s]*)\)|\]\((?P<target>http[^)\s]*)\)"
+)
 _DETOURS = (302, 303, 307)
 
 
@@ -24,18 +27,20 @@ def relink(markdown: str, link: Callable[[str], str | None], images: Mapping[str
     """Replace the targets that `link` or `images` has a replacement for, outside code."""
 
     def replace(match: re.Match[str]) -> str:
-        if (target := match["target"]) is None:
-            return match[0]
-        target, alt = target.replace("\\", ""), match["alt"]
-        found = images.get(target) if alt else link(target)
-        return f"{alt or ''}]({found})" if found else match[0]
+        if match.lastgroup == "target" and (found := link(match["target"].replace("\\", ""))):
+            return f"]({found})"
+        if match.lastgroup == "image" and (found := images.get(match["image"].replace("\\", ""))):
+            return f"![{match['alt']}]({found})"
+        return match[0]
 
     return _TARGET.sub(replace, markdown)
 
 
 def image_urls(markdown: str) -> list[str]:
     matches = _TARGET.finditer(markdown) if "![" in markdown else ()
-    return list(dict.fromkeys(match["target"].replace("\\", "") for match in matches if match["alt"]))
+    return list(
+        dict.fromkeys(url.replace("\\", "") for match in matches if (url := match["image"] or "")[:4] == "http")
+    )
 
 
 def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-CODE = r"(?P<ticks>`+)(?!`)(?P<code>(?s:.*?))(?<!`)(?P=ticks)(?!`)"
+CODE = r"`(?P<ticks>`*+)(?P<code>(?:[^`]++|`++)+?)(?<!`)`(?P=ticks)(?!`)"
 """A code span or a fenced block. A backtick in text is always escaped."""
 
 _PREFIX = r"(?:[ >]|(?:[-*]|\d+[.)]|\[\^[^\]\n]+\]:)[ ])*+"  # of quotes, list items and footnotes

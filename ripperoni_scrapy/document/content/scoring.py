@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from ripperoni_scrapy.document.content import network
 from ripperoni_scrapy.document.content.choice import Choice
@@ -15,6 +16,7 @@ from ripperoni_scrapy.document.markdown.tree import Tree
 
 _SURE = 0.9
 """Below this confidence, the other networks of the ensemble are asked too."""
+_THREADS = ThreadpoolController().select(user_api="blas")
 _MOST_BOXES = 30_000
 
 
@@ -23,12 +25,13 @@ def choose_by_model(tree: Tree) -> Choice:
     if not outline.texts or len(outline.tags) > _MOST_BOXES:
         return Choice(list(furniture_in(tree.root)), "plain")
     features = describe(tree, outline)
-    opinions = network.shipped_model().opinions(features)
-    scores = next(opinions)
-    threshold, confidence = best_cut(scores, features.sizes)
-    if confidence < _SURE:
-        scores = np.mean([scores, *opinions], axis=0)
+    with _THREADS.limit(limits=1):  # for matrices this small, BLAS's threads only burn the other cores
+        opinions = network.shipped_model().opinions(features)
+        scores = next(opinions)
         threshold, confidence = best_cut(scores, features.sizes)
+        if confidence < _SURE:
+            scores = np.mean([scores, *opinions], axis=0)
+            threshold, confidence = best_cut(scores, features.sizes)
     return Choice(outline.dropped_nodes(make_coherent(outline, scores.tolist(), threshold)), "model", confidence)
 
 
