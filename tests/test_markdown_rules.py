@@ -23,6 +23,16 @@ CASES = {
     "link in code": ("<code>List[<a href=/t>T</a>]</code>", "`List[`[`T`](https://example.com/t)`]`"),
     "code that MkDocs cannot read": ("<code>&lt;![...]&gt;</code>", "\\<!\\[...\\]>"),
     "words in code": ("<code><span>make</span> <b>all</b></code>", "`make all`"),
+    "toolbar inside the block": (
+        "<pre><div><span>bash</span><button>Copy code</button></div><div><code class=language-bash>ls</code></div></pre>",
+        "```bash\nls\n```",
+    ),
+    "TeX without a typesetter": ("\\(a_1\\) but \\(group\\)", "$a_1$ but \\\\(group\\\\)"),
+    "a box laid out as a table": (
+        "<div class=note><table><tr><td rowspan=2><img src=n.png><th>Note<tr><td><p>Rest it.</table></div>",
+        "> [!NOTE]\n> Rest it.",
+    ),
+    "Confluence tasks": ("<ul class=inline-task-list><li class=checked>a<li>b</ul>", "- [x] a\n- [ ] b"),
     "awkward address": ('<a href="/a b(c)|d">x</a>', "[x](https://example.com/a%20b%28c%29%7Cd)"),
     "hidden javascript address": ('<a href=" JaVa\tScript:x">x</a> <a href="http://[">y</a>', "x y"),
     "touching cards": ("<span class=a>Previous page</span><span class=b>Setup</span>", "Previous page Setup"),

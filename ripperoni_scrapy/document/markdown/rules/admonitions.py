@@ -49,12 +49,12 @@ def _kind_in(classes: str) -> str | None:
 
 
 def _quote(box: Element, kind: str) -> None:
-    if box.has_class("admonitionblock"):  # Asciidoctor lays its boxes out as a table
-        box.remove("td.icon")
-        if cell := box.select_one("td.content"):
-            content = list(cell.children)
-            box.clear()
-            box.extend(content)
+    # Asciidoctor and DocBook lay a box out as a table, with an icon on the left.
+    if (icon := box.select_one(":scope > table td:is(.icon, [rowspan]:has(img))")) and (table := icon.closest("table")):
+        icon.extract()
+        table.attrs["role"] = "presentation"
+        if (title := table.select_one("th")) and words_of(title).upper() == kind:
+            title.extract()
     first = next(iter(child_elements(box)), None)
     if first and first.tag not in HEADINGS and _is_title(first) and first.text.strip() != box.text.strip():
         if words_of(first).rstrip(":").upper() in (kind, "INFO"):

@@ -64,6 +64,7 @@ def _unwrap_numbered(table: Element) -> None:
 
 def _rebuild(block: Element) -> None:
     language = language_of(block)
+    _remove_inner_toolbar(block, language)
     text = _text_of(block)
     if not text.strip():
         block.tag = "div"
@@ -75,6 +76,14 @@ def _rebuild(block: Element) -> None:
     block.attrs.clear()
     attributes = {"class": f"language-{language}"} if language else None
     block.append(Element("code", attributes, [Text(text.replace("\r", "").strip("\n"))]))
+
+
+def _remove_inner_toolbar(block: Element, language: str | None) -> None:
+    if (code := block.select_one("div code")) and code.closest("pre") is block:
+        around = _TOOLBAR_WORDS.sub("", block.text.replace(code.text, "", 1)).lower()
+        if around == language:
+            block.clear()
+            block.append(code)
 
 
 def _text_of(block: Element) -> str:

@@ -20,6 +20,8 @@ def normalize(tree: Tree) -> None:
             box.replace_with(verbatim("[x]" if box.checked else "[ ]"), Text(" "))
         else:
             box.extract()
+    for task in tree.with_class(("inline-task-list",), template="{} > li"):  # Confluence draws its boxes in CSS
+        task.insert(0, verbatim("[x] " if task.has_class("checked") else "[ ] "))
     for element in list(tree.root.iter_elements(_LISTS)):
         _hold_only_items(element)
     for stray in tree.select("li:not(ul > *, ol > *)"):

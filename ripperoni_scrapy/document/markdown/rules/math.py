@@ -28,7 +28,7 @@ _DELIMITED = re.compile(
       | (?<![\\\w$])\$(?P<dollar>[^\s$](?:[^$]{0,300}[^\s$\\])?)\$(?![\w$]) )""",
     re.DOTALL | re.VERBOSE,
 )
-_TEX_COMMAND = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w")
+_TEX_COMMAND = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|\b[a-zA-Z]_\w\b|\b[a-zA-Z] ?[=<>+] ?\w")
 _TEX_COMMENT = re.compile(r"(?<!\\)%.*\n")
 _READS_AS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(\[])")
 
