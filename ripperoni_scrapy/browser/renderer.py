@@ -20,6 +20,7 @@ from ripperoni_scrapy.browser.finding import NoBrowserError
 from ripperoni_scrapy.browser.guard import Guard
 from ripperoni_scrapy.browser.tab import Tab
 from ripperoni_scrapy.browser.traffic import ScriptCache, Traffic
+from ripperoni_scrapy.crawl.credentials import cookies_sent_with
 from ripperoni_scrapy.crawl.responses import PageFailedError
 from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
 from ripperoni_scrapy.extensions import Run
@@ -141,7 +142,7 @@ class Renderer:
 
     async def _read(self, driver: Driver, tab: Tab, traffic: Traffic, request: Request, response: Response) -> Response:
         options = self._options
-        if cookies := _cookies_of(request):
+        if cookies := [(name, value) for name, value in cookies_sent_with(request).items() if name]:
             await tab.page.context.add_cookies(
                 [{"name": name, "value": value, "url": origin_of(request.url)} for name, value in cookies]
             )
@@ -172,8 +173,3 @@ class Renderer:
         if self._driver:
             await self._discard(self._driver)
         self._guard.close()
-
-
-def _cookies_of(request: Request) -> list[tuple[str, str]]:
-    pairs = (request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
-    return [(name, value) for name, _, value in (pair.partition("=") for pair in pairs) if name]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from scrapy import Request
 from scrapy.settings import BaseSettings
 from w3lib.encoding import html_to_unicode
 from w3lib.http import basic_auth_header
@@ -82,6 +83,11 @@ class Credentials:
 
     def __bool__(self) -> bool:
         return bool(self._headers or self._cookies or self._logins)
+
+
+def cookies_sent_with(request: Request) -> dict[str, str]:
+    pairs = (request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
+    return dict(pair.partition("=")[::2] for pair in pairs if pair)
 
 
 def _basic(user: str, password: str) -> str:

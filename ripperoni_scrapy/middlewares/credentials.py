@@ -10,6 +10,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.component import Component
+from ripperoni_scrapy.crawl.credentials import cookies_sent_with
 from ripperoni_scrapy.page_urls import is_same_site
 
 
@@ -28,8 +29,7 @@ class CredentialsMiddleware(Component):
                 request.headers.pop("Cookie", None)  # cookie jars ignore ports
         request.headers.update(credentials.headers_for(request.url))
         if cookies := credentials.cookies_for(request.url):
-            from_jar = (request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
-            cookies |= dict(pair.partition("=")[::2] for pair in from_jar if pair)
+            cookies |= cookies_sent_with(request)
             request.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
 
     def process_response(self, request: Request, response: Response) -> Response:

@@ -54,9 +54,8 @@ class RenderMiddleware(Component):
             raise
         if meta.URL in request.meta or not (target := redirect_target(rendered)):
             return rendered
-        hops = (
-            request.meta.get("redirect_times", 0) + 1
-        )  # the walk follows its own redirects; other spiders expect it done
+        # The walk follows its own redirects. Other spiders expect it done.
+        hops = request.meta.get("redirect_times", 0) + 1
         if hops > self.crawler.settings.getint("REDIRECT_MAX_TIMES"):
             raise PageFailedError("too many redirects")
         return Request(
