@@ -20,12 +20,10 @@ from ripperoni_scrapy.document.metadata import Metadata, read_metadata
 from ripperoni_scrapy.document.positions import Locator
 from ripperoni_scrapy.document.query import DIALECTS, Match
 from ripperoni_scrapy.document.source import Source
-from ripperoni_scrapy.document.style import Style
+from ripperoni_scrapy.document.style import Style, style_from
 from ripperoni_scrapy.document.symbols import SYMBOL_TAGS, Symbol, find_symbols
 from ripperoni_scrapy.document.urls import base_url
-from ripperoni_scrapy.errors import QueryError, SetupError
-
-_DEFAULT_STYLE = Style()
+from ripperoni_scrapy.errors import QueryError
 
 
 class Problem(NamedTuple):
@@ -48,7 +46,7 @@ class MarkdownConverter:
     @staticmethod
     def convert(html: str | bytes, base_url: str | None = None, **style: Any) -> str:
         """The whole of `html` as GitHub-Flavored Markdown. `style` is as for `Document`."""
-        chosen = _style_from(style)
+        chosen = style_from(style)
         return to_markdown(
             Tree(Source(html).parse(located=False), base_url), chosen.load_serializer(), chosen.load_rules()
         )[0]
@@ -62,7 +60,7 @@ class Document:
 
     def __init__(self, html: str | bytes, url: str | None = None, *, xhtml: bool = False, **style: Any) -> None:
         self.url = url
-        self.style = _style_from(style)
+        self.style = style_from(style)
         source = Source(html, xhtml=xhtml)
         self.html = source.original
         self.dom = source.parse()
@@ -129,15 +127,3 @@ class Document:
             node.extract()
         markdown, lines = to_markdown(tree, style.load_serializer(), style.load_rules(), numbers)
         return Content(markdown, choice.method, choice.confidence, {originals[n]: line for n, line in lines.items()})
-
-
-def _style_from(options: dict[str, Any]) -> Style:
-    if not options:
-        return _DEFAULT_STYLE
-    if unknown := options.keys() - Style.__struct_fields__:
-        raise TypeError(f"unknown option {unknown.pop()!r}: use one of {', '.join(Style.__struct_fields__)}")
-    lists = {name: [options[name]] for name in ("keep", "drop", "rules") if isinstance(options.get(name), str)}
-    try:
-        return msgspec.convert(options | lists, Style)
-    except msgspec.ValidationError as error:
-        raise SetupError(str(error)) from None

@@ -55,6 +55,22 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
         return [*rules, _drop_images] if self.images == "drop" else rules
 
 
+_DEFAULT_STYLE = Style()
+
+
+def style_from(options: dict[str, Any]) -> Style:
+    """From the keywords of `Document`."""
+    if not options:
+        return _DEFAULT_STYLE
+    if unknown := options.keys() - Style.__struct_fields__:
+        raise TypeError(f"unknown option {unknown.pop()!r}: use one of {', '.join(Style.__struct_fields__)}")
+    lists = {name: [options[name]] for name in ("keep", "drop", "rules") if isinstance(options.get(name), str)}
+    try:
+        return msgspec.convert(options | lists, Style)
+    except msgspec.ValidationError as error:
+        raise SetupError(str(error)) from None
+
+
 def _drop_images(tree: Tree) -> None:
     tree.root.remove("img:not(.emoji, .math, .latex, .math img)")
 
