@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import pkgutil
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any, Literal, cast
 
 import msgspec
@@ -14,6 +15,7 @@ from ripperoni_scrapy.document.markdown import Serializer
 from ripperoni_scrapy.document.markdown.tree import Rule, Tree
 from ripperoni_scrapy.errors import SetupError
 
+_LISTS = ("keep", "drop", "rules")
 _EXTRACTORS = {
     "auto": "ripperoni_scrapy.document.content.auto.choose",
     "trafilatura": "ripperoni_scrapy.document.content.by_trafilatura.choose",
@@ -21,7 +23,10 @@ _EXTRACTORS = {
 
 
 class Style(msgspec.Struct, frozen=True, kw_only=True):
-    """Each field is the `RIPPERONI_*` setting of the same name."""
+    """Each field is the `RIPPERONI_*` setting of the same name.
+
+    Settings name plug-ins by import path, as they travel to workers. From `style_from` they may be the objects.
+    """
 
     content: Literal["main", "full"] = "main"
     extractor: str = "auto"
@@ -33,19 +38,21 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
 
     def check(self) -> None:
         """Raise SetupError for a selector or a plug-in that cannot work."""
-        for name, selectors in (("KEEP", self.keep), ("DROP", self.drop)):
-            for selector in selectors:
-                try:
-                    turbohtml.parse("").select(selector)
-                except ValueError as error:
-                    raise SetupError(f"RIPPERONI_{name}: {selector!r} is not a CSS selector: {error}") from None
+        self.check_selectors()
         if self.extractor not in _EXTRACTORS:
             self.load_extractor()
         self.load_serializer()
         self.load_rules()
 
+    def check_selectors(self) -> None:
+        for selector in self.keep:
+            _check_selector("KEEP", selector)
+        for selector in self.drop:
+            _check_selector("DROP", selector)
+
     def load_extractor(self) -> Extractor:
-        return cast("Extractor", _load("EXTRACTOR", _EXTRACTORS.get(self.extractor, self.extractor)))
+        path = _EXTRACTORS.get(self.extractor, self.extractor) if isinstance(self.extractor, str) else self.extractor
+        return cast("Extractor", _load("EXTRACTOR", path))
 
     def load_serializer(self) -> Serializer:
         return _load_serializer(self.serializer)
@@ -64,19 +71,37 @@ def style_from(options: dict[str, Any]) -> Style:
         return _DEFAULT_STYLE
     if unknown := options.keys() - Style.__struct_fields__:
         raise TypeError(f"unknown option {unknown.pop()!r}: use one of {', '.join(Style.__struct_fields__)}")
-    lists = {name: [options[name]] for name in ("keep", "drop", "rules") if isinstance(options.get(name), str)}
+    options = options | {
+        name: [value]
+        for name, value in options.items()
+        if name in _LISTS and (isinstance(value, str) or callable(value))
+    }
+    objects = {name: options.pop(name) for name in ("extractor", "serializer") if callable(options.get(name))}
+    rules = options.get("rules")
+    if isinstance(rules, list | tuple) and all(isinstance(rule, str) or callable(rule) for rule in rules):
+        objects["rules"] = tuple(options.pop("rules"))
     try:
-        return msgspec.convert(options | lists, Style)
+        style = msgspec.structs.replace(msgspec.convert(options, Style), **objects)
     except msgspec.ValidationError as error:
         raise SetupError(str(error)) from None
+    style.check_selectors()
+    return style
+
+
+@lru_cache(maxsize=256)
+def _check_selector(setting: str, selector: str) -> None:
+    try:
+        turbohtml.parse("").select(selector)
+    except ValueError as error:
+        raise SetupError(f"RIPPERONI_{setting}: {selector!r} is not a CSS selector: {error}") from None
 
 
 def _drop_images(tree: Tree) -> None:
     tree.root.remove("img:not(.emoji, .math, .latex, .math img)")
 
 
-@cache
-def _load_serializer(name: str) -> Serializer:
+@lru_cache(maxsize=32)
+def _load_serializer(name: str | type) -> Serializer:
     if name == "turbohtml":
         from ripperoni_scrapy.document.markdown.turbohtml_serializer import serialize
 
@@ -91,8 +116,12 @@ def _load_serializer(name: str) -> Serializer:
     return serializer_for(subclass)
 
 
+def _load(setting: str, plug_in: str | Callable[..., Any]) -> Any:
+    return _import(setting, plug_in) if isinstance(plug_in, str) else plug_in
+
+
 @cache
-def _load(setting: str, path: str) -> Any:
+def _import(setting: str, path: str) -> Any:
     try:
         loaded = pkgutil.resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:

@@ -19,10 +19,15 @@ def to_markdown(
     tree: Tree, serialize: Serializer, own_rules: Iterable[Rule] = (), symbols: Mapping[Element, int] | None = None
 ) -> tuple[str, dict[int, int]]:
     """The tree's Markdown, and the line in it of each of the numbered `symbols`. This uses the tree up."""
-    for rule in (noise.remove_marks, *own_rules, *RULES):
+    noise.remove_marks(tree)
+    for rule in own_rules:
+        tree.refresh()
+        rule(tree)
+    tree.refresh()
+    for rule in RULES:
         rule(tree)
     for element, number in (symbols or {}).items():
-        mark = f"{SYMBOL}{number}{SYMBOL}"
+        mark = f"{SYMBOL}{tree.symbol_numbers.get(element, number)}{SYMBOL}"
         if element.tag in HEADINGS and element.text.strip("# "):
             element.insert(0, Text(mark))
         elif element.tag == "pre" and (code := element.select_one("code")):

@@ -8,10 +8,13 @@ from typing import cast
 
 from turbohtml import Document, Element
 
-from ripperoni_scrapy.document.elements import part_of
+from ripperoni_scrapy.document.elements import SYMBOL_TAGS, part_of
+from ripperoni_scrapy.document.markdown.assembly import assemble
 from ripperoni_scrapy.document.urls import base_url
 
 _MATH_LOADERS = "script[src*=mathjax i], script[src*=katex i], script[type*=mathjax i], script[id*=mathjax i]"
+_CELLS = "td, th, [role=cell], [role=gridcell], div[class*=table]"
+_ICON_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "name", "icon")
 
 
 class Tree:
@@ -23,14 +26,35 @@ class Tree:
         self.url = url
         self.base = base_url(dom, url)
         self.typesets_math = dom.select_one(_MATH_LOADERS) is not None
-        self.root.remove("script:not([type^='math/' i]), style, svg, select, template:not([shadowrootmode])")
-        self.root.strip_tags("template")
+        self.style_sheets = list(self.head.iter_elements("style"))
+        self.symbol_numbers: dict[Element, int] = {}
+        """Where headings and code blocks stood in the source, on a page whose templates may move or remove some."""
+        templates = []
+        for element in list(self.root.iter_elements(("svg", "style", "template"))):
+            if element.tag == "template":
+                templates.append(element)
+            elif element.tag == "style":
+                self.style_sheets.append(element)
+            elif element.closest(_CELLS):
+                element.insert_before(_icon_for(element))
+        if templates:
+            self.symbol_numbers = {element: number for number, element in enumerate(dom.iter_elements(SYMBOL_TAGS))}
+            assemble(self.root, templates)
+        self.root.remove("script:not([type^='math/' i]), style, svg, select, template")
 
-    # These three are worked out when a rule first asks, which is after the content has been chosen.
+    def refresh(self) -> None:
+        """Forget what has been worked out about the tree, since it may have changed."""
+        for name, member in vars(Tree).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
 
     @cached_property
     def class_names(self) -> frozenset[str]:
         return self._words_in(".//@class")
+
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        return self._words_in(".//@role")
 
     @cached_property
     def controlled_ids(self) -> frozenset[str]:
@@ -49,8 +73,18 @@ class Tree:
 
     def with_class(self, names: Iterable[str], *, template: str = "{}") -> list[Element]:
         """Elements with any of these classes. It costs no walk on the many pages that use none of them."""
-        present = ",".join(f'[class~="{name}"]' for name in names if name in self.class_names)
+        present = ",".join(f'[class~="{name}"]' for name in self.class_names.intersection(names))
         return self.root.select(template.format(f":is({present})")) if present else []
+
+
+def _icon_for(drawing: Element) -> Element:
+    """An empty element that keeps the names of a drawing in a table, where an icon is data."""
+    names = [drawing.attr(name) for name in _ICON_ATTRIBUTES]
+    names += [use.attr("href") or use.attr("xlink:href") for use in drawing.iter_elements("use")]
+    title = drawing.select_one("title")
+    label = drawing.attr("aria-label") or (title.text if title else "")
+    outline = " ".join((path.attr("d") or path.attr("points") or "")[:80] for path in drawing.select("path, polyline"))
+    return Element("i", {"data-icon": " ".join(filter(None, names)), "aria-label": label, "data-outline": outline})
 
 
 Rule = Callable[[Tree], None]
