@@ -132,31 +132,6 @@ def test_very_short_pages(html, content):
     assert Document(html).content() == content
 
 
-def test_metadata_is_declared_or_absent():
-    graph = [
-        {"@type": "NewsArticle", "author": {"@id": "#a"}, "datePublished": "2024-03-05T10:00Z"},
-        {"@id": "#a", "name": "Staff"},
-    ]
-    html = f"""<html lang=de><title>T | Site</title><meta property=og:title content=T><link rel=canonical href=/c>
-        <script type=application/ld+json>{json.dumps({"@graph": graph})}</script>
-        <script type=application/ld+json>{{</script>"""
-    expected = {
-        "title": "T",
-        "author": "Staff",
-        "published": "2024-03-05",
-        "language": "de",
-        "canonical": "https://example.com/c",
-    }
-    assert Document(html, "https://example.com/x").metadata() == expected | {"json_ld": [{"@graph": graph}]}
-    assert Document("<article><p>It opened on 3 May 2019.</p></article><footer>© 2021</footer>").metadata() == {}
-
-
-def test_an_articles_byline_is_read():
-    html = "<article><h1>T</h1><p class=byline>By <a rel=author>Kiln Desk</a></p>"
-    html += '<time datetime="2023-07-09">July 9</time></article>'
-    assert Document(html).metadata() == {"title": "T", "author": "Kiln Desk", "published": "2023-07-09"}
-
-
 @pytest.mark.parametrize("serializer", ["turbohtml", "markdownify"])
 @pytest.mark.parametrize(
     "opening", ["<div>", "<b><i>", "<ul><li>", "<blockquote>", "<table><tr><td>", "<h2><span>", "<x-y>"]

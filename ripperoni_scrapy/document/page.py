@@ -11,6 +11,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.document import query as queries
 from ripperoni_scrapy.document.content import choose_content
+from ripperoni_scrapy.document.content.choice import Choice
 from ripperoni_scrapy.document.deep import DeepNode, to_deep_json, to_deep_xml
 from ripperoni_scrapy.document.fragments import map_fragments
 from ripperoni_scrapy.document.links import find_links
@@ -24,6 +25,8 @@ from ripperoni_scrapy.document.style import Style, style_from
 from ripperoni_scrapy.document.symbols import SYMBOL_TAGS, Symbol, find_symbols
 from ripperoni_scrapy.document.urls import base_url
 from ripperoni_scrapy.errors import QueryError
+
+_LANDMARKS = (*SYMBOL_TAGS, "p")
 
 
 class Problem(NamedTuple):
@@ -40,6 +43,17 @@ class Content(NamedTuple):
     confidence: float
     lines: dict[Element, int]
     """The line in the Markdown of each heading and code block that reached it."""
+
+
+class _Selection(NamedTuple):
+    """A copy of the page, cut down to its content."""
+
+    tree: Tree
+    choice: Choice
+    originals: dict[Element, Element]
+    """For each heading, code block and paragraph of the copy, that of the page."""
+    kept: list[Element]
+    """Those of the page that are content."""
 
 
 class MarkdownConverter:
@@ -74,7 +88,7 @@ class Document:
         return list(self.symbols_by_element.values())
 
     def metadata(self) -> Metadata:
-        return read_metadata(self.dom, base_url(self.dom, self.url))
+        return read_metadata(self.dom, self.url, self._selection.kept)
 
     def links(self) -> list[str]:
         return find_links(self.dom, base_url(self.dom, self.url))
@@ -113,17 +127,30 @@ class Document:
 
     @cached_property
     def converted(self) -> Content:
-        content = self._convert(self.style)
+        content = self._convert(self._selection)
         if not content.markdown and self.style.content == "main":
-            return self._convert(msgspec.structs.replace(self.style, content="full"))._replace(confidence=0.0)
+            whole = self._select(msgspec.structs.replace(self.style, content="full"))
+            return self._convert(whole)._replace(confidence=0.0)
         return content
 
-    def _convert(self, style: Style) -> Content:
-        tree = Tree(dom := copy.deepcopy(self.dom), self.url)
-        originals = list(self.dom.iter_elements(SYMBOL_TAGS))
-        numbers = {element: number for number, element in enumerate(dom.iter_elements(SYMBOL_TAGS))}
+    @cached_property
+    def _selection(self) -> _Selection:
+        return self._select(self.style)
+
+    def _select(self, style: Style) -> _Selection:
+        dom = copy.deepcopy(self.dom)
+        originals = dict(zip(dom.iter_elements(_LANDMARKS), self.dom.iter_elements(_LANDMARKS), strict=True))
+        tree = Tree(dom, self.url)
         choice = choose_content(tree, style)
         for node in choice.dropped:
             node.extract()
-        markdown, lines = to_markdown(tree, style.load_serializer(), style.load_rules(), numbers)
-        return Content(markdown, choice.method, choice.confidence, {originals[n]: line for n, line in lines.items()})
+        kept = [originals[element] for element in tree.root.iter_elements(_LANDMARKS) if element in originals]
+        return _Selection(tree, choice, originals, kept)
+
+    def _convert(self, selection: _Selection) -> Content:
+        tree, choice, originals, _ = selection
+        symbols = [element for element in tree.root.iter_elements(SYMBOL_TAGS) if element in originals]
+        numbers = {element: number for number, element in enumerate(symbols)}
+        sources = [originals[element] for element in symbols]
+        markdown, lines = to_markdown(tree, self.style.load_serializer(), self.style.load_rules(), numbers)
+        return Content(markdown, choice.method, choice.confidence, {sources[n]: line for n, line in lines.items()})

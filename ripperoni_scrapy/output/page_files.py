@@ -27,7 +27,7 @@ _RECORD_FIELDS = (
     "data",
 )
 _FRONT_MATTER_FIELDS = {"description": "description", "author": "author", "date": "published", "lastmod": "modified"}
-_FRONT_MATTER = re.compile(r'\A---\n(?:\w+: ".*"\n)+---\n\n')
+_FRONT_MATTER = re.compile(r'\A---\n(?:\w+: (?:".*"|\[".*"\])\n)+---\n\n')
 # JSON's strings are YAML's too, but for these, which YAML forbids or takes for line breaks.
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _encode = msgspec.json.Encoder(enc_hook=lambda value: dict(value) if isinstance(value, Mapping) else str(value)).encode
@@ -40,6 +40,8 @@ def front_matter(page: Mapping[str, Any]) -> str:
     values |= {key: metadata.get(name) for key, name in _FRONT_MATTER_FIELDS.items()}
     values["language"] = metadata.get("language")
     lines = "".join(f"{key}: {_encode(str(value)).decode()}\n" for key, value in values.items() if value)
+    if tags := metadata.get("tags"):
+        lines += f"tags: {_encode(tags).decode()}\n"
     return "---\n" + _NOT_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", lines) + "---\n\n"
 
 

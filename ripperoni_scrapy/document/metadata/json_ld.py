@@ -1,0 +1,89 @@
+"""A page's JSON-LD, and the entities in it that describe the page itself."""
+
+from __future__ import annotations
+
+import contextlib
+import html
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from turbohtml import Document
+
+Entity = dict[str, Any]
+
+ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Recipe|Question")
+_PAGE_TYPE = re.compile(r"Page|HowTo")
+_NAME_PARTS = ("givenName", "additionalName", "familyName")
+_MAX_DEPTH = 64
+
+
+class JsonLd:
+    def __init__(self, dom: Document) -> None:
+        self.blocks = list(_read_blocks(dom))
+        entities = list(_entities_in(self.blocks))
+        self._by_id: dict[str, Entity] = {}
+        for entity in entities:
+            if isinstance(entity.get("@id"), str):
+                self._by_id.setdefault(entity["@id"], {}).update(entity)
+        self.articles = _of_type(ARTICLE_TYPE, entities)
+        if len({str(article["headline"]) for article in self.articles if "headline" in article}) > 2:
+            self.articles = []  # teasers for other pages
+        self.pages = self.articles + _of_type(_PAGE_TYPE, entities)
+        self.sites = [entity for entity in entities if entity.get("@type") in ("WebSite", "Organization")]
+
+    def texts(self, entity: Entity, key: str) -> list[str]:
+        """The property's values. One that is itself an entity gives its name, or as an image its address."""
+        stated = entity.get(key)
+        texts = []
+        for value in stated if isinstance(stated, list) else [stated]:
+            if isinstance(value, dict):
+                whole = self._by_id.get(str(value.get("@id")), {}) | value
+                value = whole.get("url") if key == "image" else _name_of(whole)
+            if isinstance(value, str):
+                texts.append(html.unescape(value))
+        return texts
+
+
+def _name_of(entity: Entity) -> Any:
+    parts = [entity[key] for key in _NAME_PARTS if isinstance(entity.get(key), str)]
+    name = entity.get("name")
+    if len(parts) > 1 or not name:
+        return " ".join(parts)
+    return name[0] if isinstance(name, list) else name
+
+
+def _of_type(pattern: re.Pattern[str], entities: list[Entity]) -> list[Entity]:
+    return [entity for entity in entities if pattern.search(str(entity.get("@type")))]
+
+
+def _read_blocks(dom: Document) -> Iterator[Any]:
+    for script in dom.iter_elements("script"):
+        if (script.attr("type") or "").lower() == "application/ld+json":
+            with contextlib.suppress(msgspec.DecodeError, RecursionError, UnicodeError):
+                text = script.text.replace("\n", " ")
+                block = msgspec.json.decode(text)
+                is_small = text.count("{") + text.count("[") <= _MAX_DEPTH
+                if isinstance(block, dict | list) and (is_small or _depth_of(block) <= _MAX_DEPTH):
+                    yield block
+
+
+def _depth_of(block: Any) -> int:
+    depth, level = 0, [block]
+    while level:
+        depth += 1
+        inner = (value for holder in level for value in (holder.values() if isinstance(holder, dict) else holder))
+        level = [value for value in inner if isinstance(value, dict | list)]
+    return depth
+
+
+def _entities_in(block: Any) -> Iterator[Entity]:
+    if isinstance(block, list):
+        for entry in block:
+            yield from _entities_in(entry)
+    elif isinstance(block, dict):
+        yield block
+        yield from _entities_in(block.get("@graph"))
+        if block.get("@type") != "FAQPage":  # whose questions are parts of the page
+            yield from _entities_in(block.get("mainEntity"))

@@ -1,0 +1,32 @@
+"""The page's own categories and tags."""
+
+from __future__ import annotations
+
+import re
+
+from ripperoni_scrapy.document.elements import words_of
+from ripperoni_scrapy.document.markdown.rules.noise import printable
+from ripperoni_scrapy.document.metadata.declarations import Declarations
+from ripperoni_scrapy.document.metadata.layout import Layout
+
+_TAG_LINKS = (
+    "a:is([rel~=tag], [rel~=category], .p-category, [href*='/tag/']:is(.tag, [class$=tags] *),"
+    " [href*='/tags/']:is(.tag, [class$=tags] *)), #mw-normal-catlinks > ul > li > a"
+)
+_BETWEEN_TAGS = re.compile(r"[,;，、]")
+_PLACEHOLDERS = frozenset(("", "uncategorized", "uncategorised"))
+_LONGEST_TAG = 100
+
+
+def find_tags(declared: Declarations, layout: Layout) -> list[str]:
+    shown = [printable(words_of(link)) for link in layout.body.select(_TAG_LINKS) if layout.owns(link)]
+    whole = set(shown)
+    stated = [
+        tag for value in declared.values("tags") for tag in ([value] if value in whole else _BETWEEN_TAGS.split(value))
+    ]
+    tags: dict[str, str] = {}
+    for written in stated + shown:
+        tag = written.strip().removeprefix("#").strip()
+        if tag.casefold() not in _PLACEHOLDERS and len(tag) <= _LONGEST_TAG:
+            tags.setdefault(tag.casefold(), tag)
+    return list(tags.values())
