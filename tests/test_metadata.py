@@ -63,6 +63,11 @@ def test_an_articles_byline_is_read():
             "Cones",
         ),
         ("<meta property=og:title content=Manual><title>Cones — Manual</title><h1>Cones</h1>", "Cones"),
+        ("<meta property=og:title content=Manual><title>Firing cones</title>", "Firing cones"),
+        (
+            "<title>fire in kiln - Rust</title><h1>Function <a href=../index.html>kiln</a>::fire</h1>",
+            "Function kiln::fire",
+        ),
         ("<title>Fen Wiki</title><h1>Main Page</h1>", "Main Page"),
         ("<meta property=og:title content='Kiln repair'><h1>Feel the heat</h1>", "Kiln repair"),
         ("<title>cones - Rust</title><h1>Crate cones <button>Copy path</button></h1>", "Crate cones"),
@@ -102,6 +107,7 @@ def test_byline(byline, author):
         (json_ld(author={"givenName": "Field", "familyName": "Office"}), "Field Office"),
         (json_ld(author=[{"name": "Field Office | Pots for all"}, "By Kiln Desk"]), "Field Office, Kiln Desk"),
         (json_ld(author="Department for Clay"), "Department for Clay"),
+        (json_ld(author="Studio 54"), "Studio 54"),
         (json_ld(author="Clay & Sons"), "Clay & Sons"),
         (
             "<meta name=citation_author content='Office, F.'><meta name=citation_author content='Desk, KD'>",
@@ -125,6 +131,7 @@ def test_declared_author(head, author):
             ("2021-05-03", "2022-01-09"),
         ),
         ("<meta itemprop=datePublished content=2021-05-03>", ("2021-05-03", None)),
+        ("<p>Posted on May 3, 2021</p>", ("2021-05-03", None)),
         ("<p>Last updated on 9 January 2022</p>", (None, "2022-01-09")),
     ],
 )
@@ -209,6 +216,20 @@ def test_nothing_is_taken_from_other_parts(place, box):
 )
 def test_other_dates_are_not_the_pages(stray):
     assert read(**stray) == read()
+
+
+def test_the_byline_outranks_dates_that_each_save_renews():
+    saved = json_ld(datePublished="2023-02-01", dateModified="2023-02-01")
+    assert dates_of(read("<p>May 3, 2021</p>", head=saved)) == ("2021-05-03", "2023-02-01")
+    assert dates_of(read("<p>May 3, 2021</p>", head=json_ld(datePublished="2023-02-01"))) == ("2023-02-01", None)
+
+
+@pytest.mark.parametrize(
+    "block",
+    ['//<![CDATA[\n{"name": "a\tb"}\n//]]>', '{"name": "a\nb"};', "{&quot;name&quot;: &quot;a b&quot;}"],
+)
+def test_json_ld_as_templates_spoil_it(block):
+    assert read(head=f"<script type=application/ld+json>{block}</script>")["json_ld"] == [{"name": "a b"}]
 
 
 def test_tags():

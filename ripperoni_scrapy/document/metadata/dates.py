@@ -53,7 +53,11 @@ def find_dates(declared: Declarations, layout: Layout, language: str, url: str) 
         found.setdefault(field, day)
         if len(found) == 2:
             break
-    return found.get("published"), found.get("modified")
+    published, modified = found.get("published"), found.get("modified")
+    if published and published == modified:  # some site builders stamp both anew with each save
+        shown = (day for field, day in _in_lines(layout.near_headline, language) if field == "published")
+        published = min(published, next(shown, published))
+    return published, modified
 
 
 def _declared(declared: Declarations, language: str) -> Iterator[tuple[Field, str]]:
@@ -73,8 +77,8 @@ def _shown(layout: Layout, language: str) -> Iterator[tuple[Field, str]]:
         if day and (layout.owns(note) or note.closest("footer, aside.md-source-file")):
             yield "modified", day
     for line in layout.at_foot():
-        if _MODIFIED_LABEL.search(line.text):
-            yield from ((field, day) for field, day in _in_lines([line], language) if field == "modified")
+        if _MODIFIED_LABEL.search(line.text) or _PUBLISHED_LABEL.match(line.text):
+            yield from _in_lines([line], language)
 
 
 def _in_address(url: str) -> Iterator[tuple[Field, str]]:

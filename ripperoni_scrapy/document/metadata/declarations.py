@@ -22,7 +22,8 @@ _META_NAMES = {
         *("article:published_time", "og:article:published_time", "og:published_time", "datepublished"),
         *("citation_publication_date", "citation_date", "dcterms.issued", "dc.date.issued", "dcterms.created"),
         *("dc.date", "dcterms.date", "parsely-pub-date", "sailthru.date", "pubdate", "publishdate", "publish-date"),
-        *("publish_date", "published_time", "date"),
+        *("publish_date", "published_time", "published_at", "publication_date", "article:published"),
+        *("dc.date.created", "date"),
     ),
     "modified": (
         *("article:modified_time", "og:updated_time", "datemodified", "dcterms.modified", "dc.date.modified"),

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import html
 import re
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -39,14 +40,14 @@ class JsonLd:
         texts = []
         for value in stated if isinstance(stated, list) else [stated]:
             if isinstance(value, dict):
-                whole = self._by_id.get(str(value.get("@id")), {}) | value
+                whole = ChainMap(value, self._by_id.get(str(value.get("@id")), {}))
                 value = whole.get("url") if key == "image" else _name_of(whole)
             if isinstance(value, str):
                 texts.append(html.unescape(value))
         return texts
 
 
-def _name_of(entity: Entity) -> Any:
+def _name_of(entity: Mapping[str, Any]) -> Any:
     parts = [entity[key] for key in _NAME_PARTS if isinstance(entity.get(key), str)]
     name = entity.get("name")
     if len(parts) > 1 or not name:
@@ -62,11 +63,18 @@ def _read_blocks(dom: Document) -> Iterator[Any]:
     for script in dom.iter_elements("script"):
         if (script.attr("type") or "").lower() == "application/ld+json":
             with contextlib.suppress(msgspec.DecodeError, RecursionError, UnicodeError):
-                text = script.text.replace("\n", " ")
+                text = _unwrapped(script.text)
                 block = msgspec.json.decode(text)
                 is_small = text.count("{") + text.count("[") <= _MAX_DEPTH
                 if isinstance(block, dict | list) and (is_small or _depth_of(block) <= _MAX_DEPTH):
                     yield block
+
+
+def _unwrapped(text: str) -> str:
+    """Undo what templates do to JSON: raw line breaks in strings, a CDATA guard, escaping as HTML."""
+    text = text.replace("\n", " ").replace("\r", " ").replace("\t", " ").strip(" ;/*")
+    text = text.removeprefix("<![CDATA[").removesuffix("]]>").strip(" ;/*")
+    return text if '"' in text else html.unescape(text)
 
 
 def _depth_of(block: Any) -> int:

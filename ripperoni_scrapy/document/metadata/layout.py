@@ -29,7 +29,7 @@ _FOREIGN_NAME = re.compile(
     r"|post-template|breadcrumb|cookie|newsletter"
 )
 _CARD_NAME = re.compile(r"card|(?<![\w-])(?:post|entry|item)(?![\w-])")
-_LINKED_HEADING = ":is(h2, h3, h4) a[href]:not([href*='#'], [href*=author], [rel=author]), a[href] :is(h2, h3, h4)"
+_LINK_ELSEWHERE = "a[href]:not([href*='#'], [href*=author], [rel=author])"
 _MOST_NODES = 600
 _MOST_MARKED = 12
 
@@ -109,15 +109,22 @@ class Layout:
     def _is_foreign(self, element: Element, *, footer: bool = False) -> bool:
         tag = element.tag
         is_card, is_named_foreign = _judge_names(element.attr("class"), element.attr("id"))
-        if is_card or tag in ("article", "li"):
-            holds_text = element in self._around_lead and element.select_one("p ~ p ~ p") is not None
-            if not holds_text and element not in self._around_start and element.select_one(_LINKED_HEADING):
-                return True
+        if (is_card or tag in ("article", "li")) and self._is_teaser(element):
+            return True
         if element in self._around_lead or element in self._around_start:
             return False
         if tag == "footer" and not footer:
             return element.closest("article, main, [role=main]") is None
         return is_named_foreign or tag in _FOREIGN_TAGS or element.attr("role") in _FOREIGN_ROLES
+
+    def _is_teaser(self, box: Element) -> bool:
+        """A box under a heading that leads to another page, unless it holds this page's text."""
+        heading = next(box.iter_elements(("h2", "h3", "h4")), None)
+        if heading is None or box in self._around_start:
+            return False
+        if not (heading.select_one(_LINK_ELSEWHERE) or heading.closest(_LINK_ELSEWHERE)):
+            return False
+        return box not in self._around_lead or len(box.find_all("p", limit=3)) < 3
 
     def _lines(self, nodes: Iterable[Node], *, backwards: bool = False, footer: bool = False) -> Iterator[Line]:
         pieces: list[Piece] = []

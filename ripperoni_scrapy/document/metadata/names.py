@@ -15,10 +15,10 @@ _LABEL = re.compile(
 )
 _END = re.compile(
     r" [-–—/] |[|•·»(\[]| @|\b(?:follow|subscribe|share|updated|published|posted|last|reviewed|edited|view)\b"
-    r"| \d| (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
+    r"| (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d",
     re.IGNORECASE,
 )
-_PREPOSITION = re.compile(r" (?:on|in|at|am|le|is|for|from)\b")
+_END_IN_TEXT = re.compile(r" (?:on|in|at|am|le|is|for|from)\b| \d")
 _COMMA = re.compile(r" ?[,;] ?(?:and |& )?")
 _AND = re.compile(r" (?:and|und|et|&) ")
 JOB = re.compile(
@@ -32,7 +32,7 @@ JOB = re.compile(
 _NOT_A_NAME = re.compile(
     r"https?:|www\.|\S@|[{}<>?!:]|^\W*$|^[\d\W]+$"
     r"|\b(?:comments?|min read|read more|ago|sign (?:in|up)|log ?in|profile|posts)\b"
-    r"|^(?:the |topic )?(?:authors?|unknown|null|undefined|none|name|bio|more|home|on|in)$",
+    r"|^(?:the |topic )?(?:authors?|unknown|null|undefined|none|name|bio|more|home|on|in|at|am|vom|le|el|autor\w*)$",
     re.IGNORECASE,
 )
 _DEGREE = re.compile(r"(?:[A-Z]\.?){2,5}®?|Ph\.?D\.?")
@@ -41,11 +41,11 @@ _LONGEST_BYLINE = 300
 
 
 def names_in(byline: str, *, is_declared: bool = False) -> list[str]:
-    """A declared author is no sentence, so its prepositions stay: "Department for Transport"."""
+    """A declared author is no sentence, so its prepositions and numbers stay: "Department for Transport"."""
     text = _LABEL.sub("", byline[:_LONGEST_BYLINE])
     text = _END.split(text, maxsplit=1)[0]
     if not is_declared:
-        text = _PREPOSITION.split(text, maxsplit=1)[0]
+        text = _END_IN_TEXT.split(text, maxsplit=1)[0]
     names: list[str] = []
     for part in _parts_of(text):
         job = JOB.search(part)

@@ -40,6 +40,8 @@ def find_title(
     stated = [title[:_LONGEST_TITLE] for title in dict.fromkeys(stated) if title]
     site_keys = _site_keys(declared, url)
     titles = [_without_site_name(title, site_keys) for title in stated]
+    if titles and _words(titles[0]).isdisjoint(_words(titles[-1])) and len(_words(titles[0])) == 1:
+        titles.reverse()  # one word that <title> lacks is a label for the whole site
     titles.sort(key=lambda title: _key(title) in site_keys)
     headings = [heading for heading in _headings(dom, kept) if not _names_site(heading, site_keys)]
 
@@ -49,7 +51,7 @@ def find_title(
     headline = next((heading for heading in top_level if heading.is_kept), top_level[0] if top_level else None)
     if headline is None:
         return (_before_bar(titles[0]) if titles else ""), None
-    opens_content = has_only_title_tag and kept[:1] == [headline.element]
+    opens_content = has_only_title_tag and kept[:1] == [headline.element] and not _HOME.fullmatch(url or "")
     if opens_content or not titles or _key(titles[0]) in site_keys or _is_reworded(headline.text, titles):
         return headline.text, headline.element
     return _before_bar(titles[0]), headline.element
@@ -58,6 +60,10 @@ def find_title(
 def _key(text: str) -> str:
     """The same for spellings that differ in case, spacing or punctuation."""
     return "".join(_WORD.findall(text.casefold()))
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
 
 
 def _site_keys(declared: Declarations, url: str | None) -> set[str]:
@@ -99,14 +105,14 @@ def _headings(dom: Document, kept: list[Element]) -> list[_Heading]:
 
 def _text_of(heading: Element) -> str:
     text = heading_name(heading).replace("\xad", "")
-    for extra in heading.select("button, time")[:3]:
+    for extra in heading.select("button, time, .ingroups")[:3]:
         text = text.replace(words_of(extra), "", 1).strip() or text
     return text
 
 
 def _names_site(heading: _Heading, site_keys: set[str]) -> bool:
     link = heading.element.select_one("a[href]") or heading.element.closest("a[href]")
-    if link and _HOME.fullmatch(link.attr("href") or ""):
+    if link and _HOME.fullmatch(link.attr("href") or "") and _key(heading.text) in _key(link.text):
         return True
     return not heading.is_kept and _key(heading.text) in site_keys
 
@@ -131,6 +137,6 @@ def _echoed_heading(headings: list[_Heading], titles: list[str]) -> _Heading | N
 
 def _is_reworded(headline: str, titles: list[str]) -> bool:
     """Whether the headline is the title in other words, rather than a slogan or the name of a section."""
-    words = set(_WORD.findall(headline.casefold()))
-    shared = max(len(words.intersection(_WORD.findall(title.casefold()))) for title in titles)
+    words = _words(headline)
+    shared = max(len(words & _words(title)) for title in titles)
     return shared >= len(words) * 0.3 and len(words) > 1
