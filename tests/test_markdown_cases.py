@@ -6,7 +6,7 @@ from pathlib import Path
 import lxml.html
 import pytest
 
-from ripperoni_scrapy import MarkdownConverter
+from ripperoni_scrapy import Document, MarkdownConverter
 from tests.rendering import render
 
 CASES = [
@@ -17,7 +17,10 @@ CASES = [
 @pytest.mark.parametrize("serializer", ["turbohtml", "markdownify"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_case(case, serializer):
-    markdown = MarkdownConverter.convert(case["html"], case["url"], serializer=serializer)
+    if case.get("through") == "content":
+        markdown = Document(case["html"], case["url"], serializer=serializer).content()
+    else:
+        markdown = MarkdownConverter.convert(case["html"], case["url"], serializer=serializer)
     rendered = lxml.html.document_fromstring(f"<html><body>{render(markdown)}</body></html>")
     for check in case["expect"]:
         if "xpath" in check:

@@ -75,7 +75,7 @@ CASES = {
     "huge spans": ("<table><tr><th>a<th>b<tr><td colspan=999999 rowspan=999999>x</table>", f"{HEAD}| x |  |"),
     "embeds": (
         '<iframe src="/v" title="Talk"></iframe><p><video><source src=a.mp4>No video</video>',
-        "[Talk](https://example.com/v)\n\n[Video](https://example.com/docs/a.mp4)",
+        "[Talk](https://example.com/v)\n\n[▶](https://example.com/docs/a.mp4)",
     ),
     "base64": ('<img src="data:image/png;base64,AAAA" alt="Chart">', "Chart"),
     "MathML": ("<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>", "$\\frac{1}{x^2}$"),

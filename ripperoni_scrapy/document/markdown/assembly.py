@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from turbohtml import Comment, Element, Node
+from turbohtml import Comment, Element, Node, Text
 
 # React sends a late part hidden, as segment S:n, with a call that moves it to a boundary B:n or a placeholder P:n.
 _PLACE = re.compile(r"(.*)[BP]:(\w+)")
@@ -68,4 +68,4 @@ def _fill_slots(template: Element) -> None:
             slot.replace_with(*nodes)
         else:
             slot.unwrap()
-    template.unwrap()
+    template.replace_with(*(node for fragment in template.children for node in fragment.children), Text(""))

@@ -30,7 +30,16 @@ def finish(markdown: str) -> tuple[str, dict[int, int]]:
         markdown = "\n".join(_unfold(line) if _NEWLINE in line else line for line in markdown.split("\n"))
     for character, mask in MASKS.items():
         markdown = markdown.replace(mask, character)
-    return _take_symbol_lines(markdown.strip("\n"))
+    return _take_symbol_lines(_without_outer_rules(markdown.strip("\n")))
+
+
+def _without_outer_rules(markdown: str) -> str:
+    """A rule at either end parts the content from nothing, and one at the start would open front matter."""
+    if not (markdown.startswith("---") or markdown.endswith("---")):
+        return markdown
+    lines = markdown.split("\n")
+    kept = [number for number, line in enumerate(lines) if line not in ("", "---")]
+    return "\n".join(lines[kept[0] : kept[-1] + 1]) if kept else ""
 
 
 def _define_note(match: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import cast
@@ -12,8 +13,9 @@ from ripperoni_scrapy.document.elements import SYMBOL_TAGS, part_of
 from ripperoni_scrapy.document.markdown.assembly import assemble
 from ripperoni_scrapy.document.urls import base_url
 
-_MATH_LOADERS = "script[src*=mathjax i], script[src*=katex i], script[type*=mathjax i], script[id*=mathjax i]"
+_MATH_LOADER = re.compile("mathjax|katex")
 _CELLS = "td, th, [role=cell], [role=gridcell], div[class*=table]"
+_MOST_SIMILAR_CLASSES = 50
 _ICON_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "name", "icon")
 
 
@@ -25,7 +27,7 @@ class Tree:
         self.head: Element = part_of(dom, "head")
         self.url = url
         self.base = base_url(dom, url)
-        self.typesets_math = dom.select_one(_MATH_LOADERS) is not None
+        self._scripts = list(dom.iter_elements("script"))
         self.style_sheets = list(self.head.iter_elements("style"))
         self.symbol_numbers: dict[Element, int] = {}
         """Where headings and code blocks stood in the source, on a page whose templates may move or remove some."""
@@ -53,6 +55,11 @@ class Tree:
         return self._words_in(".//@class")
 
     @cached_property
+    def typesets_math(self) -> bool:
+        names = (script.attr(name) for script in self._scripts for name in ("src", "type", "id"))
+        return bool(_MATH_LOADER.search(" ".join(filter(None, names)).lower()))
+
+    @cached_property
     def roles(self) -> frozenset[str]:
         return self._words_in(".//@role")
 
@@ -73,8 +80,19 @@ class Tree:
 
     def with_class(self, names: Iterable[str], *, template: str = "{}") -> list[Element]:
         """Elements with any of these classes. It costs no walk on the many pages that use none of them."""
-        present = ",".join(f'[class~="{name}"]' for name in self.class_names.intersection(names))
-        return self.root.select(template.format(f":is({present})")) if present else []
+        present = self.class_names.intersection(names)
+        if not present:
+            return []
+        selector = ",".join(f'[class~="{name}"]' for name in present)
+        return self.root.select(template.format(f":is({selector})"))
+
+    def with_role(self, roles: Iterable[str]) -> list[Element]:
+        present = ",".join(f'[role="{role}"]' for role in self.roles.intersection(roles))
+        return self.root.select(present) if present else []
+
+    def classes_like(self, *, starts: tuple[str, ...] = (), ends: tuple[str, ...] = ()) -> list[str]:
+        similar = [name for name in self.class_names if name.startswith(starts) or name.endswith(ends)]
+        return sorted(name for name in similar if '"' not in name and "\\" not in name)[:_MOST_SIMILAR_CLASSES]
 
 
 def _icon_for(drawing: Element) -> Element:

@@ -21,6 +21,7 @@ _TIDYING = (
 )
 # turbohtml keeps a no-break space at the edge of a line as a character reference.
 _REFERENCE = r"&#(?<!\\&#)([0-9]+);"
+_REFERENCE_ON_NEW_LINE = re.compile(r"\n[ >]*&#")
 _SPACER_PARAGRAPH = re.compile(rf"^[ >]*{_REFERENCE}(?:{_REFERENCE}|[^\S\n])*(?:\n[ >]*(?:\n|\Z)|\Z)", re.MULTILINE)
 
 
@@ -37,6 +38,7 @@ def serialize(root: Element) -> str:
     for pattern, replacement in _TIDYING:
         markdown = pattern.sub(replacement, markdown)
     if "&#" in markdown:
-        markdown = _SPACER_PARAGRAPH.sub("", markdown)
+        if _REFERENCE_ON_NEW_LINE.search(f"\n{markdown}"):
+            markdown = _SPACER_PARAGRAPH.sub("", markdown)
         markdown = re.sub(_REFERENCE, lambda match: chr(int(match[1])), markdown)
     return markdown

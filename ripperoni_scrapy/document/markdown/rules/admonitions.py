@@ -25,7 +25,7 @@ _BOXES = (
 # These names mean a box only together with a kind.
 _BOXES_WITH_KIND = ("alert", "notice", "notices", "note", "tip", "important", "warning", "caution")
 _TITLE_CLASS = re.compile(r"title|heading|header|\blabel\b", re.IGNORECASE)
-_BOX_TAGS = ":is(div, aside, section, details, blockquote, p)"
+_BOX_TAGS = ":is(div, aside, section, details, blockquote, p, dl)"
 
 
 def normalize(tree: Tree) -> None:
@@ -37,7 +37,7 @@ def normalize(tree: Tree) -> None:
             is_box = bool(kind) and not box.has_class("alert")
         else:
             is_box = bool(kind) or not set(_BOXES).isdisjoint(classes.split())
-        if is_box and box.text.strip() and not box.closest("td, th, a"):
+        if is_box and box.text.strip() and not box.closest("td, th, a") and not box.select_one("[data-note]"):
             _quote(box, kind or "NOTE")
 
 
@@ -67,4 +67,4 @@ def _quote(box: Element, kind: str) -> None:
 
 
 def _is_title(element: Element) -> bool:
-    return "data-summary" in element.attrs or bool(_TITLE_CLASS.search(element.attr("class") or ""))
+    return element.matches("dt, [data-summary]") or bool(_TITLE_CLASS.search(element.attr("class") or ""))

@@ -11,7 +11,7 @@ from ripperoni_scrapy.document.elements import parent_of
 
 _NAME = r"([a-z0-9][\w+#.-]{0,29})"
 _IN_CLASS = re.compile(
-    rf"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-text-|highlight-|mw-highlight-lang-|brush:\s*|src-){_NAME}",
+    rf"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-text-|highlight-|mw-highlight-lang-|brush:\s*|src-|hl-(?=ipython)){_NAME}",
     re.IGNORECASE,
 )
 # These highlighters put the bare name beside a class of their own.
@@ -22,6 +22,18 @@ _NO_LANGUAGE = frozenset(
 ) | frozenset(("highlight", "notranslate", "block", "code", "hljs", "line", "nogutter", "literal-block"))
 _ALIASES = {"python3": "python", "py3": "python", "html-basic": "html", "ipython3": "python"}
 _WRAPPERS_SEARCHED = 3
+_WELL_KNOWN = frozenset(
+    (
+        *("bash", "sh", "shell", "zsh", "powershell", "python", "javascript", "js", "jsx", "typescript", "ts", "tsx"),
+        *("json", "yaml", "toml", "xml", "html", "css", "scss", "sql", "go", "rust", "java", "kotlin", "swift", "c"),
+        *("c++", "cpp", "c#", "csharp", "php", "ruby", "lua", "dart", "scala", "graphql", "dockerfile", "markdown"),
+    )
+)
+
+
+def language_named(label: str) -> str | None:
+    """The language, if a block's label is plainly the name of one."""
+    return label if label in _WELL_KNOWN else None
 
 
 def language_of(block: Element) -> str | None:

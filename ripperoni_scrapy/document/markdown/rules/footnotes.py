@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from urllib.parse import unquote
 
 from turbohtml import Element, Text
@@ -13,8 +14,12 @@ from ripperoni_scrapy.document.markdown.tree import Tree
 
 _REFERENCES = (
     "sup > a[href*='#'], a[href*='#']:is([role=doc-noteref], [data-footnote-ref], [rel=footnote], [class*=footnote],"
-    " [href^='#_ftn'], [href^='#_edn'], :has(> sup))"
+    " [href^='#_ftn'], [href^='#_edn'], :has(> sup), [role=doc-noteref] > *, [class^=footnote-ref] > *)"
 )
+# A link with no such sign is a reference if its target links back to it.
+_ANCHORED = "a[href^='#']:is([id], [name], span[id] > *)"
+_NUMBER = re.compile(r"\s*[\[(]?(?:\d{1,3}|[*†‡§]{1,3})[\])]?\s*")
+_RETURN_SIGNS = "^↑↩⤴⏎\ufe0e\ufe0f \n"
 _LABEL = re.compile(r"\s*[\[(]?\s*((?:[a-z]+ )?[\w*†‡§-]{1,20}(?::\d+)?)\s*[\])]?\s*", re.IGNORECASE)
 _NOTE_NAME = re.compile(r"fn|ftn|edn|note|cit|ref", re.IGNORECASE)
 _BACKLINKS = (
@@ -27,16 +32,18 @@ def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
     """Each footnote reference with the note that it points to."""
     page = (url or "").partition("#")[0]
     wanted = []
-    for link in root.select(_REFERENCES):
+    for link in root.select(f"{_REFERENCES}, {_ANCHORED}"):
         address, _, fragment = (link.attr("href") or "").partition("#")
-        if fragment and page.endswith(address) and _LABEL.fullmatch(link.text):
+        if not (fragment and page.endswith(address) and _LABEL.fullmatch(link.text)):
+            continue
+        if _NUMBER.fullmatch(link.text) or link.matches(_REFERENCES):
             wanted.append((link, unquote(fragment)))
     if not wanted:
         return []
     targets = {
         element.attr("id") or element.attr("name"): element for element in reversed(root.select("[id], a[name]"))
     }
-    pairs = [(link, _note_at(targets.get(name), name)) for link, name in wanted]
+    pairs = [(link, _note_at(targets.get(name), name, link)) for link, name in wanted]
     notes = {note for _, note in pairs if note}
     # A note's link back to its reference looks like a reference too, but is the first thing in the note.
     return [
@@ -46,7 +53,7 @@ def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
     ]
 
 
-def _note_at(target: Element | None, name: str) -> Element | None:
+def _note_at(target: Element | None, name: str, link: Element) -> Element | None:
     if target is None:
         return None
     if target.tag in ("a", "sup", "span"):
@@ -55,8 +62,25 @@ def _note_at(target: Element | None, name: str) -> Element | None:
         target = target.closest("p, li, div")
     elif target.tag not in ("li", "p", "div", "aside", "table"):
         return None
-    described = f"{name} {target.attr('class')} {target.attr('role')}" if target else ""
-    return target if _NOTE_NAME.search(described) else None
+    if target is None:
+        return None
+    described = f"{name} {target.attr('class')} {target.attr('role')}"
+    if _NOTE_NAME.search(described) and link.matches(_REFERENCES):
+        return target
+    if not _NUMBER.fullmatch(link.text) or _opens_block(link):
+        return None
+    names = _names_of(link)
+    return target if any(_fragment_of(back) in names for back in target.select("a[href^='#']")) else None
+
+
+def _names_of(link: Element) -> set[str | None]:
+    """The ids by which a note may link back to this reference."""
+    wrappers = takewhile(lambda node: type(node) is Element and node.tag in ("sup", "span"), link.ancestors)
+    return {link.attr("id"), link.attr("name"), *(node.attr("id") for node in wrappers if type(node) is Element)}
+
+
+def _fragment_of(link: Element) -> str:
+    return unquote((link.attr("href") or "")[1:])
 
 
 def _opens_block(element: Element) -> bool:
@@ -74,7 +98,7 @@ def normalize(tree: Tree) -> None:
             labels[note] = f"{label}-{len(labels) + 1}" if label in taken else label
             taken.add(labels[note])
         raised = parent if (parent := parent_of(link)) and parent.tag == "sup" else link
-        reference_ids.update((link.attr("id"), link.attr("name"), raised.attr("id")))
+        reference_ids |= _names_of(link)
         reference = verbatim(f"[^{labels[note]}]")
         if raised.text.strip("[]() ") == link.text.strip("[]() ") and raised.parent is not None:
             raised.replace_with(reference)
@@ -90,8 +114,10 @@ def normalize(tree: Tree) -> None:
 def _define(note: Element, label: str, reference_ids: set[str | None], tree: Tree) -> None:
     note.remove(_BACKLINKS)
     for link in note.select("a[href^='#']"):
-        if unquote((link.attr("href") or "")[1:]) in reference_ids:
+        is_return_sign = link.text.strip() and not link.text.strip(_RETURN_SIGNS)
+        if is_return_sign or _fragment_of(link) in reference_ids:
             link.extract()
+    _remove_typed_number(note, label)
     holder = parent_of(note)
     if note.tag == "table":
         note.strip_tags("tbody, tr, td")
@@ -106,3 +132,16 @@ def _define(note: Element, label: str, reference_ids: set[str | None], tree: Tre
     note.attrs["data-note"] = label
     note.insert(0, Element("p", None, [Text(f"{NOTE}{label}{NOTE}")]))
     note.append(Element("p", None, [Text(NOTE * 2)]))
+
+
+def _remove_typed_number(note: Element, label: str) -> None:
+    """The "1." that opens a note written by hand, or what is left of it without its link."""
+    texts = (node for node in note.descendants if type(node) is Text and node.data.strip())
+    if first := next(texts, None):
+        parent = parent_of(first)
+        if first.data.strip() == label and parent and parent.tag in ("sup", "a"):
+            first.data = ""
+        elif first.data.strip() == "[" and (second := next(texts, None)) and second.data.startswith("]"):
+            first.data, second.data = "", second.data[1:]
+        else:
+            first.data = re.sub(rf"^\s*(?:\[?{re.escape(label)})?[.):\]](?=\s)", "", first.data)

@@ -2,34 +2,52 @@
 
 from __future__ import annotations
 
+import re
+
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import BLOCK_SELECTOR, HEADING_SELECTOR, HEADINGS, words_of
 from ripperoni_scrapy.document.markdown.tree import Tree
 
-_MARK_CHARACTERS = "#¶§🔗⚓∞↩︎\u200b\ufe0f\xa0 \t\r\n"
-_PERMALINK_CLASSES = ("headerlink", "hash-link", "header-anchor", "anchorjs-link", "heading-anchor", "doc-anchor")
+_MARK_CHARACTERS = "#¶§🔗⚓∞◆♦⛓❡↵↩︎\u200b\ufe0f\xa0 \t\r\n"
+_PERMALINK_CLASSES = (
+    "headerlink",
+    "hash-link",
+    "header-anchor",
+    "anchorjs-link",
+    "heading-anchor",
+    "doc-anchor",
+    "anchor",
+)
+_PERMALINK_WORDS = re.compile(
+    r"\[?(?:permalink|(?:perma|permanent |direct )?link to this \w+|(?:copy|anchor) link)\]?|[\ue000-\uf8ff]",
+    re.IGNORECASE,
+)
 _LONGEST_HEADING = 300
 
 
 def is_permalink(link: Element) -> bool:
     """A link to its own heading that shows only a mark, an icon, or words meant for screen readers."""
-    if "#" not in (link.attr("href") or "") or (link.select_one("img:not([alt=''])") and not link.attr("class")):
+    href = link.attr("href") or ""
+    if "#" not in href:
         return False
+    if link.select_one("img:not([alt=''])") and not link.attr("class"):
+        heading = link.closest(HEADING_SELECTOR)
+        if not (href.startswith("#") and heading and heading.text.strip()):
+            return False
+    text = link.text
+    if not text.strip(_MARK_CHARACTERS):
+        return True
     hidden = "".join(part.text for part in link.select(".sr-only, .visually-hidden, svg, .material-icons"))
-    text = link.text.replace(hidden, "")
-    return not text.strip(_MARK_CHARACTERS) or text.strip().lower() in ("permalink", "link to this heading")
+    text = text.replace(hidden, "").strip(_MARK_CHARACTERS)
+    return not text or bool(_PERMALINK_WORDS.fullmatch(text))
 
 
 def remove_permalinks(tree: Tree) -> None:
-    for heading in tree.select("[role=heading]"):
-        level = heading.attr("aria-level") or "2"
-        if heading.tag not in HEADINGS and level in tuple("123456"):
-            heading.tag = f"h{level}"
     for link in tree.with_class(_PERMALINK_CLASSES, template="a{}"):
         if not link.text.strip(_MARK_CHARACTERS):
             link.extract()
-    for link in tree.select(f":is({HEADING_SELECTOR},dt) a[href*='#']"):
+    for link in tree.select(f"a[href*='#']:is(:is({HEADING_SELECTOR},dt) *)"):
         if is_permalink(link):
             link.extract()
         elif (link.attr("href") or "").startswith("#") and _is_whole_heading(link):
@@ -48,6 +66,10 @@ def normalize(tree: Tree) -> None:
             heading.tag = "div"
         elif len(heading) > 1 or (len(heading) == 1 and type(heading[0]) is Element):
             _flatten(heading, text)
+        if "\xa0\xa0" in text and heading.tag != "div":  # the indentation of a signature's later lines
+            for node in heading.descendants:
+                if type(node) is Text:
+                    node.data = node.data.replace("\xa0", " ")
 
 
 def _flatten(heading: Element, text: str) -> None:

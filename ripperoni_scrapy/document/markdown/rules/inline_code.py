@@ -12,22 +12,29 @@ from ripperoni_scrapy.document.markdown.tree import Tree
 
 # Python's HTML parser, which MkDocs runs over Markdown source, raises on this even in code. As text it gets escaped.
 _MARKED_SECTION = re.compile(r"<!\[(?!CDATA|if|endif)")
+_WRAPPING = re.compile(r"(?<![ \t])[ \t]*\n[ \t\n]*")
+
+Runs = dict[Element, list[str]]
+"""The last of several code elements that touch, with the texts of them all."""
 
 
 def normalize(tree: Tree) -> None:
     for element in list(tree.root.iter_elements(("kbd", "samp", "tt"))):
         # Keys pressed together are written <kbd><kbd>Ctrl</kbd>+<kbd>C</kbd></kbd>.
         element.tag = "span" if element.select_one("kbd") else "code"
+    runs: Runs = {}
     for code in tree.select("code:not(pre > *, code *)"):
         if len(code) > 1:
             code.normalize()
         if len(code) == 1 and type(code[0]) is Text:
-            _settle(code)
+            _settle(code, runs)
         elif code.select_one("pre, table"):
             code.strip_tags("code:not(pre > *)").unwrap()
         else:
             for piece in _split_at_links(code):
-                _settle(piece)
+                _settle(piece, runs)
+    for code, texts in runs.items():
+        code.text = "".join(texts)
 
 
 def _split_at_links(code: Element) -> list[Element]:
@@ -44,9 +51,11 @@ def _split_at_links(code: Element) -> list[Element]:
     return pieces
 
 
-def _settle(code: Element) -> None:
+def _settle(code: Element, runs: Runs) -> None:
     """Move spaces at the edges outside, and join code that touches other code, whose backticks would run together."""
     text = code.text
+    if "\n" in text:
+        code.text = text = _WRAPPING.sub(" ", text)
     if (trimmed := text.strip()) != text or not text:
         if not trimmed:
             code.replace_with(Text(" " if text else ""))
@@ -64,10 +73,17 @@ def _settle(code: Element) -> None:
         if before.data[-1] == "`":
             before.data = before.data[:-1] + verbatim("\\`").data
     elif type(before) is Element and before.tag == "code" and before.closest("a") is code.closest("a"):
-        before.text += text
-        wrapper = parent_of(code)
-        code.extract()
-        while wrapper and wrapper.tag in ("strong", "em", "del") and not wrapper.text and not wrapper.select_one("img"):
-            emptied = wrapper
-            wrapper = parent_of(emptied)
-            emptied.extract()
+        runs[code] = runs.pop(before, [before.text])
+        runs[code].append(text)
+        _remove_with_wrappers(before, keeping=code)
+
+
+def _remove_with_wrappers(code: Element, keeping: Element) -> None:
+    wrapper = parent_of(code)
+    code.extract()
+    while wrapper and wrapper.tag in ("strong", "em", "del") and wrapper not in keeping.ancestors:
+        if wrapper.text or wrapper.select_one("img"):
+            break
+        emptied = wrapper
+        wrapper = parent_of(emptied)
+        emptied.extract()

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from turbohtml import Element, Text
+import re
+from typing import cast
 
+from turbohtml import Element, Node, Text
+
+from ripperoni_scrapy.document.elements import parent_of
+from ripperoni_scrapy.document.markdown.marks import verbatim
 from ripperoni_scrapy.document.markdown.rules.noise import printable
+from ripperoni_scrapy.document.markdown.rules.obfuscation import true_address
 from ripperoni_scrapy.document.markdown.tree import Tree
 from ripperoni_scrapy.document.urls import link_target
 
 _INVISIBLE = " \t\r\n\f\xa0\u200b"
+_BARE_URL = re.compile(r"""https?://[^\s<>|\\`"\ufdd0-\ufdef]*[^\s<>|\\`"\ufdd0-\ufdef.,;:!?')\]]""")
+_GETS_ESCAPED = re.compile(r"[*~\[]|(?<![^\W_])_|_(?![^\W_])")
+_ENTITY = re.compile(r"&#?\w+;")
 
 
 def normalize(tree: Tree) -> None:
@@ -17,7 +26,7 @@ def normalize(tree: Tree) -> None:
     for link in tree.select("a"):
         href = link.attr("href")
         if href and href not in targets:
-            targets[href] = link_target(base, href)
+            targets[href] = link_target(base, true_address(href))
         target = targets[href]
         if target is None or (not link.text.strip(_INVISIBLE) and not _give_content(link)):
             link.tag = "span"
@@ -25,8 +34,9 @@ def normalize(tree: Tree) -> None:
             link.attrs["href"] = target
     for link in tree.select("a[title]"):
         del link.attrs["title"]
-    for outer in tree.select("a:has(a)"):
-        outer.tag = "span"
+    for inner in tree.select("a:is(a *)"):
+        if outer := (parent_of(inner) or inner).closest("a"):
+            outer.tag = "span"
 
 
 def _give_content(link: Element) -> bool:
@@ -38,3 +48,22 @@ def _give_content(link: Element) -> bool:
         link.append(Text(name))
         return True
     return False
+
+
+def protect_bare_urls(tree: Tree) -> None:
+    """A backslash in an address breaks it for whoever copies it, so one that would get any becomes an autolink."""
+    if not any(map(_GETS_ESCAPED.search, _BARE_URL.findall(tree.root.text))):
+        return
+    for holder in cast("list[Element]", tree.root.xpath(".//text()[contains(., '://')]/..")):
+        if holder.closest("a, code, pre"):
+            continue
+        holder.normalize()
+        for node in [child for child in holder.children if type(child) is Text]:
+            pieces: list[Node] = []
+            text, end = node.data, 0
+            for url in _BARE_URL.finditer(text):
+                if _GETS_ESCAPED.search(url[0]) and not _ENTITY.search(url[0]):
+                    pieces += Text(text[end : url.start()]), verbatim(f"<{url[0]}>")
+                    end = url.end()
+            if pieces:
+                node.replace_with(*pieces, Text(text[end:]))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 
 from turbohtml import Element, Text
 
-from ripperoni_scrapy.document.elements import BLOCKS, inline_neighbour, parent_of
+from ripperoni_scrapy.document.elements import BLOCKS, HEADINGS, child_elements, inline_neighbour, parent_of
 from ripperoni_scrapy.document.markdown.marks import verbatim
+from ripperoni_scrapy.document.markdown.rules.list_markers import keep_markers
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 _LISTS = ("ul", "ol", "menu", "dir")
@@ -24,12 +25,15 @@ def normalize(tree: Tree) -> None:
         task.insert(0, verbatim("[x] " if task.has_class("checked") else "[ ] "))
     for element in list(tree.root.iter_elements(_LISTS)):
         _hold_only_items(element)
+        if element.tag == "ol":
+            keep_markers(element)
     for stray in tree.select("li:not(ul > *, ol > *)"):
         _adopt(stray)
+    _free_sections(tree)
     for item in reversed(tree.select("li")):
         if not item.text.strip() and not item.select_one("img, hr"):
             item.extract()
-    for rule in tree.select("li hr"):
+    for rule in tree.select("hr:is(li *)"):
         rule.replace_with(Element("p", None, [verbatim("___")]))  # dashes would make the line above a heading
     _limit_depth(tree)
 
@@ -43,8 +47,6 @@ def _opens_item(box: Element) -> bool:
 def _hold_only_items(element: Element) -> None:
     if element.tag != "ol":
         element.tag = "ul"
-    elif not re.fullmatch(r"[0-9]{1,8}", element.attr("start") or "1"):
-        del element.attrs["start"]
     item: Element | None = None
     for child in list(element.children):
         if type(child) is Element and child.tag == "li":
@@ -68,6 +70,20 @@ def _adopt(stray: Element) -> None:
         before.append(stray)
     else:
         stray.wrap(Element("ul"))
+
+
+def _free_sections(tree: Tree) -> None:
+    """A bulleted list whose items have headings is a run of sections, and its headings belong in the outline."""
+    sections: set[Element] = set()
+    for heading in tree.root.iter_elements(HEADINGS):
+        item = heading.closest("li")
+        while item and item not in sections:
+            sections.add(item)
+            item = (parent_of(item) or tree.root).closest("li")
+    for holder, count in Counter(map(parent_of, sections)).items():
+        if holder and holder.tag == "ul" and 2 * count >= len(items := child_elements(holder)):
+            for element in (holder, *items):
+                element.tag = "div"
 
 
 def _limit_depth(tree: Tree) -> None:

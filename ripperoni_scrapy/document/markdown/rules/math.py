@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Element, Node, Text
 
-from ripperoni_scrapy.document.elements import HEADING_SELECTOR, classes_of, parent_of
+from ripperoni_scrapy.document.elements import HEADING_SELECTOR, child_elements, classes_of, parent_of, words_of
 from ripperoni_scrapy.document.markdown.marks import verbatim
 from ripperoni_scrapy.document.markdown.rules.mathml import to_tex
 from ripperoni_scrapy.document.markdown.rules.noise import printable
@@ -18,7 +18,26 @@ _MATHJAX_OUTPUT = (
     "MJXc-display",
 )
 _TEX_HOLDERS = ("math", "arithmatex", "math-container", "js-inline-math", "js-display-math")
-_TEX_IMAGES = ("latex", "math", "tex", "mwe-math-fallback-image-inline", "ql-img-inline-formula")
+_TEX_IMAGES = (
+    "latex",
+    "math",
+    "tex",
+    "mwe-math-fallback-image-inline",
+    "ql-img-inline-formula",
+    "formulaInl",
+    "formulaDsp",
+)
+_TEX_IN_ATTRIBUTE = ("math-inline", "math-block", "math-display", "ztext-math", "ql-formula")
+_EQUATION_TABLES = (
+    "ltx_eqn_table",
+    "ltx_equation",
+    "ltx_equationgroup",
+    "equation",
+    "eqnarray",
+    "numblk",
+    "disp-formula",
+)
+_EQUATION_NUMBER = re.compile(r"\(?([A-Z]?[\d.]+[a-z]?)\)?")
 _DELIMITED = re.compile(
     r"""(?=[$\\])(?:
         \$\$(?P<dollars>.{1,5000}?)\$\$
@@ -39,6 +58,11 @@ def normalize(tree: Tree) -> None:
             rendering.extract()
         for script in scripts:
             _replace(script, script.text, display="display" in (script.attr("type") or ""))
+    for table in tree.with_class(_EQUATION_TABLES, template="table{}"):
+        _join_equations(table)
+    for holder in tree.with_class(_TEX_IN_ATTRIBUTE, template="{}:is([data-math], [data-tex], [data-value])"):
+        tex = holder.attr("data-math") or holder.attr("data-tex") or holder.attr("data-value") or ""
+        _replace(holder, tex, display=holder.tag == "div")
     for formula in tree.select("math"):
         wrapper = formula
         while (parent := parent_of(wrapper)) and (outer := parent.closest(_WRAPPERS)):
@@ -46,10 +70,37 @@ def normalize(tree: Tree) -> None:
         display = formula.attr("display") == "block" or wrapper.has_class("katex-display")
         _replace(wrapper, _tex_of(formula), display=display or wrapper.attr("display") == "true")
     for image in tree.with_class(_TEX_IMAGES, template="img{0}[alt], div{0} > p > img[alt]"):
-        _replace(image, image.attr("alt") or "", display=not classes_of(image))
+        tex = (image.attr("alt") or "").strip()
+        if delimited := _DELIMITED.fullmatch(tex):
+            tex = delimited[delimited.lastgroup or 0]
+        _replace(image, tex.strip("$"), display=classes_of(image) in ([], ["formulaDsp"]))
     for holder in tree.with_class(_TEX_HOLDERS):
         _convert_delimited(holder, trusted=True)
     _convert_delimited(tree.root, trusted=tree.typesets_math)
+
+
+def _join_equations(table: Element) -> None:
+    """A table that only aligns and numbers formulas is one displayed formula."""
+    rows: list[tuple[list[str], str]] = []
+    for row in table.select("tr"):
+        terms, number = [], ""
+        for cell in child_elements(row):
+            formulas = cell.select("math")
+            if "".join(cell.text.split()) == "".join("".join(formula.text for formula in formulas).split()):
+                terms += [" ".join(map(_tex_of, formulas))] if formulas else []
+            elif match := _EQUATION_NUMBER.fullmatch(words_of(cell)):
+                number = match[1]
+            else:
+                table.attrs["role"] = "presentation"
+                return
+        if terms:
+            rows.append((terms, number))
+    if len(rows) == 1:
+        terms, number = rows[0]
+        _replace(table, " ".join(terms) + (rf" \tag{{{number}}}" if number else ""), display=True)
+    elif rows:
+        lines = (" &".join(terms) + (rf" \qquad ({number})" if number else "") for terms, number in rows)
+        _replace(table, r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}", display=True)
 
 
 def _tex_of(formula: Element) -> str:

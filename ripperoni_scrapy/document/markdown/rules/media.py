@@ -16,8 +16,18 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "dat
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:[\w-]*placeholder|blank|spacer|transparent|pixel|1x1|lazy)\.\w+$", re.IGNORECASE)
-_EMBEDS = {"iframe": "Embedded content", "embed": "Embedded content", "object": "Embedded content"}
-_EMBEDS |= {"video": "Video", "audio": "Audio"}
+# A link needs something to show. For an untitled one that is a sign, since words would pass for the author's.
+_EMBEDS = {"iframe": "↗", "embed": "↗", "object": "↗", "video": "▶", "audio": "▶"}
+_WIDGET = re.compile(
+    r"(?<![a-z0-9])(?:ads?|adverts?|advertisement|ad(?:frame|server|view|slot|unit)|pagead|safeframe|tracker|tracking"
+    r"|pixel|beacon|(?:re|h)?captcha|(?:like|share|follow|tweet)[_-]?(?:button|box|btn))(?![a-z0-9])"
+    r"|/plugins/(?:like|share|follow|page)\b|/ns\.html|/likes/",
+    re.IGNORECASE,
+)
+_WIDGET_TITLE = re.compile(
+    r"advert(?:isement)?|.*\bad content|.*\b(?:like|share|follow|tweet|post) button", re.IGNORECASE
+)
+_BANNER_SIZES = (("300", "250"), ("728", "90"), ("160", "600"), ("320", "50"), ("468", "60"), ("300", "600"))
 
 
 def normalize(tree: Tree) -> None:
@@ -30,6 +40,8 @@ def normalize(tree: Tree) -> None:
             element.extract()
         elif element.tag == "img":
             _normalize_image(element, tree)
+        elif element.tag == "iframe" and _is_widget(element):
+            element.extract()
         else:
             _link_embed(element)
 
@@ -76,6 +88,16 @@ def _sources_of(image: Element) -> Iterator[str | None]:
             if (source_set := holder.attr(name)) and not source_set.startswith("data:"):
                 candidates = _CANDIDATE.findall(source_set[:10_000])
                 yield max(candidates, key=lambda found: (len(found[1]), found[1]), default=("",))[0]
+
+
+def _is_widget(frame: Element) -> bool:
+    """A tracker, an advert or a like button."""
+    address = (frame.attr("data-src") or frame.attr("src") or "").partition("?")[0]
+    names = " ".join(filter(None, map(frame.attr, ("id", "class", "name"))))
+    return (
+        bool(_WIDGET.search(f"{address} {names}") or _WIDGET_TITLE.fullmatch(frame.attr("title") or ""))
+        or (frame.attr("width"), frame.attr("height")) in _BANNER_SIZES
+    )
 
 
 def _link_embed(embed: Element) -> None:

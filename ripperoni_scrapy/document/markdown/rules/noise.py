@@ -16,8 +16,25 @@ NEVER_SHOWN = frozenset(
     )
 )
 _NEVER_SHOWN = ",".join(sorted(NEVER_SHOWN))
-_SCREEN_READER_ONLY = ("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only")
-_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "material-icons", "material-symbols-outlined")
+SCREEN_READER_ONLY = (
+    *("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "show-for-sr"),
+    *("is-sr-only", "u-visually-hidden", "govuk-visually-hidden", "usa-sr-only", "element-invisible"),
+)
+ICON_FONTS = (
+    *("material-icons", "material-icons-outlined", "material-icons-round"),
+    *("material-symbols-outlined", "material-symbols-rounded", "material-symbols-sharp"),
+)
+"""Fonts that draw a word as a picture."""
+_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-traits", "srclink")
+# Names that are a documentation generator's controls only in this position.
+_CHROME_IN_PLACE = {
+    "hideme": "summary{}",
+    "ttc": "div{}:has(> .ttname)",
+    "out-of-band": ":is(.main-heading, h1) > {}",
+    "rightside": "{}:has(> .srclink, > .src, > .since)",
+    "dynheader": "{} > img",
+    "inherit_header": "{} img",
+}
 HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _OPENS_ON_DEMAND = re.compile(
     r"accordion|collaps|tab-?pane|tab-?content|answer|faq|spoiler|expand|toggle", re.IGNORECASE
@@ -25,7 +42,8 @@ _OPENS_ON_DEMAND = re.compile(
 _OVERLAY = re.compile(r"modal|popup|dialog|tooltip|cookie|consent|error|mobile|desktop|hidden", re.IGNORECASE)
 _OPENERS = frozenset(("h2", "h3", "h4", "h5", "h6", "button", "a", "label", "dt"))
 _SHORTEST_PANEL = 120
-_STREAMED_ID = re.compile(r"S:\w+")  # React sends late parts of a page hidden, and moves them into place
+_STREAMED_ID = re.compile(r"S:\w+")  # a late part of a React page, for which the page has no place
+_ICON_GLYPHS = re.compile(r"\s*[\ue000-\uf8ff][\ue000-\uf8ff\s/]*")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\ud800-\udfff]")
 
 
@@ -45,10 +63,13 @@ def normalize(tree: Tree) -> None:
     for element in tree.select("[hidden], [style*=none i], [style*=hidden i]"):
         if _is_hidden(element) and not _is_revealed_later(element, tree):
             element.extract()
-    for element in tree.with_class(_SCREEN_READER_ONLY + _CHROME):
+    for name, template in _CHROME_IN_PLACE.items():
+        for element in tree.with_class((name,), template=template):
+            element.extract()
+    for element in tree.with_class(SCREEN_READER_ONLY + ICON_FONTS + _CHROME):
         if element.tag != "h1":
             element.extract()
-    for element in list(tree.root.iter_elements(("button", "noscript", "input", "dialog"))):
+    for element in list(tree.root.iter_elements(("button", "noscript", "input", "dialog", "label"))):
         if not _holds_content(element):
             element.extract()
     tree.root.remove(_NEVER_SHOWN)
@@ -83,11 +104,15 @@ def _looks_like_panel(element: Element) -> bool:
 def _holds_content(element: Element) -> bool:
     if element.tag == "input":
         return (element.attr("type") or "").lower() == "checkbox" and "toggle" not in (element.attr("class") or "")
+    if element.tag == "label":
+        return not _ICON_GLYPHS.fullmatch(element.text)
     if element.tag == "dialog":
         return element.attr("open") is not None
     if element.tag == "noscript":
         text = element.text
         return len(text) > 400 or "javascript" not in text.lower()
+    if not element.text.strip() and element.closest(HEADING_SELECTOR):
+        return False
     is_label = element.attr("aria-expanded") is not None and element.attr("aria-haspopup") in (None, "false")
     return is_label or bool(
         element.closest(f"{HEADING_SELECTOR},dt,th,summary") or element.select_one(f"{HEADING_SELECTOR},p,img[alt]")

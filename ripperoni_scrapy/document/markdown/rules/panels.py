@@ -14,7 +14,7 @@ _LABEL_BARS = ("tabbed-labels", "nav-tabs", "nav-pills", "vp-code-group")
 
 
 def normalize(tree: Tree) -> None:
-    if tree.root.select_one("[role=tab]") or not tree.class_names.isdisjoint(_LABEL_BARS):
+    if "tab" in tree.roles or not tree.class_names.isdisjoint(_LABEL_BARS):
         _pair_tabs(tree)
     for label in tree.with_class(("tabbed-set", "sd-tab-set", "tab-set"), template="{} > label"):
         label.replace_with(bold_line(words_of(label)))

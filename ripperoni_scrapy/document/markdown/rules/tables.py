@@ -5,11 +5,12 @@ from __future__ import annotations
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import BLOCKS, HEADING_SELECTOR, child_elements, parent_of, words_of
-from ripperoni_scrapy.document.markdown.marks import CELL_BREAK
+from ripperoni_scrapy.document.markdown.marks import CELL_BREAK, MASKS
 from ripperoni_scrapy.document.markdown.rules.table_grid import Grid, lay_out
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 _BREAKING = BLOCKS | {"br"}
+_PIPE, _BACKSLASH = MASKS["|"], MASKS["\\"]
 _LONGEST_REPEATED_CELL = 300
 _LONGEST_DATA_CELL = 1500
 
@@ -82,6 +83,8 @@ def _is_bold(row: list[Element]) -> bool:
 def _rebuild(table: Element, grid: Grid, header_rows: int) -> None:
     for cell in dict.fromkeys(cell for row in grid for cell in row if cell):
         _flatten(cell)
+    if _PIPE in table.text:
+        _escape_pipes(table)
     placed: set[Element] = set()
 
     def content_of(cell: Element, tag: str) -> Element:
@@ -106,6 +109,13 @@ def _rebuild(table: Element, grid: Grid, header_rows: int) -> None:
             rows.append(Element("tr", None, [content_of(cell, "td") if cell else Element("td") for cell in starts]))
     table.clear()
     table.extend(rows)
+
+
+def _escape_pipes(table: Element) -> None:
+    """The serializer does not see the pipes of a formula, which would end the cell."""
+    for node in table.descendants:
+        if type(node) is Text and _PIPE in node.data:
+            node.data = node.data.replace(_BACKSLASH + _PIPE, f"{_BACKSLASH}Vert ").replace(_PIPE, _BACKSLASH + _PIPE)
 
 
 def _flatten(cell: Element) -> None:

@@ -33,7 +33,7 @@ def _rebuild_word_lists(tree: Tree) -> None:
         ):
             open_lists.pop()
         if not open_lists or open_lists[-1][0] < level:
-            new_list = Element(tag, {"start": number[1]} if number and number[1].isdigit() else None)
+            new_list = Element(tag, _counting_from(number[1]) if number else None)
             if open_lists:
                 open_lists[-1][1].append(new_list)
             else:
@@ -41,6 +41,12 @@ def _rebuild_word_lists(tree: Tree) -> None:
             open_lists.append((level, new_list))
         paragraph.tag = "li"
         open_lists[-1][1].append(paragraph)
+
+
+def _counting_from(marker: str) -> dict[str, str]:
+    if marker.isdigit():
+        return {"start": marker}
+    return {"type": marker} if marker in ("a", "A", "i", "I") else {}
 
 
 def _take_marker(paragraph: Element) -> str:
