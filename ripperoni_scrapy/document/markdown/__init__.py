@@ -27,7 +27,7 @@ def to_markdown(
     for rule in RULES:
         rule(tree)
     for element, number in (symbols or {}).items():
-        mark = f"{SYMBOL}{tree.symbol_numbers.get(element, number)}{SYMBOL}"
+        mark = f"{SYMBOL}{number}{SYMBOL}"
         if element.tag in HEADINGS and element.text.strip("# "):
             element.insert(0, Text(mark))
         elif element.tag == "pre" and (code := element.select_one("code")):
