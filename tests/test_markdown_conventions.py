@@ -55,6 +55,7 @@ SPELLINGS = {
     NOTE: (
         "<p>Bees swarm<label for=s class='margin-toggle sidenote-number'></label>"
         "<input type=checkbox id=s class=margin-toggle><span class=sidenote>Seen twice.</span> in May.</p>",
+        "<p>Bees swarm<a href=#f1n>1</a> in May.</p><p>[<a name=f1n>1</a>] Seen twice.</p>",
         "<p>Bees swarm<span data-type=footnote>Seen twice.</span> in May.</p>",
         "<p>Bees swarm<sup>1</sup><span class=footnote hidden><sup>1</sup> Seen twice.</span> in May.</p>",
         "<p>Bees swarm<a name=a href=#b>[1]</a> in May.</p><p><a name=b href=#a>[1]</a> Seen twice.</p>",
@@ -101,10 +102,20 @@ SPELLINGS = {
         "<iframe src=/embed/track/1></iframe><iframe src=/plugins/like.php?x></iframe>"
         "<iframe src=/x id=top_ads_frame></iframe><iframe src=/y width=300 height=250></iframe>",
     ),
+    f"## f() = {'word ' * 70}v2": (f"<h2><div></div>f() = {'word ' * 70}<div>v2</div></h2>",),
+    "**All**\n\nx": (
+        "<div role=tablist><b role=tab aria-controls=p>All</b><b role=tab aria-controls=p>Some</b></div>"
+        "<div role=tabpanel id=p>x</div>",
+    ),
+    "x": ("<details open><summary class=hideme>Expand description</summary>x</details>",),
+    "### 1. Mix\n\nx\n\n### Step 2": ("<ol><li><h3>Mix</h3>x<li><h3>Step 2</h3></ol>",),
+    "Use this now": ("<div class=promo-code data-language=en>Use this\nnow</div>",),
+    "```mermaid\ngraph\na[b<br>c]\n```": ("<div class=mermaid>graph\na[b<br>c]</div>",),
     "a\n\n---\n\nb": ("<hr><hr>a<hr>b<hr>",),
 }
 ICONS = {
     "<i class='fa-solid fa-circle-check fa-2x'></i>": "✓",
+    "&nbsp;<i class='icon-ok'></i>": "✓",
     "<i class='bi bi-x-lg'></i>": "✗",
     "<span class=material-icons>close</span>": "✗",
     "<span class=not-included></span>": "✗",

@@ -22,7 +22,6 @@ BLOCKS = frozenset(
 )
 HEADING_SELECTOR = ",".join(HEADINGS)
 BLOCK_SELECTOR = ",".join(sorted(BLOCKS))
-SYMBOL_TAGS = (*HEADINGS, "pre")
 HTML_SPACE = " \t\r\n\f"
 
 

@@ -8,12 +8,12 @@ import msgspec
 from turbohtml import Document, Element, Node, Text
 
 from ripperoni_scrapy.document.elements import BLOCKS, HEADINGS, parent_of, words_of
-from ripperoni_scrapy.document.elements import SYMBOL_TAGS as SYMBOL_TAGS
 from ripperoni_scrapy.document.markdown.rules.code_language import language_of
 from ripperoni_scrapy.document.markdown.rules.headings import is_permalink
 from ripperoni_scrapy.document.markdown.rules.noise import NEVER_SHOWN, printable
 from ripperoni_scrapy.document.positions import Locator
 
+SYMBOL_TAGS = (*HEADINGS, "pre")
 _WRAPPERS = ("section", "div", "header", "hgroup")
 
 

@@ -22,13 +22,13 @@ def assemble(root: Element, templates: list[Element]) -> None:
 def _place_segments(root: Element, places: list[Element]) -> None:
     segments = {segment.attr("id"): segment for segment in root.select("[id*='S:']")}
     partners: dict[str, str] = {}
-    for script in root.iter_elements("script"):
+    for script in root.select("[hidden] + script"):
         for first, second in _MOVE.findall(script.text):
             partners[first], partners[second] = second, first
     for place in places:
         name = place.attr("id") or ""
         namesake = _PLACE.sub(r"\1S:\2", name)
-        segment = segments.pop(partners.get(name) if partners else namesake, None)
+        segment = segments.pop(partners.get(name, None if namesake in partners else namesake), None)
         if segment is None or place.parent is None or segment in place.ancestors:
             continue
         for node in _fallback_after(place):

@@ -9,7 +9,7 @@ from typing import cast
 
 from turbohtml import Document, Element
 
-from ripperoni_scrapy.document.elements import SYMBOL_TAGS, part_of
+from ripperoni_scrapy.document.elements import part_of
 from ripperoni_scrapy.document.markdown.assembly import assemble
 from ripperoni_scrapy.document.urls import base_url
 
@@ -29,8 +29,6 @@ class Tree:
         self.base = base_url(dom, url)
         self._scripts = list(dom.iter_elements("script"))
         self.style_sheets = list(self.head.iter_elements("style"))
-        self.symbol_numbers: dict[Element, int] = {}
-        """Where headings and code blocks stood in the source, on a page whose templates may move or remove some."""
         templates = []
         for element in list(self.root.iter_elements(("svg", "style", "template"))):
             if element.tag == "template":
@@ -39,9 +37,7 @@ class Tree:
                 self.style_sheets.append(element)
             elif element.closest(_CELLS):
                 element.insert_before(_icon_for(element))
-        if templates:
-            self.symbol_numbers = {element: number for number, element in enumerate(dom.iter_elements(SYMBOL_TAGS))}
-            assemble(self.root, templates)
+        assemble(self.root, templates)
         self.root.remove("script:not([type^='math/' i]), style, svg, select, template")
 
     def refresh(self) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from textwrap import dedent
-from typing import cast
 
 from turbohtml import Element, Text
 
@@ -19,11 +18,12 @@ EDITOR_LINES = (
 _CODE_CELLS = ("blob-code", "hljs-ln-code", "crayon-code")
 _DIAGRAMS = ("mermaid", "plantuml")
 _ALWAYS_CODE = ("hljs", "w3-code", "programlisting", "ltx_listing", "notion-code-block", "codecolorer")
-# These also name boxes of prose, so it takes lines to make them code.
-_OFTEN_CODE = (
-    *("fragment", "code", "codeblock", "code-block", "code_block", "codeBlock", "codebox", "code-snippet"),
-    *("sourceCode", "source-code", "terminal", "console", "highlight"),
+# It takes several lines to make these code, and for the vaguer names, a highlighter's or a typewriter's lines.
+_NAMED_CODE = (
+    *("code", "codeblock", "code-block", "code_block", "codeBlock", "codebox", "code-snippet", "sourceCode"),
+    *("source-code", "terminal", "console"),
 )
+_OFTEN_CODE = (*_NAMED_CODE, "fragment", "highlight")
 _DECLARED = (
     "div:is([data-slate-type=pre], [data-slate-type=code-block], [data-code-language], [data-language],"
     " [class^=language-], [style*=font-family i])"
@@ -47,6 +47,9 @@ def normalize(tree: Tree) -> None:
             diagram.attrs["data-language"] = next(name for name in _DIAGRAMS if diagram.has_class(name))
             if not diagram.closest("pre"):
                 diagram.tag = "pre"
+                spelling = "<br>" if "\n" in diagram.text.strip() else "\n"  # within a line, it is a label's syntax
+                for line_break in diagram.select("br"):
+                    line_break.replace_with(Text(spelling))
                 diagram.text = dedent(diagram.text).strip()
     for editor in tree.with_class(("CodeMirror-code",)):
         editor.tag = "pre"
@@ -58,8 +61,9 @@ def normalize(tree: Tree) -> None:
     for holder in reversed(tree.select(_DECLARED) + tree.with_class(_OFTEN_CODE, template="div{}")):
         if _holds_code(holder):
             _make_block(holder)
-    for code in cast("list[Element]", tree.root.xpath(".//code[contains(., '\n') or .//br]")):
-        if _is_block(code):
+    for code in list(tree.root.iter_elements("code")):
+        has_lines = "\n" in code.text or (len(code) > 1 and code.select_one("br"))
+        if has_lines and _is_block(code):
             _drop_source_layout(code)
             code.wrap(Element("pre"))
 
@@ -71,7 +75,7 @@ def _is_free(holder: Element) -> bool:
 def _holds_code(holder: Element) -> bool:
     style = holder.attr("style") or ""
     is_monospace = bool(MONOSPACE.search(style))
-    is_named = holder.matches("[data-slate-type], [data-code-language], [class*=code i], .terminal, .console")
+    is_named = holder.matches("[data-slate-type], [data-code-language]") or any(map(holder.has_class, _NAMED_CODE))
     if not (is_monospace or is_named or holder.select_one(_LINES)) or not _is_free(holder):
         return False
     if holder.select_one(_LINES):

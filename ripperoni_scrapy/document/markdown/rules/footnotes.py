@@ -16,8 +16,8 @@ _REFERENCES = (
     "sup > a[href*='#'], a[href*='#']:is([role=doc-noteref], [data-footnote-ref], [rel=footnote], [class*=footnote],"
     " [href^='#_ftn'], [href^='#_edn'], :has(> sup), [role=doc-noteref] > *, [class^=footnote-ref] > *)"
 )
-# A link with no such sign is a reference if its target links back to it.
-_ANCHORED = "a[href^='#']:is([id], [name], span[id] > *)"
+# A link with no such sign is a reference if its target links back to it, or repeats its number.
+_ANCHORED = "a[href^='#']:is([id], [name], span[id] > *, [href^='#f'], [href^='#note'])"
 _NUMBER = re.compile(r"\s*[\[(]?(?:\d{1,3}|[*†‡§]{1,3})[\])]?\s*")
 _RETURN_SIGNS = "^↑↩⤴⏎\ufe0e\ufe0f \n"
 _LABEL = re.compile(r"\s*[\[(]?\s*((?:[a-z]+ )?[\w*†‡§-]{1,20}(?::\d+)?)\s*[\])]?\s*", re.IGNORECASE)
@@ -56,6 +56,7 @@ def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
 def _note_at(target: Element | None, name: str, link: Element) -> Element | None:
     if target is None:
         return None
+    repeats_number = target.tag == "a" and target.text.strip() == link.text.strip()
     if target.tag in ("a", "sup", "span"):
         if not _opens_block(target):
             return None
@@ -69,6 +70,8 @@ def _note_at(target: Element | None, name: str, link: Element) -> Element | None
         return target
     if not _NUMBER.fullmatch(link.text) or _opens_block(link):
         return None
+    if repeats_number and len(target.select("a[name], a[id]")) == 1:
+        return target
     names = _names_of(link)
     return target if any(_fragment_of(back) in names for back in target.select("a[href^='#']")) else None
 
@@ -135,13 +138,15 @@ def _define(note: Element, label: str, reference_ids: set[str | None], tree: Tre
 
 
 def _remove_typed_number(note: Element, label: str) -> None:
-    """The "1." that opens a note written by hand, or what is left of it without its link."""
-    texts = (node for node in note.descendants if type(node) is Text and node.data.strip())
-    if first := next(texts, None):
-        parent = parent_of(first)
-        if first.data.strip() == label and parent and parent.tag in ("sup", "a"):
-            first.data = ""
-        elif first.data.strip() == "[" and (second := next(texts, None)) and second.data.startswith("]"):
-            first.data, second.data = "", second.data[1:]
-        else:
-            first.data = re.sub(rf"^\s*(?:\[?{re.escape(label)})?[.):\]](?=\s)", "", first.data)
+    """The "1." or "[1]" that opens a note written by hand, or what is left of it without its link."""
+    number = re.escape(label)
+    typed = re.match(rf"\s*(?:\[\]|\[{number}\]|(?:{number})?[.):](?=\s))", note.text)
+    mark = note.select_one("sup, a")
+    if not typed and mark and mark.text.strip() == label:
+        typed = re.match(rf"\s*{number}", note.text)
+    left = typed.end() if typed else 0
+    for node in note.descendants:
+        if left <= 0:
+            break
+        if type(node) is Text:
+            node.data, left = node.data[left:], left - len(node.data)

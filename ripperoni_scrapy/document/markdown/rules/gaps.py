@@ -14,7 +14,10 @@ _NEIGHBOURS = (
 )
 # Classes that give an element a margin, or that name a kind of label which always has one.
 _MARGINS = tuple(f"m{side}-{size}" for side in "lrsex" for size in (*"123456", "0.", "xs", "sm"))
-_LABELS = ("badge", "pill", "chip", "citation", "classifier", "-type", "_type", "Type", "required", "optional")
+_LABELS = (
+    *("badge", "pill", "chip", "mlabel", "citation"),
+    *("classifier", "-type", "_type", "Type", "required", "optional"),
+)
 _ENDS_WORD = re.compile(r"[\w.,;:!?]")
 _FLEX_BOXES = ("flex", "inline-flex", "d-flex", "d-inline-flex")
 _INLINE = ":is(span, a, small, em, strong, b, i)"

@@ -24,6 +24,7 @@ _PERMALINK_WORDS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_HEADING = 300
+_LONGEST_BADGE = 30
 
 
 def is_permalink(link: Element) -> bool:
@@ -47,7 +48,8 @@ def remove_permalinks(tree: Tree) -> None:
     for link in tree.with_class(_PERMALINK_CLASSES, template="a{}"):
         if not link.text.strip(_MARK_CHARACTERS):
             link.extract()
-    for link in tree.select(f"a[href*='#']:is(:is({HEADING_SELECTOR},dt) *)"):
+    titles = tree.root.iter_elements((*HEADINGS, "dt"))
+    for link in dict.fromkeys(link for title in titles for link in title.iter_elements("a")):
         if is_permalink(link):
             link.extract()
         elif (link.attr("href") or "").startswith("#") and _is_whole_heading(link):
@@ -74,10 +76,8 @@ def normalize(tree: Tree) -> None:
 
 def _flatten(heading: Element, text: str) -> None:
     blocks = heading.select(f"{BLOCK_SELECTOR},br")
-    if any(
-        block.tag in ("pre", "table", *HEADINGS) or (block.tag != "br" and len(text) > _LONGEST_HEADING)
-        for block in blocks
-    ):
+    holds_prose = len(text) > _LONGEST_HEADING and any(len(block.text) > _LONGEST_BADGE for block in blocks)
+    if holds_prose or any(block.tag in ("pre", "table", *HEADINGS) for block in blocks):
         # An end tag is missing, and the heading has swallowed what follows it.
         first = next(block for block in blocks if block.tag != "br")
         if first.parent is heading and any(node.text.strip() for node in first.previous_siblings):

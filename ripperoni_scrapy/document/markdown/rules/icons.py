@@ -29,15 +29,18 @@ _STROKES = {
     "✗": re.compile(r"M6 18[ L]18 6|M18 6[ L]6 18|M18 6l-12 12"),
 }
 _COLOURS = {"✓": re.compile(r"green|emerald|success"), "✗": re.compile(r"\bred\b|\brose\b|danger")}
+_BLANK_CELLS = ".//td[* or @class or @aria-label][not(normalize-space(translate(., '\xa0', ' ')))]"
+_LIGATURES = ",".join(f".{name}" for name in ICON_FONTS)
+_SPOKEN = ",".join(f".{name}" for name in SCREEN_READER_ONLY)
 _MOST_PARTS = 12
 
 
 def normalize(tree: Tree) -> None:
-    for label in tree.with_class((*SCREEN_READER_ONLY, *ICON_FONTS), template="{}:is(td *, th *)"):
-        cell = label.closest("td, th")
-        if cell and cell.text.strip() and not cell.select_one("img"):
-            _show_label(cell, label)
-    for cell in cast("list[Element]", tree.root.xpath(".//td[not(normalize-space())][* or @class or @aria-label]")):
+    labels = tree.with_class((*SCREEN_READER_ONLY, *ICON_FONTS), template="{}:is(td *, th *)")
+    for holder in dict.fromkeys(label.closest("td, th") for label in labels):
+        if holder and holder.text.strip() and not holder.select_one("img"):
+            _show_label(holder)
+    for cell in cast("list[Element]", tree.root.xpath(_BLANK_CELLS)):
         parts = [cell, *cell.select("*")]
         if len(parts) <= _MOST_PARTS and not cell.select_one("a[href], img, button, iframe, video, audio, math"):
             meaning = _label_of(parts) or _sign_of(parts)
@@ -45,13 +48,12 @@ def normalize(tree: Tree) -> None:
                 cell.text = printable(meaning)
 
 
-def _show_label(cell: Element, label: Element) -> None:
-    ligatures = [icon for name in ICON_FONTS for icon in cell.select(f".{name}")]
-    spoken = [part for name in SCREEN_READER_ONLY for part in cell.select(f".{name}")]
-    if len("".join(cell.text.split())) > len("".join("".join(part.text for part in ligatures + spoken).split())):
-        return
-    name = words_of(label)
-    cell.text = " ".join(map(words_of, spoken)) or _sign_named(name) or name
+def _show_label(cell: Element) -> None:
+    """For a cell whose only words are for screen readers, or spell the name of an icon."""
+    ligatures = " ".join(map(words_of, cell.select(_LIGATURES)))
+    spoken = " ".join(map(words_of, cell.select(_SPOKEN)))
+    if len("".join(cell.text.split())) <= len((ligatures + spoken).replace(" ", "")):
+        cell.text = spoken or _sign_named(ligatures) or ligatures
 
 
 def _label_of(parts: list[Element]) -> str | None:

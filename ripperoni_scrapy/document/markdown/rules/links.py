@@ -30,10 +30,11 @@ def normalize(tree: Tree) -> None:
         target = targets[href]
         if target is None or (not link.text.strip(_INVISIBLE) and not _give_content(link)):
             link.tag = "span"
-        elif target != href:
+            continue
+        if target != href:
             link.attrs["href"] = target
-    for link in tree.select("a[title]"):
-        del link.attrs["title"]
+        if link.attr("title") is not None:
+            del link.attrs["title"]
     for inner in tree.select("a:is(a *)"):
         if outer := (parent_of(inner) or inner).closest("a"):
             outer.tag = "span"

@@ -6,7 +6,14 @@ from collections import Counter
 
 from turbohtml import Element, Text
 
-from ripperoni_scrapy.document.elements import BLOCKS, HEADINGS, child_elements, inline_neighbour, parent_of
+from ripperoni_scrapy.document.elements import (
+    BLOCKS,
+    HEADING_SELECTOR,
+    HEADINGS,
+    child_elements,
+    inline_neighbour,
+    parent_of,
+)
 from ripperoni_scrapy.document.markdown.marks import verbatim
 from ripperoni_scrapy.document.markdown.rules.list_markers import keep_markers
 from ripperoni_scrapy.document.markdown.tree import Tree
@@ -73,7 +80,7 @@ def _adopt(stray: Element) -> None:
 
 
 def _free_sections(tree: Tree) -> None:
-    """A bulleted list whose items have headings is a run of sections, and its headings belong in the outline."""
+    """A list whose items have headings is a run of sections, and its headings belong in the outline."""
     sections: set[Element] = set()
     for heading in tree.root.iter_elements(HEADINGS):
         item = heading.closest("li")
@@ -81,9 +88,26 @@ def _free_sections(tree: Tree) -> None:
             sections.add(item)
             item = (parent_of(item) or tree.root).closest("li")
     for holder, count in Counter(map(parent_of, sections)).items():
-        if holder and holder.tag == "ul" and 2 * count >= len(items := child_elements(holder)):
+        items = child_elements(holder) if holder else []
+        if holder and 2 * count >= len(items) and (holder.tag == "ul" or _number_headings(holder, items)):
             for element in (holder, *items):
                 element.tag = "div"
+
+
+def _number_headings(steps: Element, items: list[Element]) -> bool:
+    """Move the items' numbers into their headings, if each item opens with one."""
+    headings = [item.select_one(HEADING_SELECTOR) for item in items]
+    opening = [
+        heading
+        for item, heading in zip(items, headings, strict=True)
+        if heading and heading.closest("li") == item and item.text.lstrip().startswith(heading.text.strip())
+    ]
+    if len(opening) < len(items):
+        return False
+    for number, heading in enumerate(opening, int(steps.attr("start") or 1)):
+        if str(number) not in heading.text.lower().removeprefix("step")[:4]:
+            heading.insert(0, Text(f"{number}. "))
+    return True
 
 
 def _limit_depth(tree: Tree) -> None:

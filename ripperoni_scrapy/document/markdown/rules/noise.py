@@ -28,7 +28,7 @@ ICON_FONTS = (
 _CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-traits", "srclink")
 # Names that are a documentation generator's controls only in this position.
 _CHROME_IN_PLACE = {
-    "hideme": "summary{}",
+    "hideme": "{}[data-summary]",
     "ttc": "div{}:has(> .ttname)",
     "out-of-band": ":is(.main-heading, h1) > {}",
     "rightside": "{}:has(> .srclink, > .src, > .since)",

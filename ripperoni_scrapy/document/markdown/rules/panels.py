@@ -41,9 +41,12 @@ def _pair_tabs(tree: Tree) -> None:
         targets = [panel for panel in named if panel] if all(named) else _panels_beside(bar)
         if len(targets) != len(labels):
             continue
+        labelled: set[Element] = set()
         for label, panel in zip(labels, targets, strict=True):
-            panel.attrs["role"] = "tabpanel"
-            panel.insert_before(bold_line(words_of(label)))
+            if panel not in labelled:  # further tabs of one panel only filter it
+                labelled.add(panel)
+                panel.attrs["role"] = "tabpanel"
+                panel.insert_before(bold_line(words_of(label)))
             label.extract()
 
 
