@@ -116,6 +116,7 @@ SPELLINGS = {
 ICONS = {
     "<i class='fa-solid fa-circle-check fa-2x'></i>": "✓",
     "&nbsp;<i class='icon-ok'></i>": "✓",
+    "<input title=search>": "",
     "<i class='bi bi-x-lg'></i>": "✗",
     "<span class=material-icons>close</span>": "✗",
     "<span class=not-included></span>": "✗",

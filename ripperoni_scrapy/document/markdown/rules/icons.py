@@ -32,6 +32,7 @@ _COLOURS = {"✓": re.compile(r"green|emerald|success"), "✗": re.compile(r"\br
 _BLANK_CELLS = ".//td[* or @class or @aria-label][not(normalize-space(translate(., '\xa0', ' ')))]"
 _LIGATURES = ",".join(f".{name}" for name in ICON_FONTS)
 _SPOKEN = ",".join(f".{name}" for name in SCREEN_READER_ONLY)
+_NOT_ICONS = "a[href], img, button, input:not([type=checkbox]), textarea, iframe, video, audio, math"
 _MOST_PARTS = 12
 
 
@@ -42,7 +43,7 @@ def normalize(tree: Tree) -> None:
             _show_label(holder)
     for cell in cast("list[Element]", tree.root.xpath(_BLANK_CELLS)):
         parts = [cell, *cell.select("*")]
-        if len(parts) <= _MOST_PARTS and not cell.select_one("a[href], img, button, iframe, video, audio, math"):
+        if len(parts) <= _MOST_PARTS and not cell.select_one(_NOT_ICONS):
             meaning = _label_of(parts) or _sign_of(parts)
             if meaning:
                 cell.text = printable(meaning)
