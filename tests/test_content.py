@@ -130,3 +130,94 @@ def test_the_explanation_is_inert_and_names_working_selectors():
     assert "New pier" in view.select_one(".kept").text
     assert "cookies" in view.select_one(".dropped").text
     assert all(original.select(selector.text) for selector in view.select("p code"))
+
+
+LINKED_TABLE = "<table><tr><th>Part<th>Sum<tr><td><a href=/q>quince</a><td>4</table>"
+AUTHORED = {
+    "table": f"<div class=css-9x><div class=scroll>{LINKED_TABLE}</div></div>",
+    "code": "<section class=widget><div><pre>make quince</pre></div></section>",
+    "figure": "<div class=x1><figure><img src=/quince.jpg><figcaption>In May.</figcaption></figure></div>",
+    "image with a credit": "<div class=media><div><img src=/quince.jpg></div><p class=credit>© Orchard</p></div>",
+    "details": "<details><summary>Why?</summary><p>A quince bruises.</p></details>",
+    "download": "<div class=button-row><a class=button href=/quince.pdf>Handbook</a></div>",
+    "side note": "<aside class=box><h3>Tip</h3><p>Pick a quince late.</p></aside>",
+    "a link of its own": "<p><a href=https://other.example/quince>The survey</a></p>",
+}
+INSERTS = {
+    "related links": f"<div class=x2><h3>More stories</h3>{links('quince', 4)}</div>",
+    "read more": "<p><b>Read more:</b> <a href=/quince>The pier that the storm took</a></p>",
+    "share bar": "<div class=ShareBar><span>Pass the quince on</span><a href=/s>Mail</a></div>",
+    "advert": "<div class=ad-slot><p>Buy quince jam today.</p></div>",
+    "sign-up": "<div class=x3><p>A quince a week.</p><form><input type=email></form></div>",
+    "table of contents": "<nav><ol><li><a href=#a>quince</a><li><a href=#b>Costs</a></ol></nav>",
+}
+
+
+def article(middle="", end="", after=""):
+    body = f"<div class=entry-content>{prose('A', 3)}{middle}{prose('B', 3)}{end}</div>"
+    return site_page(f"<article><h1>New pier</h1>{body}</article>{after}")
+
+
+@pytest.mark.parametrize("name", AUTHORED)
+def test_what_the_author_put_between_paragraphs_stays(name):
+    page = Document(article(AUTHORED[name]))
+    assert (page.converted.method, "quince" in page.content()) == ("model", True)
+
+
+@pytest.mark.parametrize("name", ["table", "code", "figure", "details", "download"])
+def test_a_text_may_end_with_an_exhibit(name):
+    assert "quince" in Document(article(end=AUTHORED[name])).content()
+
+
+@pytest.mark.parametrize("name", INSERTS)
+def test_what_the_site_put_between_paragraphs_goes(name):
+    markdown = Document(article(INSERTS[name])).content()
+    assert "quince" not in markdown
+    assert "A2" in markdown and "B0" in markdown
+
+
+def test_comments_under_an_article_are_left_out_whole():
+    comments = "".join(f"<li><div class=says>{prose('Reader', count)}</div>" for count in (1, 4, 1))
+    markdown = Document(article(after=f"<div id=comments><h2>3 replies</h2><ol>{comments}</ol></div>")).content()
+    assert "B2" in markdown and "Reader" not in markdown
+
+
+def manual_page(theme=""):
+    entries = "".join(f"<section><h3>vent{n}()</h3><div class=sig><a href=/t>Lid</a></div></section>" for n in range(9))
+    return f"<head><title>Kiln</title></head>{theme}<main><h1>Kiln</h1>{prose('A', 4)}{entries}</main>"
+
+
+@pytest.mark.parametrize(
+    "tag",
+    [
+        '<meta property="og:title" content="Kiln">',
+        '<meta property="og:type" content="product">',
+        '<meta name="generator" content="DocBook XSL">',
+        '<meta name="description" content="B0 The harbour board met on Tuesday, and agreed that the old pier">',
+        '<link rel="alternate" type="application/rss+xml" href="/feed">',
+        '<script type="application/ld+json">{"@type": "NewsArticle"}</script>',
+    ],
+)
+def test_no_tag_in_the_head_changes_what_is_kept(tag):
+    for html in (article(), manual_page()):
+        assert Document(html.replace("</head>", f"{tag}</head>")).converted[:3] == Document(html).converted[:3]
+
+
+def test_a_manual_in_a_publishers_theme_keeps_every_entry():
+    markdown = Document(manual_page(f"<div class=social-links>{links('Menu', 3)}</div>")).content()
+    assert (markdown.count("### vent"), markdown.count("[Lid]")) == (9, 9)
+    assert_no_furniture(markdown)
+
+
+@pytest.mark.parametrize("extractor", ["auto", "trafilatura"])
+def test_confidence_is_high_for_a_clear_page_and_low_for_a_bare_one(extractor):
+    for html in (article(), manual_page(), f"<div class=body role=main>{prose('A', 3)}</div>"):
+        assert Document(html, extractor=extractor).converted.confidence > 0.8
+    assert (
+        Document("<nav><a href=/>Home</a></nav><main><p>Hello</main>", extractor=extractor).converted.confidence < 0.6
+    )
+
+
+@pytest.mark.parametrize("container", ["<main>{}</main>", "<div class=body role=main>{}</div>"])
+def test_a_container_that_misses_the_text_is_doubtful(container):
+    assert Document(container.format(prose("A")) + f"<div>{prose('B', 6)}</div>").converted.confidence < 0.6

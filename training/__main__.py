@@ -13,7 +13,7 @@ from training.examples import example_of, host_of, read_corpora
 from training.fitting import ensemble, fit
 from training.scoring import report
 
-NETWORKS, FOLDS = 4, 5
+NETWORKS, FOLDS = 3, 5
 
 
 def train(examples, pool):
@@ -31,9 +31,9 @@ def cross_validate(pages, examples, pool):
         model = network.Model(train([example for example in examples if fold_of(example.host) != fold], pool))
         with patch.object(network, "shipped_model", return_value=model):
             for number, page in enumerate(pages):
-                if fold_of(host_of(page)) == fold:
+                if fold_of(host_of(page)) == fold and "main" not in page:
                     markdowns[number] = Document(page["html"], page["url"]).content() or ""
-    report(pages, [markdowns[number] for number in range(len(pages))])
+    report([pages[number] for number in markdowns], markdowns.values())
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from ripperoni_scrapy.document.markdown.tree import Tree
 from ripperoni_scrapy.document.source import Source
 
 GRAM = 4
+SHORTEST_PROSE = 12
 
 
 class Example(NamedTuple):
@@ -55,11 +56,19 @@ def example_of(page):
         words(" ".join(text for node in outline.runs.get(box, [outline.elements[box]]) for text in node.strings))
         for box in outline.texts
     ]
+    overlap = None
     if "text" in page:
         labels, weights = label_by_text(blocks, page["text"]), [len(block) for block in blocks]
+        if end := where_cut_short(outline, labels, weights):
+            weights[end:] = [0] * (len(weights) - end)
+        else:
+            overlap = overlap_with(blocks, page["text"])
+    elif "main" in page:
+        labels, weights = label_by_container(tree, outline, page["main"], page["drop"]), list(map(len, blocks))
+        if not any(labels):
+            return None
     else:
         labels, weights = label_by_snippets(blocks, page["with"], page["without"])
-    overlap = overlap_with(blocks, page["text"]) if "text" in page else None
     return Example(
         host_of(page),
         describe(tree, outline),
@@ -98,6 +107,29 @@ def label_by_text(blocks, reference):
         share = matched[start : start + len(block)].mean() if block else 0
         labels.append(max(share, min(1, lines[tuple(block)] / repeats[tuple(block)])))
         start += len(block)
+    return labels
+
+
+def where_cut_short(outline, labels, sizes):
+    """Where a reference stops in the middle of its text, if it does. It says nothing about what comes after."""
+    prose = [number for number, size in enumerate(sizes) if size >= SHORTEST_PROSE]
+    wanted = [number for number in prose if labels[number] > 0.8]
+    if not wanted:
+        return None
+    kin = {outline.kinship[outline.blocks[number]] for number in wanted}
+    rest = [number for number in prose if number > wanted[-1] and outline.kinship[outline.blocks[number]] in kin]
+    is_cut = sum(sizes[number] for number in rest) > sum(sizes[number] for number in wanted) / 2
+    return wanted[-1] + 1 if is_cut else None
+
+
+def label_by_container(tree, outline, main, drop):
+    containers = {tree.root} if main == "body" else set(tree.select(main))
+    chrome = set(tree.select(drop)) if drop else set()
+    labels = []
+    for box in outline.texts:
+        node = outline.runs.get(box, [outline.elements[box]])[0]
+        holders = {node, *node.ancestors}
+        labels.append(not holders.isdisjoint(containers) and holders.isdisjoint(chrome))
     return labels
 
 

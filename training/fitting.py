@@ -19,14 +19,14 @@ from ripperoni_scrapy.document.content.network import (
 )
 
 WIDTH, EMBEDDING = 48, 16
-EPOCHS, BATCH = 12, 8
+EPOCHS, BATCH = 10, 8
 LEARNING_RATE, WEIGHT_DECAY = 5e-3, 0.3
-TOKEN_DROPOUT = 0.6
+TOKEN_DROPOUT, NOISE = 0.6, 0.1
 WORDLESS_SHARE = 0.15
 """Of pages, which are shown without their words, as a page in an unknown language will be."""
 FEWEST_HOSTS = 45
 F1_LOSS = 1.2
-COMMON_KINDS, RARE_KIND_WEIGHT = ("article", "multilingual"), 2
+COMMON_KINDS, RARE_KIND_WEIGHT = ("article", "multilingual", "manual"), 2
 
 
 def common_tokens(examples, tokens_of):
@@ -92,6 +92,7 @@ def batch_loss(weights, batch):
         torch.tensor(boxes), 0
     )
     numbers = join([example.features.numbers for example in examples])
+    numbers = numbers + NOISE * torch.randn_like(numbers)
     logits = block_logits(torch, weights, numbers, names, words, page, shape)
     return sum(map(page_loss, logits.split(blocks), examples)) / len(batch)
 

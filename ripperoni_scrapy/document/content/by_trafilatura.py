@@ -6,6 +6,7 @@ import re
 
 import trafilatura
 
+from ripperoni_scrapy.document.content import confidence
 from ripperoni_scrapy.document.content.choice import Choice
 from ripperoni_scrapy.document.content.coherence import make_coherent
 from ripperoni_scrapy.document.content.outline import Outline
@@ -20,7 +21,8 @@ def choose(tree: Tree) -> Choice:
     scores = opinion(tree, outline)
     if not any(scores):
         return Choice([], "full", 0.0)
-    return Choice(outline.dropped_nodes(make_coherent(outline, scores, 0.5)), "trafilatura")
+    dropped = outline.dropped_nodes(make_coherent(outline, scores, 0.5, tree.url))
+    return Choice(dropped, "trafilatura", confidence.of_unscored(tree, dropped))
 
 
 def opinion(tree: Tree, outline: Outline) -> list[float]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.document.content.choice import spare
-from ripperoni_scrapy.document.content.furniture import furniture_in
 from ripperoni_scrapy.document.markdown.tree import Tree
 
 # The containers of documentation generators and wikis. <main> is not among them: on the web at large it also holds
@@ -20,18 +19,6 @@ _CONTROLS = (
     "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox,"
     " .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title"
 )
-_GENERATED_WHOLE = (
-    "docbook",
-    "asciidoc",
-    "texi2",
-    "makeinfo",
-    "latex2html",
-    "gtk-doc",
-    "doxygen",
-    "pandoc",
-    "docutils",
-    "groff",
-)
 
 
 def outside_declared(tree: Tree) -> list[Node] | None:
@@ -40,16 +27,9 @@ def outside_declared(tree: Tree) -> list[Node] | None:
         found = tree.select(selector)
         if found and all(found[0] in other.ancestors for other in found[1:]) and found[0].text.strip():
             return _outside(found[0], tree) + list(found[0].select(_CONTROLS))
-    generator = tree.head.select_one("meta[name=generator i]")
-    if generator and (generator.attr("content") or "").lower().startswith(_GENERATED_WHOLE) and _is_unthemed(tree):
-        return list(furniture_in(tree.root))
     return None
 
 
 def _outside(container: Element, tree: Tree) -> list[Node]:
     titles = [] if container.select_one("h1") else tree.select("h1:is(main *, article *, #content *, #title-text)")
     return spare(tree.root.children, [container, *titles[:1]])
-
-
-def _is_unthemed(tree: Tree) -> bool:
-    return tree.head.select_one("meta[property^='og:']") is None

@@ -20,9 +20,9 @@ END = "|"
 _NAME_TOKEN = re.compile(r"[A-Za-z][a-z]{1,5}|h[1-6]|\||[pa]@")
 _NOT_A_WORD = bytes(byte if chr(byte).isalpha() or byte > 127 or byte == ord(END) else 32 for byte in range(256))
 _DIGITS_AS_ZERO = bytes(ord("0") if 48 <= byte <= 57 else kept for byte, kept in enumerate(_NOT_A_WORD))
-_JSON_LD_TYPE = re.compile(r'"@type": ?"(\w+)"')
 _DESCRIBED = "[role],[itemprop],[hidden],[aria-hidden=true],[style*=none]"
 _OPENING_LENGTH = 80
+_CUT_SHORT = ("…", "...", "…]", "...]", "»", "→")
 
 # Each byte of UTF-8 text is one of: other, space, sentence end, comma, digit, capital, dollar.
 _KIND_OF_BYTE = np.zeros(256, np.intp)
@@ -69,7 +69,7 @@ class Features(NamedTuple):
     word_tokens: list[bytes]
     """The opening words of each block."""
     page_tokens: list[bytes]
-    """What the head and the URL say of the page as a whole."""
+    """What the URL and the body's classes say of the page as a whole."""
     sizes: NDArray[np.float32]
     """Of each block, in bytes that are not spaces."""
     shape: Shape
@@ -160,7 +160,8 @@ def _count(tree: Tree, outline: Outline, words: list[bytes]) -> NDArray[np.float
 
     count = len(texts)
     with_links = [outline.blocks_before[block] for block in outline.links]
-    title, summary = _title_and_summary(tree)
+    title_tag = tree.head.select_one("title")
+    title = title_tag.text if title_tag else ""
     seen: dict[str, int] = {}
     counts = np.zeros((count, 16), np.float32)
     counts[:, _SIZE] = sizes[:count]
@@ -173,7 +174,7 @@ def _count(tree: Tree, outline: Outline, words: list[bytes]) -> NDArray[np.float
     counts[:, 8] *= counts[:, _SIZE]
     counts[:, 9] = [text[-1] in '.!?"”。！？' for text in texts]
     counts[:, 10] = [len(text) > 10 and text in title for text in texts]
-    counts[:, 11] = [summary in text for text in texts] if summary else 0
+    counts[:, 11] = [text.endswith(_CUT_SHORT) for text in texts]
     topic = {word: 1 for word in _words_of([title]) if len(word) > 3} | {END.encode(): 2}
     hits = np.fromiter(map(topic.get, words, repeat(0)), np.intp, len(words))
     counts[:, 12] = np.diff(np.cumsum(hits == 1)[hits == 2], prepend=0)
@@ -183,30 +184,20 @@ def _count(tree: Tree, outline: Outline, words: list[bytes]) -> NDArray[np.float
     return counts
 
 
-def _title_and_summary(tree: Tree) -> tuple[str, str]:
-    title = tree.head.select_one("title")
-    summary = tree.head.select_one("meta[name=description], meta[property='og:description']")
-    return title.text if title else "", ((summary and summary.attr("content")) or "")[5:45]
-
-
 def _names(tree: Tree, outline: Outline) -> tuple[str, NDArray[np.intp]]:
     extras = {
         element: f"{element.attr('role') or ''} {element.attr('itemprop') or ''}".strip() or "hidden"
         for element in tree.select(_DESCRIBED)
     }
-    names = [
-        f"{tag}@ {element.attr('class', '')!s:.90} {element.attr('id', '')!s:.30} {extras.get(element, '')}"
-        for tag, element in zip(outline.tags, outline.elements, strict=True)
-    ]
-    numbers: dict[str, int] = {}
-    name_of_box = np.array([numbers.setdefault(name, len(numbers)) for name in names])
-    return "\0".join(numbers).replace(END, " ").replace("\0", END) + END, name_of_box
+    identities = zip(outline.tags, outline.classes, outline.ids, map(extras.get, outline.elements), strict=True)
+    numbers: dict[tuple[str, str, str, str | None], int] = {}
+    name_of_box = np.array([numbers.setdefault(identity, len(numbers)) for identity in identities])
+    names = [f"{tag}@ {classes:.90} {identifier:.30} {extra or ''}" for tag, classes, identifier, extra in numbers]
+    return "\0".join(names).replace(END, " ").replace("\0", END) + END, name_of_box
 
 
 def _page_kind(tree: Tree) -> str:
-    hints = [tag.attr("content") or "" for tag in tree.head.select("meta[property='og:type'], meta[name=generator]")]
-    for script in tree.head.select("script[type='application/ld+json']"):
-        hints += _JSON_LD_TYPE.findall(script.text, 0, 5000)
+    """Nothing from the head: a tag that a host adds there must not change what is kept."""
     host, *folders = (tree.url or "").partition("?")[0].rstrip("/").split("/")[2:] or [""]
-    hints += (host.partition(".")[0], *(folder[:12] for folder in folders[:3]), "depth" + "x" * len(folders))
+    hints = (host.partition(".")[0], *(folder[:12] for folder in folders[:3]), "depth" + "x" * len(folders))
     return " ".join([*dict.fromkeys(hints), (tree.root.attr("class") or "")[:100]])[:400]

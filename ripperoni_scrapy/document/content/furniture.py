@@ -11,10 +11,11 @@ from ripperoni_scrapy.document.elements import HEADINGS
 _LANDMARKS = ("navigation", "banner", "contentinfo", "complementary", "search", "dialog")
 _NAMED = re.compile(
     r"(?:^|[\s_-])(?:(?:top|bottom|side|site|main|sub|page)?(?:nav(?:igation|bar|header|footer|path|links?|row\d?)?"
-    r"|menu(?:bar)?|footer|banner)|sidebar|masthead|breadcrumbs?|pagination|pager|toolbar|nosearch|titlearea"
+    r"|menu(?:bar)?|footer|banner)|sidebar|masthead|breadcrumbs?|pagination|pager|prev-?next|onthispage|toolbar|nosearch|titlearea"
     r"|ads?|advert\w*|sponsor\w*|promo|cookies?|consent|newsletter|subscribe|share|sharing|social|related|popup|skip)(?:$|[\s_-])",
     re.IGNORECASE,
 )
+_NOTE = re.compile(r"note|admonition|topic|tip|warning|callout|aside")
 _MOSTLY_LINKS = 0.4
 
 
@@ -32,9 +33,7 @@ def _is_furniture(element: Element) -> bool:
     if tag in ("nav", "footer") or element.attr("role") in _LANDMARKS:
         return not re.search(r"toc|contents", f"{classes} {element.attr('id')}", re.IGNORECASE) or _is_sidebar(element)
     if tag == "aside":
-        return not re.search(r"note|admonition|topic|tip|warning|callout|aside", classes) and not element.closest(
-            "section"
-        )
+        return not (_NOTE.search(classes) or element.closest("section") or _is_amid_text(element))
     if tag == "header" or "header" in classes.split() or element.attr("id") == "header":
         return not element.select_one("h1, h2, .title") and element.select_one("a[href]") is not None
     if tag == "form":
@@ -49,6 +48,16 @@ def _is_furniture(element: Element) -> bool:
     )
 
 
+def _is_amid_text(aside: Element) -> bool:
+    if _NAMED.search(aside.attr("class") or "") or _is_mostly_links(aside):
+        return False
+    return aside.matches(":is(p, pre, ul, ol, table, figure, h2, h3) + *")
+
+
+def _is_mostly_links(element: Element) -> bool:
+    return sum(len(link.text) for link in element.iter_elements("a")) >= _MOSTLY_LINKS * len(element.text)
+
+
 def _is_sidebar(element: Element) -> bool:
     return element.closest("aside, [class*=sidebar], [id*=sidebar]") is not None
 
@@ -56,7 +65,6 @@ def _is_sidebar(element: Element) -> bool:
 def _is_the_page(element: Element, page_size: int) -> bool:
     """A wrapper called "has-sidebar" is no sidebar."""
     size = len(element.text)
-    linked = sum(len(link.text) for link in element.iter_elements("a"))
     return element.select_one("main, article, pre") is not None or (
-        size > page_size / 2 and size > 600 and linked < _MOSTLY_LINKS * size
+        size > page_size / 2 and size > 600 and not _is_mostly_links(element)
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from operator import attrgetter
 
 from turbohtml import Element, Node, Text
@@ -21,6 +21,11 @@ _OPENED_BY |= dict.fromkeys(HEADINGS, "p,pre,table")
 _OPENED_BY |= dict.fromkeys(("ul", "ol", "dl"), "p,h1,h2,h3,h4,table,article,pre")
 _OPENED_BY |= {"table": "div,p,h1,h2,h3,table,ul,br", "nav": "h1,main,article", "button": "h1,h2,h3"}
 _text_of = attrgetter("text")
+
+
+def size_of_text(text: str) -> int:
+    """Its length, which the markup's indentation does not change."""
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
 
 class Outline:
@@ -46,18 +51,68 @@ class Outline:
         self.blocks_before = [0, *accumulate(is_block)]
 
     @cached_property
+    def classes(self) -> list[str]:
+        return [element.attr("class") or "" for element in self.elements]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [element.attr("id") or "" for element in self.elements]
+
+    @cached_property
     def kinship(self) -> list[int]:
         """For each box, a number that it shares with the same part of every other post, card or row."""
         numbers: dict[tuple[int, str, str], int] = {}
         kinship = [0]
-        for box in range(1, len(self.tags)):
-            name = (self.elements[box].attr("class") or "").partition(" ")[0].rstrip("0123456789")
-            kinship.append(numbers.setdefault((kinship[self.parents[box]], self.tags[box], name), len(numbers) + 1))
+        for parent, tag, classes in islice(zip(self.parents, self.tags, self.classes, strict=True), 1, None):
+            name = classes and classes.partition(" ")[0].rstrip("0123456789")
+            kinship.append(numbers.setdefault((kinship[parent], tag, name), len(numbers) + 1))
         return kinship
 
     def blocks_in(self, box: int) -> slice:
         """Where a box's blocks are in any list that has an entry for each block."""
         return slice(self.blocks_before[box], self.blocks_before[self.ends[box]])
+
+    def mark(self, keep: list[bool], box: int, value: bool) -> None:
+        """Set the entry of each block in the box."""
+        blocks = self.blocks_in(box)
+        keep[blocks] = [value] * (blocks.stop - blocks.start)
+
+    def elements_in(self, box: int) -> list[Element]:
+        """The box's own element, or those in a run of loose text."""
+        return [node for node in self.runs.get(box) or (self.elements[box],) if type(node) is Element]
+
+    def size_of(self, box: int) -> int:
+        return self._size_before[self.blocks_before[self.ends[box]]] - self._size_before[self.blocks_before[box]]
+
+    def link_share(self, box: int) -> float:
+        blocks = self.blocks_in(box)
+        linked: int = self._linked_before[blocks.stop] - self._linked_before[blocks.start]
+        return linked / self.size_of(box)
+
+    @cached_property
+    def blocks(self) -> list[int]:
+        """For each block, its box."""
+        return list(self.texts)
+
+    @cached_property
+    def block_texts(self) -> list[str]:
+        return list(self.texts.values())
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return list(map(size_of_text, self.block_texts))
+
+    @cached_property
+    def _size_before(self) -> list[int]:
+        return [0, *accumulate(self.sizes)]
+
+    @cached_property
+    def linked_sizes(self) -> list[int]:
+        return [size_of_text("".join(self.links[box])) if box in self.links else 0 for box in self.texts]
+
+    @cached_property
+    def _linked_before(self) -> list[int]:
+        return [0, *accumulate(self.linked_sizes)]
 
     def _open(self, element: Element, tag: str, parent: int) -> int:
         number = len(self.tags)
