@@ -36,7 +36,7 @@ def find_symbols(dom: Document, locator: Locator) -> dict[Element, Symbol]:
     for element in dom.iter_elements(SYMBOL_TAGS):
         if element.tag == "pre":
             found.append((element, language_of(element) or "code", None))
-        elif name := _name_of(element):
+        elif name := heading_name(element):
             found.append((element, name, int(element.tag[1])))
     if not any(level for _, _, level in found) and (title := dom.select_one("title:not(svg *)")) and title.text.strip():
         found.insert(0, (title, words_of(title), 1))
@@ -58,7 +58,7 @@ def find_symbols(dom: Document, locator: Locator) -> dict[Element, Symbol]:
     return symbols
 
 
-def _name_of(heading: Element) -> str:
+def heading_name(heading: Element) -> str:
     if len(heading) == 1 and type(heading[0]) is Text:
         return printable(words_of(heading))
     parts: list[str] = []

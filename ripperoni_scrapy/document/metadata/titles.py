@@ -9,7 +9,7 @@ from turbohtml import Document, Element
 
 from ripperoni_scrapy.document.elements import words_of
 from ripperoni_scrapy.document.metadata.declarations import Declarations
-from ripperoni_scrapy.document.symbols import _name_of as heading_name
+from ripperoni_scrapy.document.symbols import heading_name
 
 _SEPARATOR = re.compile(r"( (?:[-–—·•»«>/~]{1,2}|::) | ?[|｜] ?)")
 _WORD = re.compile(r"\w+")
