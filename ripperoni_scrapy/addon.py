@@ -9,7 +9,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from ripperoni_scrapy import settings as bundled
-from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
+from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
 from ripperoni_scrapy.spiders.walk import WalkSpider
 
@@ -69,7 +69,7 @@ class Addon:
             _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
             settings.setdict(_WALK_DEFAULTS, "addon")
             if settings.get("RIPPERONI_REDIS_URL"):
-                settings.set("SCHEDULER", "ripperoni_scrapy.cluster.scheduler.SharedScheduler", "spider")
+                settings.set("SCHEDULER", "ripperoni_scrapy.scheduler.SharedScheduler", "spider")
 
 
 def _add(settings: BaseSettings, name: str, components: dict[str, int]) -> None:

@@ -9,7 +9,7 @@ from scrapy import Field, Item
 from scrapy.http import Response, TextResponse
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.page_urls import page_url
+from ripperoni_scrapy.urls import page_url
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 

@@ -9,8 +9,8 @@ import sys
 from scrapy.settings import BaseSettings
 from tqdm import tqdm
 
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.errors import RipperoniError
+from ripperoni_scrapy.printable import printable
 
 logger = logging.getLogger("ripperoni")
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from ripperoni_scrapy import Document, PageTooLargeError, QueryError
-from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
+from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 
 PAGE = """<!DOCTYPE html>
 <title>Kiln</title>

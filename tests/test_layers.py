@@ -4,10 +4,10 @@ import sys
 IMPORT_ALL = """
 import importlib, pkgutil, sys
 
-for layer in ("document", "output", "workers"):
+for layer in ("document", "store", "exports", "convert"):
     package = importlib.import_module(f"ripperoni_scrapy.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        if not module.name.endswith("__main__"):
+        if not module.name.endswith(".worker"):
             importlib.import_module(module.name)
 print(sorted({"scrapy", "twisted"} & set(sys.modules)))
 """

@@ -4,8 +4,8 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from ripperoni_scrapy.output.layout import stem_for
-from ripperoni_scrapy.page_urls import page_url
+from ripperoni_scrapy.store.layout import stem_for
+from ripperoni_scrapy.urls import page_url
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import turbohtml
 import yaml
 
 from ripperoni_scrapy import MarkdownConverter
-from ripperoni_scrapy.output.chunks import chunks_of
-from ripperoni_scrapy.output.page_files import front_matter, split_front_matter
+from ripperoni_scrapy.exports.chunks import chunks_of
+from ripperoni_scrapy.store.page_files import front_matter, split_front_matter
 from tests.rendering import render
 from tests.server import Reply, page, redirect
 from tests.test_markdown_round_trip import Trees

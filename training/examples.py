@@ -13,7 +13,7 @@ import numpy as np
 from ripperoni_scrapy.document.content.features import Features, describe
 from ripperoni_scrapy.document.content.outline import Outline
 from ripperoni_scrapy.document.markdown.tree import Tree
-from ripperoni_scrapy.document.source import Source
+from ripperoni_scrapy.document.markup import Markup
 
 GRAM = 4
 SHORTEST_PROSE = 12
@@ -48,7 +48,7 @@ def words(text):
 
 
 def example_of(page):
-    tree = Tree(Source(page["html"]).parse(), page["url"])
+    tree = Tree(Markup(page["html"]).parse(), page["url"])
     outline = Outline(tree.root)
     if not outline.texts:
         return None

@@ -22,9 +22,9 @@ from ripperoni_scrapy.browser.tab import Tab
 from ripperoni_scrapy.browser.traffic import ScriptCache, Traffic
 from ripperoni_scrapy.crawl.credentials import cookies_sent_with
 from ripperoni_scrapy.crawl.responses import PageFailedError
-from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
+from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.page_urls import origin_of
+from ripperoni_scrapy.urls import origin_of
 
 _TABS = 6
 _PAGES_PER_TAB = 50  # a tab's memory only grows

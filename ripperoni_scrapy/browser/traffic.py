@@ -16,7 +16,7 @@ from scrapy.http import Headers, Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.items import text_of
-from ripperoni_scrapy.page_urls import origin_of
+from ripperoni_scrapy.urls import origin_of
 
 PATTERNS = [
     {"urlPattern": "*"},

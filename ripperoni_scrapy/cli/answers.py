@@ -11,7 +11,7 @@ from ripperoni_scrapy.document.page import Document
 from ripperoni_scrapy.options import Options
 
 if TYPE_CHECKING:
-    from ripperoni_scrapy.workers.conversion import Conversion
+    from ripperoni_scrapy.convert.conversion import Conversion
 
 Answer = dict[str, Any]
 
@@ -21,7 +21,7 @@ def parse(page: Page, options: Options) -> Document:
 
 
 def conversion_of(page: Page, options: Options) -> Conversion:
-    from ripperoni_scrapy.workers.conversion import convert_page
+    from ripperoni_scrapy.convert.conversion import convert_page
 
     return convert_page(page.html, page.url, page.is_xhtml, options)
 

@@ -12,10 +12,10 @@ import msgspec
 
 from ripperoni_scrapy.cli import answers
 from ripperoni_scrapy.cli.sources import Page, map_folder, read_page
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import PREFIX, Options
-from ripperoni_scrapy.page_urls import typed_url
+from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.urls import typed_url
 
 
 def run(arguments: Namespace, settings: dict[str, Any]) -> int:
@@ -57,7 +57,7 @@ def _explain(page: Page, options: Options, output: str | None) -> int:
 
 def _print_page(page: Page, options: Options, *, as_json: bool) -> None:
     if as_json or options.front_matter:
-        from ripperoni_scrapy.output.page_files import front_matter
+        from ripperoni_scrapy.store.page_files import front_matter
 
         record = answers.conversion_of(page, options).as_page(page.url, {})
         print(_as_json(record) if as_json else front_matter(record) + record["markdown"].rstrip("\n"))

@@ -11,16 +11,16 @@ import msgspec
 from ripperoni_scrapy.cli.answers import conversion_of
 from ripperoni_scrapy.cli.sources import map_folder
 from ripperoni_scrapy.errors import PageError, SetupError
+from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output.journal import Journal, Visit
-from ripperoni_scrapy.output.layout import slug
-from ripperoni_scrapy.output.manifest import entry_for, write_manifest
-from ripperoni_scrapy.output.publishing import publish
-from ripperoni_scrapy.output.row import Row
-from ripperoni_scrapy.output.summary import summary_lines
-from ripperoni_scrapy.output.tally import Tally
-from ripperoni_scrapy.output.task import folder_for, open_alone
-from ripperoni_scrapy.page_urls import page_url
+from ripperoni_scrapy.store.journal import Journal, Visit
+from ripperoni_scrapy.store.layout import slug
+from ripperoni_scrapy.store.manifest import entry_for, write_manifest
+from ripperoni_scrapy.store.row import Row
+from ripperoni_scrapy.store.summary import summary_lines
+from ripperoni_scrapy.store.tally import Tally
+from ripperoni_scrapy.store.task import folder_for, open_alone
+from ripperoni_scrapy.urls import page_url
 
 
 def convert_folder(source: Path, url: str | None, options: Options, *, as_json: bool) -> int:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
-from ripperoni_scrapy.document.source import MAX_PAGE_SIZE
+from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import Options
 
@@ -45,7 +45,7 @@ def map_folder(
     folder: Path, url: str | None, options: Options, function: Callable[..., Result], *arguments: Any
 ) -> Iterator[tuple[Page, Result | PageError]]:
     """Call `function(page, options, *arguments)` for each page in workers, and give the results in order."""
-    from ripperoni_scrapy.workers.pool import Pool
+    from ripperoni_scrapy.convert.pool import Pool
 
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES and not path.is_dir())
     if not paths:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ripperoni_scrapy.cluster.connection import Connection
-from ripperoni_scrapy.output.ledger import BATCH, TABLES, Ledger, Table
+from ripperoni_scrapy.store.ledger import BATCH, TABLES, Ledger, Table
 
 _PUT_PAGE = "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]); redis.call('ZADD', KEYS[2], 0, ARGV[1])"
 _PUT_FIRST = "redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]); return redis.call('HGET', KEYS[1], ARGV[1])"

@@ -13,8 +13,8 @@ from ripperoni_scrapy.cluster.connection import Connection, connect
 from ripperoni_scrapy.cluster.frontier import KEYS, LEASE_SECONDS, RedisFrontier
 from ripperoni_scrapy.cluster.ledger import RedisLedger
 from ripperoni_scrapy.errors import StorageError
-from ripperoni_scrapy.output.folder import Folder
-from ripperoni_scrapy.output.task import Task, adopt
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.task import Task, adopt
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""The parts of a walk that are not Scrapy components."""
+"""What to fetch: scope, links, redirects, sitemaps, traps and logins."""

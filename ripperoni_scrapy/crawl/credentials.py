@@ -16,7 +16,7 @@ from w3lib.http import basic_auth_header
 
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.page_urls import is_same_site, origin_of, page_url
+from ripperoni_scrapy.urls import is_same_site, origin_of, page_url
 
 _HARMLESS = ("accept", "accept-language", "accept-encoding", "user-agent", "cache-control", "from", "dnt")
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output.manifest import write_manifest
-from ripperoni_scrapy.output.pruning import forget_unvisited, prune
-from ripperoni_scrapy.output.publishing import publish
-from ripperoni_scrapy.output.tally import Tally
-from ripperoni_scrapy.output.task import Task
+from ripperoni_scrapy.store.manifest import write_manifest
+from ripperoni_scrapy.store.pruning import forget_unvisited, prune
+from ripperoni_scrapy.store.tally import Tally
+from ripperoni_scrapy.store.task import Task
 
 # Reasons for which a spider closes.
 FINISHED, INTERRUPTED, ABORTED = "finished", "shutdown", "ripperoni_error"

@@ -14,10 +14,10 @@ from scrapy.exceptions import (
 from scrapy.http import Response
 from w3lib.url import safe_url_string
 
-from ripperoni_scrapy.document.urls import resolve
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.output.hashes import short_hash
-from ripperoni_scrapy.output.row import Outcome, Reading
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.row import Outcome, Reading
+from ripperoni_scrapy.urls import resolve
 
 _LOGIN_PAGE = re.compile(
     r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE

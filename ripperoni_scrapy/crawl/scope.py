@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from ripperoni_scrapy.output.layout import host_of
-from ripperoni_scrapy.page_urls import origin_of
+from ripperoni_scrapy.store.layout import host_of
+from ripperoni_scrapy.urls import origin_of
 
 
 def default_prefix(asked: str, reached: str, links: Iterable[str]) -> str:

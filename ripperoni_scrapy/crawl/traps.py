@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ripperoni_scrapy.output.row import Reading
-from ripperoni_scrapy.page_urls import is_dated
+from ripperoni_scrapy.store.row import Reading
+from ripperoni_scrapy.urls import is_dated
 
 MAX_URL_LENGTH = 2000
 MAX_DEPTH = 2500

@@ -11,7 +11,7 @@ from pathlib import Path
 from w3lib.encoding import html_to_unicode
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.page_urls import typed_url
+from ripperoni_scrapy.urls import typed_url
 
 _URL_HEADER = re.compile(r"(?:page|full|web)?[ _-]?(?:urls?|uri|links?|address|loc|href|website)", re.IGNORECASE)
 _COMMENT = re.compile(r"^\s*\"?#.*|[ \t]+#\s.*|^sep=.$")

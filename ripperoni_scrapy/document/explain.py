@@ -12,9 +12,9 @@ from turbohtml import Element, Node
 from ripperoni_scrapy.document.content import choose_content
 from ripperoni_scrapy.document.content.outline import Outline
 from ripperoni_scrapy.document.elements import HEADINGS, classes_of
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.markdown.tree import Tree
 from ripperoni_scrapy.document.page import Document
+from ripperoni_scrapy.printable import printable
 
 _LONGEST_EXCERPT = 400
 _SIMPLE_NAME = re.compile(r"[A-Za-z_][\w-]*")

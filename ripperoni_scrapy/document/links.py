@@ -6,15 +6,10 @@ import re
 
 from turbohtml import Document
 
-from ripperoni_scrapy.document.urls import resolve
+from ripperoni_scrapy.urls import is_route, resolve
 
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _LONGEST_REDIRECT_DELAY = 10
-
-
-def is_route(fragment: str) -> bool:
-    """Whether a fragment names a page of a single-page app, like `#/guide`."""
-    return fragment.startswith(("/", "!"))
 
 
 def find_links(dom: Document, base: str | None) -> list[str]:

@@ -17,10 +17,10 @@ from ripperoni_scrapy.document.fragments import map_fragments
 from ripperoni_scrapy.document.links import find_links
 from ripperoni_scrapy.document.markdown import to_markdown
 from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.document.markup import Markup
 from ripperoni_scrapy.document.metadata import Metadata, read_metadata
 from ripperoni_scrapy.document.positions import Locator
 from ripperoni_scrapy.document.query import DIALECTS, Match
-from ripperoni_scrapy.document.source import Source
 from ripperoni_scrapy.document.style import Style, style_from
 from ripperoni_scrapy.document.symbols import SYMBOL_TAGS, Symbol, find_symbols
 from ripperoni_scrapy.document.urls import base_url
@@ -62,7 +62,7 @@ class MarkdownConverter:
         """The whole of `html` as GitHub-Flavored Markdown. `style` is as for `Document`."""
         chosen = style_from(style)
         return to_markdown(
-            Tree(Source(html).parse(located=False), base_url), chosen.load_serializer(), chosen.load_rules()
+            Tree(Markup(html).parse(located=False), base_url), chosen.load_serializer(), chosen.load_rules()
         )[0]
 
 
@@ -75,7 +75,7 @@ class Document:
     def __init__(self, html: str | bytes, url: str | None = None, *, xhtml: bool = False, **style: Any) -> None:
         self.url = url
         self.style = style_from(style)
-        source = Source(html, xhtml=xhtml)
+        source = Markup(html, xhtml=xhtml)
         self.html = source.original
         self.dom = source.parse()
         self._locator = Locator(source)

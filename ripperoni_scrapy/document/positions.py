@@ -11,7 +11,7 @@ from typing import NamedTuple
 from turbohtml import Comment, Element, Node, Text
 
 from ripperoni_scrapy.document.elements import HTML_SPACE
-from ripperoni_scrapy.document.source import Source, normalize_newlines
+from ripperoni_scrapy.document.markup import Markup, normalize_newlines
 
 _MARKUP = re.compile(r"<[a-zA-Z/!?]")
 _END_TAG = re.compile(r"</[^<>]*>")
@@ -30,7 +30,7 @@ class Span(NamedTuple):
 class Locator:
     """The parser records where tags are. This works out the rest: text, and elements with a tag left out."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Markup) -> None:
         self._source = source
         self._ranges: dict[Node, tuple[int, int] | None] = {}
         self._measured: set[Node] = set()

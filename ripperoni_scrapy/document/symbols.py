@@ -10,8 +10,9 @@ from turbohtml import Document, Element, Node, Text
 from ripperoni_scrapy.document.elements import BLOCKS, HEADINGS, parent_of, words_of
 from ripperoni_scrapy.document.markdown.rules.code_language import language_of
 from ripperoni_scrapy.document.markdown.rules.headings import is_permalink
-from ripperoni_scrapy.document.markdown.rules.noise import NEVER_SHOWN, printable
+from ripperoni_scrapy.document.markdown.rules.noise import NEVER_SHOWN
 from ripperoni_scrapy.document.positions import Locator
+from ripperoni_scrapy.printable import printable
 
 SYMBOL_TAGS = (*HEADINGS, "pre")
 _WRAPPERS = ("section", "div", "header", "hgroup")

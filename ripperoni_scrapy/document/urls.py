@@ -1,4 +1,4 @@
-"""Resolve the URLs that a page holds, as a browser would."""
+"""A page's base URL, and its link targets as Markdown spells them."""
 
 from __future__ import annotations
 
@@ -6,31 +6,14 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
-from ada_url import join_url
 from turbohtml import Document
 
 from ripperoni_scrapy.document.elements import part_of
+from ripperoni_scrapy.urls import SCHEME, resolve
 
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
-_UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
-_IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")
 _PLAIN = re.compile(r"(?P<origin>https?://[a-z][a-z0-9.-]*/)?[A-Za-z0-9_./?=&#,+~-]*")
 # Encoding these lets a URL stand bare in a Markdown link, in a table cell too.
 _AWKWARD = re.compile(r"""[\x00-\x20\x7f"<>\\`|()\ufdd0-\ufdef]""")
-
-
-def resolve(base: str | None, reference: str) -> str | None:
-    """The URL that `reference` means, or None if it is broken or leads nowhere. Without a base it stays relative."""
-    try:
-        if base is not None:
-            url = join_url(base, reference)
-        else:
-            url = _IGNORED.sub("", reference)
-            if _SCHEME.match(url):
-                url = join_url(url, url)
-    except ValueError:
-        return None
-    return None if not url or url.startswith(_UNSAFE_SCHEMES) else url
 
 
 def link_target(base: str | None, reference: str) -> str | None:
@@ -51,7 +34,7 @@ def _spelled(base: str | None, reference: str) -> str | None:
 
 def base_url(dom: Document, url: str | None) -> str | None:
     """What the page's relative URLs are relative to."""
-    url = url if url and _SCHEME.match(url) and resolve(url, "") else None
+    url = url if url and SCHEME.match(url) and resolve(url, "") else None
     if base := next((base for base in part_of(dom, "head").iter_elements("base") if base.attr("href")), None):
         declared = resolve(url, base.attr("href") or "")
         if declared and declared.startswith(("http:", "https:")):

@@ -17,26 +17,26 @@ from twisted.python.failure import Failure
 
 from ripperoni_scrapy import __version__
 from ripperoni_scrapy.crawl.addresses import Addresses
-from ripperoni_scrapy.crawl.converter import Converter
 from ripperoni_scrapy.crawl.credentials import Credentials
 from ripperoni_scrapy.crawl.ending import ABORTED, fault_of_walk, write_whole_task
 from ripperoni_scrapy.crawl.frontier import Frontier, LocalFrontier
 from ripperoni_scrapy.crawl.pacing import Clock, LocalClock
 from ripperoni_scrapy.crawl.traps import Traps
 from ripperoni_scrapy.errors import SetupError, StorageError
+from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.items import PageItem, is_page, name_of
 from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output.hashes import short_hash
-from ripperoni_scrapy.output.journal import Journal, Visit
-from ripperoni_scrapy.output.layout import slug
-from ripperoni_scrapy.output.manifest import entry_for
-from ripperoni_scrapy.output.row import CURRENT, Outcome, Row
-from ripperoni_scrapy.output.summary import summary_lines
-from ripperoni_scrapy.output.tally import Tally
-from ripperoni_scrapy.output.task import folder_for, open_alone
+from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.signals import page_settled
 from ripperoni_scrapy.spiders.walk import WalkSpider
+from ripperoni_scrapy.store.journal import Journal, Visit
+from ripperoni_scrapy.store.layout import slug
+from ripperoni_scrapy.store.manifest import entry_for
+from ripperoni_scrapy.store.row import CURRENT, Outcome, Row
+from ripperoni_scrapy.store.summary import summary_lines
+from ripperoni_scrapy.store.tally import Tally
+from ripperoni_scrapy.store.task import folder_for, open_alone
 
 Result = TypeVar("Result")
 

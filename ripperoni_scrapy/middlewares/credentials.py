@@ -11,7 +11,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.component import Component
 from ripperoni_scrapy.crawl.credentials import cookies_sent_with
-from ripperoni_scrapy.page_urls import is_same_site
+from ripperoni_scrapy.urls import is_same_site
 
 
 class CredentialsMiddleware(Component):

@@ -9,8 +9,8 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.component import Component
 from ripperoni_scrapy.crawl.responses import validators_of
-from ripperoni_scrapy.output.row import CURRENT, Reading
-from ripperoni_scrapy.page_urls import page_url
+from ripperoni_scrapy.store.row import CURRENT, Reading
+from ripperoni_scrapy.urls import page_url
 
 _SOURCE_HASH = "ripperoni_source_hash"
 

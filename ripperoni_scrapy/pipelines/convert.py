@@ -10,8 +10,8 @@ from itemadapter import ItemAdapter
 from ripperoni_scrapy.component import Component
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.items import PageItem, is_page, name_of
-from ripperoni_scrapy.output.journal import Visit
-from ripperoni_scrapy.output.row import Reading
+from ripperoni_scrapy.store.journal import Visit
+from ripperoni_scrapy.store.row import Reading
 
 
 class ConvertPipeline(Component):

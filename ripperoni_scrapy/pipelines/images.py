@@ -12,10 +12,10 @@ from scrapy.pipelines.media import FileInfo, FileInfoOrError, MediaPipeline
 from twisted.python.failure import Failure
 
 from ripperoni_scrapy import meta
+from ripperoni_scrapy.exports.local_links import image_urls
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.items import is_page, media_type
-from ripperoni_scrapy.output.layout import image_path
-from ripperoni_scrapy.output.local_links import image_urls
+from ripperoni_scrapy.store.layout import image_path
 
 MAX_IMAGE_SIZE = 16 * 1024 * 1024
 

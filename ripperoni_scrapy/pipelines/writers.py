@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 
 from ripperoni_scrapy.component import Component
 from ripperoni_scrapy.items import PageItem, is_page
-from ripperoni_scrapy.output.journal import Journal, Visit
+from ripperoni_scrapy.store.journal import Journal, Visit
 
 
 class _Writer(Component):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.options import suggest
-from ripperoni_scrapy.page_urls import typed_url
+from ripperoni_scrapy.urls import typed_url
 
 
 def reject_unknown(given: Iterable[str], known: list[str], spider: str) -> None:

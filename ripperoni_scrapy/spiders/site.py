@@ -16,13 +16,12 @@ from ripperoni_scrapy.crawl.frontier import SITEMAP
 from ripperoni_scrapy.crawl.responses import describe_failure
 from ripperoni_scrapy.crawl.scope import Scope, default_prefix
 from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, read_sitemap
-from ripperoni_scrapy.document.urls import resolve
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import logger, say
-from ripperoni_scrapy.output.row import Reading
-from ripperoni_scrapy.page_urls import origin_of, page_url
 from ripperoni_scrapy.spiders.arguments import as_count, as_globs, as_url
 from ripperoni_scrapy.spiders.walk import WalkSpider
+from ripperoni_scrapy.store.row import Reading
+from ripperoni_scrapy.urls import origin_of, page_url, resolve
 
 if TYPE_CHECKING:
     from ripperoni_scrapy.extensions import Run

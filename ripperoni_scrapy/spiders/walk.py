@@ -18,12 +18,12 @@ from ripperoni_scrapy.crawl.responses import describe_failure, is_login_redirect
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.items import PageItem, is_html, is_page, media_type, name_of, text_of
 from ripperoni_scrapy.logs import logger
-from ripperoni_scrapy.output.journal import Visit
-from ripperoni_scrapy.output.page_files import read_page
-from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
-from ripperoni_scrapy.output.task import MAX_REDIRECTS
-from ripperoni_scrapy.page_urls import page_url
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
+from ripperoni_scrapy.store.journal import Visit
+from ripperoni_scrapy.store.page_files import read_page
+from ripperoni_scrapy.store.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
+from ripperoni_scrapy.store.task import MAX_REDIRECTS
+from ripperoni_scrapy.urls import page_url
 
 if TYPE_CHECKING:
     from ripperoni_scrapy.extensions import Run

@@ -7,14 +7,15 @@ from typing import Any
 
 from turbohtml import Document, Element
 
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.metadata.authors import find_author
 from ripperoni_scrapy.document.metadata.dates import find_dates
 from ripperoni_scrapy.document.metadata.declarations import Declarations
 from ripperoni_scrapy.document.metadata.layout import Layout
 from ripperoni_scrapy.document.metadata.tags import find_tags
 from ripperoni_scrapy.document.metadata.titles import find_title
-from ripperoni_scrapy.document.urls import base_url, resolve
+from ripperoni_scrapy.document.urls import base_url
+from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.urls import resolve
 
 Metadata = dict[str, Any]
 

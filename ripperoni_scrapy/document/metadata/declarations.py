@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from turbohtml import Document
 
 from ripperoni_scrapy.document.elements import part_of
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.metadata.json_ld import JsonLd
+from ripperoni_scrapy.printable import printable
 
 _META_NAMES = {
     "title": ("citation_title", "og:title", "twitter:title", "dc.title"),

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ripperoni_scrapy.document.elements import words_of
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.metadata.declarations import Declarations
 from ripperoni_scrapy.document.metadata.layout import Layout
+from ripperoni_scrapy.printable import printable
 
 _TAG_LINKS = (
     "a:is([rel~=tag], [rel~=category], .p-category, [href*='/tag/']:is(.tag, [class$=tags] *),"

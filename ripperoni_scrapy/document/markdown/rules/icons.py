@@ -8,8 +8,9 @@ from typing import cast
 from turbohtml import Element
 
 from ripperoni_scrapy.document.elements import words_of
-from ripperoni_scrapy.document.markdown.rules.noise import ICON_FONTS, SCREEN_READER_ONLY, printable
+from ripperoni_scrapy.document.markdown.rules.noise import ICON_FONTS, SCREEN_READER_ONLY
 from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.printable import printable
 
 _NAMES = {
     "✓": "check check2 checkmark checked tick yes ok done true included supported available",

@@ -9,10 +9,10 @@ from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.document.elements import parent_of
 from ripperoni_scrapy.document.markdown.marks import verbatim
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.markdown.rules.obfuscation import true_address
 from ripperoni_scrapy.document.markdown.tree import Tree
 from ripperoni_scrapy.document.urls import link_target
+from ripperoni_scrapy.printable import printable
 
 _INVISIBLE = " \t\r\n\f\xa0\u200b"
 _BARE_URL = re.compile(r"""https?://[^\s<>|\\`"\ufdd0-\ufdef]*[^\s<>|\\`"\ufdd0-\ufdef.,;:!?')\]]""")

@@ -9,8 +9,8 @@ from turbohtml import Element, Node, Text
 from ripperoni_scrapy.document.elements import HEADING_SELECTOR, child_elements, classes_of, parent_of, words_of
 from ripperoni_scrapy.document.markdown.marks import verbatim
 from ripperoni_scrapy.document.markdown.rules.mathml import to_tex
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.printable import printable
 
 _WRAPPERS = ".katex, .katex-display, .mwe-math-element, mjx-container, math-renderer"
 _MATHJAX_OUTPUT = (

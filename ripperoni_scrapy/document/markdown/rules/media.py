@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import classes_of, next_element, parent_of
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.markdown.tree import Tree
 from ripperoni_scrapy.document.urls import link_target
+from ripperoni_scrapy.printable import printable
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-image-src")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")

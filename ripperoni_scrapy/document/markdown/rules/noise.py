@@ -8,6 +8,7 @@ from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import HEADING_SELECTOR, classes_of, words_of
 from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.printable import NOT_PRINTABLE, printable
 
 NEVER_SHOWN = frozenset(
     (
@@ -44,16 +45,10 @@ _OPENERS = frozenset(("h2", "h3", "h4", "h5", "h6", "button", "a", "label", "dt"
 _SHORTEST_PANEL = 120
 _STREAMED_ID = re.compile(r"S:\w+")  # a late part of a React page, for which the page has no place
 _ICON_GLYPHS = re.compile(r"\s*[\ue000-\uf8ff][\ue000-\uf8ff\s/]*")
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Without control characters, which terminals obey, and without anything that passes for a mark."""
-    return _NOT_TEXT.sub("", text)
 
 
 def remove_marks(tree: Tree) -> None:
-    if _NOT_TEXT.search(tree.root.text):
+    if NOT_PRINTABLE.search(tree.root.text):
         for node in tree.root.descendants:
             if type(node) is Text:
                 node.data = printable(node.data)

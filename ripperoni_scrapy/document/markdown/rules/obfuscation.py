@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from turbohtml import Text
 
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.printable import printable
 
 _PROTECTED_LINK = "/cdn-cgi/l/email-protection#"
 

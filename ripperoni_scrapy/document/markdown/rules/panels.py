@@ -5,8 +5,8 @@ from __future__ import annotations
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import HEADING_SELECTOR, child_elements, parent_of, words_of
-from ripperoni_scrapy.document.markdown.rules.noise import printable
 from ripperoni_scrapy.document.markdown.tree import Tree
+from ripperoni_scrapy.printable import printable
 
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .tabs-panel, .tab-panel, .vp-code-group > .blocks > *"
 _LABELS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tabs > label"

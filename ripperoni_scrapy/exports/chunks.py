@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from ripperoni_scrapy.output.hashes import short_hash
-from ripperoni_scrapy.output.markdown_blocks import CODE, Block, blocks_of, read_heading
+from ripperoni_scrapy.convert.markdown_blocks import CODE, Block, blocks_of, read_heading
+from ripperoni_scrapy.hashes import short_hash
 
 _UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\([^)\s]*\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
 

@@ -8,8 +8,8 @@ from itertools import groupby
 from os.path import commonprefix
 from typing import NamedTuple
 
-from ripperoni_scrapy.output.local_links import relative
-from ripperoni_scrapy.output.row import Row
+from ripperoni_scrapy.exports.local_links import relative
+from ripperoni_scrapy.store.row import Row
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-]|#$")
 

@@ -12,13 +12,13 @@ from ripperoni_scrapy.document.content.choice import DOUBTFUL
 from ripperoni_scrapy.document.fields import select_fields
 from ripperoni_scrapy.document.links import find_refresh
 from ripperoni_scrapy.document.page import Document
-from ripperoni_scrapy.document.stand_ins import StandIn, stands_in_for_page
+from ripperoni_scrapy.document.placeholders import Placeholder, kind_of_placeholder
 from ripperoni_scrapy.document.urls import base_url
+from ripperoni_scrapy.exports.local_links import map_anchors
+from ripperoni_scrapy.hashes import full_hash, short_hash
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output.hashes import full_hash, short_hash
-from ripperoni_scrapy.output.local_links import map_anchors
-from ripperoni_scrapy.output.page_files import RECORD_FORMAT
-from ripperoni_scrapy.page_urls import is_dated
+from ripperoni_scrapy.store.page_files import RECORD_FORMAT
+from ripperoni_scrapy.urls import is_dated
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 _NUMBER = re.compile(r"\d+")
@@ -34,7 +34,7 @@ class Conversion(msgspec.Struct):
     tree: bytes | None
     """As JSON, which unlike pickle takes the full depth."""
     refresh: str | None
-    stand_in: StandIn | None
+    stand_in: Placeholder | None
     anchors: dict[str, str]
     text_hash: str
     """The same for pages that differ only in where their links lead."""
@@ -77,7 +77,7 @@ def convert_page(html: str | bytes, url: str | None, xhtml: bool, options: Optio
         record=record,
         tree=msgspec.json.encode(page.deep_json()) if options.tree else None,
         refresh=find_refresh(page.dom, base_url(page.dom, url)),
-        stand_in=stands_in_for_page(page.dom, text),
+        stand_in=kind_of_placeholder(page.dom, text),
         anchors=map_anchors(content.markdown, page.headings_by_fragment()) if options.links == "local" else {},
         text_hash=short_hash(text),
         shape_hash=short_hash(shape or text),

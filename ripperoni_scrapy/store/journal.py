@@ -7,15 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ripperoni_scrapy.document.markdown.rules.noise import printable
+from ripperoni_scrapy.convert.conversion import Conversion
+from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output.hashes import short_hash
-from ripperoni_scrapy.output.layout import draft_of, sibling
-from ripperoni_scrapy.output.page_files import front_matter, read_page, record_bytes, source_bytes, write_markdown
-from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
-from ripperoni_scrapy.output.task import Task
-from ripperoni_scrapy.page_urls import index_twins
-from ripperoni_scrapy.workers.conversion import Conversion
+from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.page_files import front_matter, read_page, record_bytes, source_bytes, write_markdown
+from ripperoni_scrapy.store.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
+from ripperoni_scrapy.store.task import Task
+from ripperoni_scrapy.urls import index_aliases
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Journal:
         if row.reading.signature != self._signature or row.gone:
             return False
         if row.path is None:
-            twin = self.task.ledger.row(row.same_as) if row.same_as in index_twins(row.url) else None
+            twin = self.task.ledger.row(row.same_as) if row.same_as in index_aliases(row.url) else None
             return (
                 twin is not None
                 and twin.has_files
@@ -122,7 +122,7 @@ class Journal:
 
     def _twin_of(self, visit: Visit, row: Row) -> str | None:
         """`/a/` and `/a/index.html` with the same content are one page."""
-        for twin in filter(None, map(self.task.ledger.row, index_twins(visit.url))):
+        for twin in filter(None, map(self.task.ledger.row, index_aliases(visit.url))):
             both_changed = (
                 row.same_as == twin.url
                 and twin.run != self.task.run

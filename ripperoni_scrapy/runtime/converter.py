@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from ripperoni_scrapy.convert.conversion import Conversion, convert_page
+from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.items import is_xhtml, text_of
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.workers.conversion import Conversion, convert_page
-from ripperoni_scrapy.workers.pool import Pool
 
 _QUEUED_PER_WORKER = 16
 

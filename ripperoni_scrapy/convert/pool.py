@@ -60,7 +60,7 @@ class _Worker:
         self.stop()
         # The search path brings along a project's own modules, and the egg that Scrapyd runs.
         environment = _TUNING | os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
-        command = [sys.executable, "-P", "-m", "ripperoni_scrapy.workers"]
+        command = [sys.executable, "-P", "-m", "ripperoni_scrapy.convert.worker"]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
     def stop(self) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from ripperoni_scrapy.errors import StorageError
-from ripperoni_scrapy.output.row import Row
+from ripperoni_scrapy.store.row import Row
 
 Table = Literal["pages", "paths", "facts"]
 TABLES: tuple[Table, ...] = ("pages", "paths", "facts")

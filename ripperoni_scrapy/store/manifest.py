@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from ripperoni_scrapy.output.folder import Folder
-from ripperoni_scrapy.output.layout import MANIFEST
-from ripperoni_scrapy.output.row import Outcome, Row
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import MANIFEST
+from ripperoni_scrapy.store.row import Outcome, Row
 
 
 class Entry(msgspec.Struct):

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from ripperoni_scrapy.output.layout import STATE
+from ripperoni_scrapy.store.layout import STATE
 
 Result = TypeVar("Result")
 

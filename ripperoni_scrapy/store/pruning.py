@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ripperoni_scrapy.output.layout import draft_of, is_saved_image, sibling
-from ripperoni_scrapy.output.task import Task
+from ripperoni_scrapy.store.layout import draft_of, is_saved_image, sibling
+from ripperoni_scrapy.store.task import Task
 
 
 def prune(task: Task) -> str | None:

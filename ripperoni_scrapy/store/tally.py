@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Outcome, Row
+from ripperoni_scrapy.store.row import CURRENT, GONE_STATUSES, Outcome, Row
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""One spelling for each page's URL, so that it is fetched once."""
+"""URLs as a browser resolves them, and one spelling for each page's, so that it is fetched once."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
+from ada_url import join_url
 from w3lib.url import safe_url_string
 
-from ripperoni_scrapy.document.links import is_route
-from ripperoni_scrapy.document.urls import resolve
-
+SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
+_IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|[gdf]b?clid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok"
     r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)(?:=|$)|(?:sid|sess(?:ion)?_?(?:id)?)=(?=[a-z]*\d)[a-z0-9]{16,}$",
@@ -27,6 +28,25 @@ _DATED = re.compile(
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
 
 
+def resolve(base: str | None, reference: str) -> str | None:
+    """The URL that `reference` means, or None if it is broken or leads nowhere. Without a base it stays relative."""
+    try:
+        if base is not None:
+            url = join_url(base, reference)
+        else:
+            url = _IGNORED.sub("", reference)
+            if SCHEME.match(url):
+                url = join_url(url, url)
+    except ValueError:
+        return None
+    return None if not url or url.startswith(_UNSAFE_SCHEMES) else url
+
+
+def is_route(fragment: str) -> bool:
+    """Whether a fragment names a page of a single-page app, like `#/guide`."""
+    return fragment.startswith(("/", "!"))
+
+
 @lru_cache(maxsize=16384)
 def page_url(url: str) -> str | None:
     """The URL without login, tracking, session id and fragment, or None if it is not a valid http(s) URL."""
@@ -36,7 +56,7 @@ def page_url(url: str) -> str | None:
     if not normal.startswith(("http://", "https://")):
         return None
     try:
-        parts = urlsplit(safe_url_string(_ESCAPE.sub(_respell, normal)))
+        parts = urlsplit(safe_url_string(_ESCAPE.sub(_normalize_escape, normal)))
     except ValueError:
         return None
     query = "&".join(pair for pair in parts.query.split("&") if pair and not _NOISE_PARAMETER.match(pair))
@@ -49,7 +69,7 @@ def page_url(url: str) -> str | None:
     ).geturl()
 
 
-def _respell(match: re.Match[str]) -> str:
+def _normalize_escape(match: re.Match[str]) -> str:
     character = unquote(match[0])
     return character if _NEEDS_NO_ESCAPE.fullmatch(character) else match[0].upper()
 
@@ -86,7 +106,7 @@ def is_dated(url: str) -> bool:
     return _DATED.search(url) is not None
 
 
-def index_twins(url: str) -> list[str]:
+def index_aliases(url: str) -> list[str]:
     """The other URLs that servers commonly give the same page under."""
     if url.endswith("/"):
         return [url[:-1], *(f"{url}index.{extension}" for extension in ("html", "htm", "php"))]

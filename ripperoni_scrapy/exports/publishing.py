@@ -8,15 +8,15 @@ from contextlib import suppress
 
 import msgspec
 
+from ripperoni_scrapy.exports import llms_txt
+from ripperoni_scrapy.exports.chunks import chunks_of
+from ripperoni_scrapy.exports.llms_txt import Listed
+from ripperoni_scrapy.exports.local_links import Localizer, current_copy
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output import llms_txt
-from ripperoni_scrapy.output.chunks import chunks_of
-from ripperoni_scrapy.output.layout import draft_of, sibling
-from ripperoni_scrapy.output.llms_txt import Listed
-from ripperoni_scrapy.output.local_links import Localizer, current_copy
-from ripperoni_scrapy.output.page_files import split_front_matter
-from ripperoni_scrapy.output.row import Row
-from ripperoni_scrapy.output.task import Task
+from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.page_files import split_front_matter
+from ripperoni_scrapy.store.row import Row
+from ripperoni_scrapy.store.task import Task
 
 CHUNKS, LLMS, LLMS_FULL = "chunks.jsonl", "llms.txt", "llms-full.txt"
 

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.output.row import OUTCOMES
-from ripperoni_scrapy.output.tally import Tally
-from ripperoni_scrapy.output.task import Task
+from ripperoni_scrapy.store.row import OUTCOMES
+from ripperoni_scrapy.store.tally import Tally
+from ripperoni_scrapy.store.task import Task
 
 _REASONS_SHOWN = 5
 

@@ -26,7 +26,7 @@ _XML_ONLY = re.compile(
 )
 
 
-class Source:
+class Markup:
     """`text` is what the parser reads. `shifts` says where it is longer than the `original`, and by how much so far."""
 
     def __init__(self, markup: str | bytes, *, xhtml: bool = False) -> None:

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import msgspec
 
-from ripperoni_scrapy.output.folder import Folder
-from ripperoni_scrapy.output.layout import MANIFEST
-from ripperoni_scrapy.output.manifest import Entry
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import MANIFEST
+from ripperoni_scrapy.store.manifest import Entry
 
 
 class _PageRecord(msgspec.Struct):

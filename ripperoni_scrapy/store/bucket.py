@@ -12,7 +12,7 @@ from typing import IO
 from platformdirs import user_state_path
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.output.hashes import short_hash
+from ripperoni_scrapy.hashes import short_hash
 
 try:
     from obstore.exceptions import AlreadyExistsError, BaseError

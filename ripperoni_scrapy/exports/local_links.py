@@ -10,11 +10,11 @@ from functools import cache, lru_cache
 from os.path import commonprefix
 from urllib.parse import unquote
 
-from ripperoni_scrapy.output.ledger import Ledger
-from ripperoni_scrapy.output.markdown_blocks import CODE, blocks_of, read_heading
-from ripperoni_scrapy.output.row import GONE_STATUSES, Row
-from ripperoni_scrapy.output.task import MAX_REDIRECTS
-from ripperoni_scrapy.page_urls import index_twins, page_url
+from ripperoni_scrapy.convert.markdown_blocks import CODE, blocks_of, read_heading
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.row import GONE_STATUSES, Row
+from ripperoni_scrapy.store.task import MAX_REDIRECTS
+from ripperoni_scrapy.urls import index_aliases, page_url
 
 # Each alternative starts with a fixed character, which lets the search skip the text between quickly.
 _TARGET = re.compile(
@@ -96,7 +96,7 @@ class Localizer:
         if (url := page_url(address)) is None:
             return None
         other_scheme = url.replace("http:", "https:", 1)
-        row = next(filter(None, map(self._ledger.row, dict.fromkeys((url, other_scheme, *index_twins(url))))), None)
+        row = next(filter(None, map(self._ledger.row, dict.fromkeys((url, other_scheme, *index_aliases(url))))), None)
         row = row and current_copy(self._ledger, row)
         return (row.path, row.reading.anchors) if row and row.path else None
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import filelock
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.output.folder import Folder, LocalFolder
-from ripperoni_scrapy.output.hashes import short_hash
-from ripperoni_scrapy.output.layout import PAGE_SUFFIXES, STATE, collision_key, host_of, slug, stem_for
-from ripperoni_scrapy.output.ledger import Ledger, SqliteLedger
-from ripperoni_scrapy.output.recovery import pages_in
-from ripperoni_scrapy.output.row import CURRENT, GONE_STATUSES, Reading, Row
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.folder import Folder, LocalFolder
+from ripperoni_scrapy.store.layout import PAGE_SUFFIXES, STATE, collision_key, host_of, slug, stem_for
+from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
+from ripperoni_scrapy.store.recovery import pages_in
+from ripperoni_scrapy.store.row import CURRENT, GONE_STATUSES, Reading, Row
 
 LEDGER_FORMAT = 1
 MAX_REDIRECTS = 10
@@ -33,7 +33,7 @@ def folder_for(output_dir: str, task: str) -> Folder:
     if slug(task.replace(" ", "-")) != task.replace(" ", "-"):
         raise SetupError(f"the task name {task!r} is not a plain folder name; try {slug(task)!r}")
     if "://" in output_dir:
-        from ripperoni_scrapy.output.bucket import BucketFolder
+        from ripperoni_scrapy.store.bucket import BucketFolder
 
         return BucketFolder(f"{output_dir.rstrip('/')}/{task}")
     return LocalFolder(Path(output_dir).expanduser() / task)

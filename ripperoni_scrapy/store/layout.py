@@ -6,7 +6,7 @@ import re
 import unicodedata
 from urllib.parse import unquote, unquote_plus, urlsplit
 
-from ripperoni_scrapy.output.hashes import short_hash
+from ripperoni_scrapy.hashes import short_hash
 
 STATE = ".ripperoni"
 MANIFEST = "manifest.jsonl"

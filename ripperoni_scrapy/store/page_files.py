@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from ripperoni_scrapy.output.folder import Folder
-from ripperoni_scrapy.output.hashes import full_hash
-from ripperoni_scrapy.output.layout import draft_of, sibling
+from ripperoni_scrapy.hashes import full_hash
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import draft_of, sibling
 
 RECORD_FORMAT = 1
 

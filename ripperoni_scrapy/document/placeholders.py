@@ -9,7 +9,7 @@ from turbohtml import Document
 
 from ripperoni_scrapy.document.shells import Shell, is_vacant, kind_of_shell
 
-StandIn = Literal["challenge", "login", "hollow"] | Shell
+Placeholder = Literal["challenge", "login", "hollow"] | Shell
 """A "hollow" page has its navigation, but nothing where its content belongs."""
 
 _SHORT_PAGE = 1200
@@ -32,7 +32,7 @@ _CHALLENGE_TEXT = re.compile(
 )
 
 
-def stands_in_for_page(dom: Document, text: str) -> StandIn | None:
+def kind_of_placeholder(dom: Document, text: str) -> Placeholder | None:
     """`text` is the page's main content."""
     if len(text) > _SHORT_PAGE:
         return None
