@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ripperoni_scrapy.errors import PageTooLargeError, QueryError
     from ripperoni_scrapy.items import PageItem
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Addon",
     "Choice",

@@ -16,7 +16,7 @@ from ripperoni_scrapy.spiders.walk import WalkSpider
 _COMPONENTS = {
     # Before the feed exporter, which must not see a page's HTML.
     "EXTENSIONS": {"extensions.Run": -10, "extensions.Progress": 0},
-    "SPIDER_MIDDLEWARES": {"middlewares.CaptureMiddleware": 10},
+    "SPIDER_MIDDLEWARES": {"middlewares.SourceMiddleware": 5, "middlewares.CaptureMiddleware": 10},
     "DOWNLOADER_MIDDLEWARES": {
         "middlewares.PublicOnlyMiddleware": 90,
         "middlewares.RenderMiddleware": 520,
@@ -40,6 +40,7 @@ _WALK_DEFAULTS = {
     "DOWNLOAD_TIMEOUT": 60,
     "RESPONSE_MAX_ACTIVE_SIZE": MAX_PAGE_SIZE,  # at Scrapy's 5 MB, two large pages leave the workers idle
     "RETRY_GIVE_UP_LOG_LEVEL": "DEBUG",  # the summary reports failures
+    "URLLENGTH_LIMIT": 0,  # the walk has a limit of its own for links, and none for the URLs that it is given
     "MEDIA_CACHE_SIZE": 10_000,
 }
 

@@ -1,17 +1,23 @@
-"""The item that stands for a page."""
+"""The item that stands for a page, and how any item maps to a `Source` and a `Page`."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
+from msgspec.structs import replace
 from scrapy import Field, Item
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 
 from ripperoni_scrapy import meta
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import HTML, XHTML, Source
+from ripperoni_scrapy.responses import is_html, is_xhtml, text_of, validators_of
+from ripperoni_scrapy.store.files import encode_json, full_fields_of
 from ripperoni_scrapy.urls import page_url
 
-HTML_TYPES = ("text/html", "application/xhtml+xml")
+_COLLECTIONS = ("metadata", "symbols", "links", "extraction", "data")
 
 
 class PageItem(Item):
@@ -68,19 +74,43 @@ def name_of(page: Any) -> str:
     return page_url(url) or url
 
 
-def media_type(content_type: bytes | None) -> str:
-    return (content_type or b"").partition(b";")[0].strip().lower().decode("latin-1")
+def has_html(page: Any) -> bool:
+    return bool(ItemAdapter(page).get("html"))
 
 
-def is_html(response: Response) -> bool:
-    if declared := media_type(response.headers.get("Content-Type")):
-        return declared in HTML_TYPES
-    return isinstance(response, TextResponse) and response.body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+def source_of(page: Any) -> Source:
+    """As far as the item itself tells."""
+    fields = ItemAdapter(page)
+    source = Source(name_of(page), fields["html"], XHTML if fields.get("xhtml") is True else HTML)
+    if isinstance(page, PageItem):
+        return replace(source, status=page.get("status"), rendered=bool(page.get("rendered")))
+    return source
 
 
-def text_of(response: Response) -> str:
-    return response.text if isinstance(response, TextResponse) else ""
+def source_in(response: Response | None, page: Any) -> Source:
+    """With the response's validators, if its request asked to be revalidated."""
+    source = source_of(page)
+    if response is None or not response.meta.get(meta.REVALIDATE) or meta.RENDERED in response.flags:
+        return source
+    return replace(source, validators=validators_of(response)) if page_url(response.url) == source.url else source
 
 
-def is_xhtml(response: Response) -> bool:
-    return media_type(response.headers.get("Content-Type")) == "application/xhtml+xml"
+def fill_in(item: Any, source: Source, page: Page, path: str | None) -> None:
+    if isinstance(item, PageItem):
+        added = {name: value for name, value in item.items() if name not in PageItem.fields}  # by a subclass
+        data = page.data | added | (item.get("data") or {})
+        item.update(full_fields_of(source, page), data=data, path=path)
+    else:
+        with suppress(KeyError, AttributeError):  # an item class may have no such field, or be frozen
+            ItemAdapter(item)["markdown"] = page.markdown
+
+
+def edited(page: Page, item: Any) -> Page:
+    """The page as pipelines have changed it, through its item."""
+    if not isinstance(item, PageItem):
+        fields = dict(ItemAdapter(item))
+        data = {name: value for name, value in fields.items() if name not in ("url", "html", "markdown")}
+        return replace(page, markdown=fields.get("markdown") or page.markdown, data=page.data | data)
+    changes = {name: item.get(name) or type(getattr(page, name))() for name in _COLLECTIONS}
+    tree = encode_json(item["tree"]) if item.get("tree") else None
+    return replace(page, markdown=item.get("markdown") or "", title=item.get("title"), tree=tree, **changes)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import logging
 import re
 import sys
+from typing import TYPE_CHECKING
 
-from scrapy.settings import BaseSettings
 from tqdm import tqdm
 
 from ripperoni_scrapy.errors import RipperoniError
 from ripperoni_scrapy.printable import printable
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
 
 logger = logging.getLogger("ripperoni")
 

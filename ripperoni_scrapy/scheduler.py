@@ -17,6 +17,7 @@ from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.logs import logger
+from ripperoni_scrapy.runtime.faults import Faults
 
 _POLL_SECONDS = 0.1
 _FIELDS = ("url", "callback", "errback", "method", "headers", "body", "meta", "cb_kwargs", "priority", "dont_filter")
@@ -44,14 +45,15 @@ class _Queue(PriorityQueue):  # type: ignore[misc]
 
 
 class SharedScheduler(Scheduler):  # type: ignore[misc]
-    def __init__(self, run: Run) -> None:
-        assert isinstance(run.frontier, RedisFrontier)
-        super().__init__(run.frontier.redis, persist=True)
-        self._run, self._frontier = run, run.frontier
+    def __init__(self, crawler: Crawler, frontier: RedisFrontier, faults: Faults) -> None:
+        super().__init__(frontier.redis, persist=True)
+        self._crawler, self._frontier, self._faults = crawler, frontier, faults
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Run.of(crawler))
+        run = Run.of(crawler)
+        assert isinstance(run.frontier, RedisFrontier)
+        return cls(crawler, run.frontier, run.faults)
 
     def open(self, spider: Spider) -> None:
         self.spider, self.df = spider, self
@@ -63,17 +65,17 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
 
     def request_seen(self, request: Request) -> bool:
         """As the duplicate filter, for the requests that a subclass makes on its own."""
-        return self._frontier.has_seen(self._run.crawler.request_fingerprinter.fingerprint(request))
+        return self._frontier.has_seen(self._crawler.request_fingerprinter.fingerprint(request))
 
     def log(self, request: Request, spider: Spider) -> None:
         """Duplicates are not worth a line."""
 
     def enqueue_request(self, request: Request) -> Any:
-        with self._run.guard():
+        with self._faults.guard():
             return super().enqueue_request(request)
 
     def next_request(self) -> Any:
-        with self._run.guard():
+        with self._faults.guard():
             self._frontier.become_busy()
             return super().next_request()
 
@@ -87,5 +89,5 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         """The engine would look for other workers' requests only every five seconds."""
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            if (engine := self._run.crawler.engine).running and engine._slot:
+            if (engine := self._crawler.engine).running and engine._slot:
                 engine._slot.nextcall.schedule()

@@ -96,6 +96,11 @@ def origin_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
 
 
+def host_of(url: str) -> str:
+    """The host with its port, where `www.` makes no difference."""
+    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
+
+
 def is_same_site(site: str, url: str) -> bool:
     """Whether `url` has the origin of `site`, allowing for www and for a move to https."""
     ours, theirs = (origin_of(either).replace("://www.", "://", 1) for either in (site, url))

@@ -6,6 +6,7 @@ import pytest
 
 from tests.crawling import Crawler
 from tests.server import Site
+from tests.store.tasks import Task
 
 
 @pytest.fixture
@@ -35,3 +36,8 @@ def browser():
         or any(Path.home().glob("Library/Caches/ms-playwright/chromium*"))
     ):
         pytest.skip("no browser is installed")
+
+
+@pytest.fixture
+def task(tmp_path):
+    return Task(tmp_path / "task")

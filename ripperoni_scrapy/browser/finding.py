@@ -6,9 +6,9 @@ import pkgutil
 import shutil
 from pathlib import Path
 
-from ripperoni_scrapy.crawl.responses import PageFailedError
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.responses import PageFailedError
 
 _ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from ripperoni_scrapy import meta
@@ -19,11 +20,12 @@ from ripperoni_scrapy.browser.driver import Driver
 from ripperoni_scrapy.browser.finding import NoBrowserError
 from ripperoni_scrapy.browser.guard import Guard
 from ripperoni_scrapy.browser.tab import Tab
-from ripperoni_scrapy.browser.traffic import ScriptCache, Traffic
-from ripperoni_scrapy.crawl.credentials import cookies_sent_with
-from ripperoni_scrapy.crawl.responses import PageFailedError
+from ripperoni_scrapy.browser.traffic import Network, ScriptCache, Traffic
+from ripperoni_scrapy.crawl.addresses import Addresses
+from ripperoni_scrapy.crawl.credentials import Credentials, cookies_sent_with
 from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
-from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.responses import PageFailedError
 from ripperoni_scrapy.urls import origin_of
 
 _TABS = 6
@@ -34,22 +36,23 @@ _SETTLING_SHARE = 1 / 3
 
 
 class Renderer:
-    def __init__(self, run: Run) -> None:
-        self._run, self._options, self._settings = run, run.options, run.crawler.settings
-        self._state = run.options.js_state and Path(run.options.js_state).expanduser()
+    def __init__(self, crawler: Crawler, options: Options, credentials: Credentials, addresses: Addresses) -> None:
+        self._crawler, self._options, self._settings = crawler, options, crawler.settings
+        self._addresses = addresses
+        self._state = options.js_state and Path(options.js_state).expanduser()
         self._driver: Driver | None = None
         self._missing: str | None = None
         self._starting = asyncio.Lock()
         self._places = asyncio.Semaphore(self._settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _TABS)
         self._idle: defaultdict[bool, list[Tab]] = defaultdict(list)
-        self._cache = ScriptCache()
-        self._guard = Guard(run.addresses)
+        self._network = Network(crawler, credentials, addresses, ScriptCache())
+        self._guard = Guard(addresses)
 
     async def render(self, request: Request, response: Response) -> Response:
         """The rendered page, or a redirect if a script sent the reader elsewhere. Raises PageFailedError."""
         async with self._places:
             for _ in range(_ATTEMPTS):
-                if not self._run.crawler.engine.running:
+                if not self._crawler.engine.running:
                     raise PageFailedError("the run is stopping")
                 driver = await self._running_driver()
                 try:
@@ -76,7 +79,7 @@ class Renderer:
             if self._driver is None:
                 if not self._settings.getbool("TWISTED_REACTOR_ENABLED"):
                     raise NoBrowserError("the page needs a browser, which needs TWISTED_REACTOR_ENABLED")
-                driver = Driver(self._run.crawler, self._options.browser)
+                driver = Driver(self._crawler, self._options.browser)
                 try:
                     await driver.start()
                 except NoBrowserError as error:
@@ -93,13 +96,13 @@ class Renderer:
             await driver.stop()
 
     async def _render_in_tab(self, driver: Driver, request: Request, response: Response) -> Response:
-        is_public = not await self._run.addresses.is_private(urlsplit(response.url).hostname)
+        is_public = not await self._addresses.is_private(urlsplit(response.url).hostname)
         tab, is_reusable = None, False
         try:
             async with asyncio.timeout(self._options.js_timeout):
                 idle = self._idle[is_public]
                 tab = idle.pop() if idle else await Tab.open(await self._new_page(driver, is_public))
-                traffic = Traffic(self._run, self._cache, response, tab.frame, public_only=is_public)
+                traffic = Traffic(self._network, response, tab.frame, public_only=is_public)
                 reading = asyncio.ensure_future(self._read(driver, tab, traffic, request, response))
                 try:
                     await asyncio.wait((reading, traffic.left_for), return_when=asyncio.FIRST_COMPLETED)
@@ -163,7 +166,7 @@ class Renderer:
         limit = min(MAX_PAGE_SIZE, self._settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_SIZE)
         if (html := await tab.snapshot(limit)) is None:
             raise PageFailedError("the rendered page is larger than DOWNLOAD_MAXSIZE")
-        self._run.crawler.stats.inc_value("ripperoni/rendered")
+        self._crawler.stats.inc_value("ripperoni/rendered")
         headers = {"Content-Type": "text/html; charset=utf-8"}
         return HtmlResponse(
             tab.page.url, status=tab.status, headers=headers, body=html, encoding="utf-8", flags=[meta.RENDERED]

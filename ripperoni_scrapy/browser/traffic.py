@@ -6,16 +6,18 @@ import asyncio
 import base64
 from collections import OrderedDict
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import text_of
+from ripperoni_scrapy.crawl.addresses import Addresses
+from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.responses import text_of
 from ripperoni_scrapy.urls import origin_of
 
 PATTERNS = [
@@ -59,12 +61,22 @@ class ScriptCache:
             loading.set()
 
 
+class Network(NamedTuple):
+    """What the traffic of all pages shares."""
+
+    crawler: Crawler
+    credentials: Credentials
+    addresses: Addresses
+    cache: ScriptCache
+
+
 class Traffic:
     """One page's. `left_for` gets the address that a script sends the reader to."""
 
-    def __init__(self, run: Run, cache: ScriptCache, response: Response, frame: str, *, public_only: bool) -> None:
+    def __init__(self, network: Network, response: Response, frame: str, *, public_only: bool) -> None:
         self.left_for: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        self._run, self._cache, self._frame, self._public_only = run, cache, frame, public_only
+        self._crawler, self._credentials, self._addresses, self._cache = network
+        self._frame, self._public_only = frame, public_only
         self._url = response.url.partition("#")[0]
         headers = response.headers.copy()
         headers["Content-Type"] = "text/html; charset=utf-8"
@@ -90,11 +102,11 @@ class Traffic:
         is_foreign = origin_of(url) != origin_of(self._url)
         if kind in _NOT_LOADED or (kind == "Document" and is_foreign):
             return refusal
-        if self._public_only and await self._run.addresses.is_private(urlsplit(url).hostname):
+        if self._public_only and await self._addresses.is_private(urlsplit(url).hostname):
             return refusal
         if kind in ("Script", "Stylesheet") and (reply := await self._cache.get(url)):
             return "fulfillRequest", reply
-        credentials = self._run.credentials
+        credentials = self._credentials
         if (
             credentials
             and not credentials.are_for(url)
@@ -114,7 +126,7 @@ class Traffic:
         plain = Request(
             request["url"], method=request["method"], headers=headers, body=request.get("postData"), meta=own
         )
-        response = await self._run.crawler.engine.download_async(plain)
+        response = await self._crawler.engine.download_async(plain)
         self._cache.put(request["url"], None)
         return _reply(response.status, response.headers, response.body)
 

@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
-from ripperoni_scrapy.cli.sources import Page
+from ripperoni_scrapy.cli.sources import SavedFile
+from ripperoni_scrapy.convert.converters import convert
+from ripperoni_scrapy.convert.html import parse_html
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.document.page import Document
 from ripperoni_scrapy.options import Options
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.convert.conversion import Conversion
 
 Answer = dict[str, Any]
 
 
-def parse(page: Page, options: Options) -> Document:
-    return Document(page.html, page.url, xhtml=page.is_xhtml, **options.style)
+def parse(page: SavedFile, options: Options) -> Document:
+    return parse_html(page.source, options)
 
 
-def conversion_of(page: Page, options: Options) -> Conversion:
-    from ripperoni_scrapy.convert.conversion import convert_page
-
-    return convert_page(page.html, page.url, page.is_xhtml, options)
+def page_in(file: SavedFile, options: Options) -> Page:
+    return convert(file.source, options)
 
 
-def symbols_in(page: Page, options: Options) -> bytes:
+def symbols_in(page: SavedFile, options: Options) -> bytes:
     return msgspec.json.encode(parse(page, options).symbols())
 
 
-def matches_in(page: Page, options: Options, dialect: str, pattern: str) -> bytes:
+def matches_in(page: SavedFile, options: Options, dialect: str, pattern: str) -> bytes:
     return msgspec.json.encode(parse(page, options).query(dialect, pattern))
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from ripperoni_scrapy.cli import answers
-from ripperoni_scrapy.cli.sources import Page, map_folder, read_page
+from ripperoni_scrapy.cli.sources import SavedFile, map_folder, read_file
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
@@ -29,7 +29,7 @@ def run(arguments: Namespace, settings: dict[str, Any]) -> int:
         case "symbols":
             return _print_answers(arguments, options, answers.describe_symbol, answers.symbols_in)
         case "explain":
-            return _explain(read_page(arguments.source, arguments.url), options, arguments.output)
+            return _explain(read_file(arguments.source, arguments.url), options, arguments.output)
         case "query":
             query = (arguments.dialect, arguments.pattern)
             return _print_answers(arguments, options, answers.describe_match, answers.matches_in, *query)
@@ -39,11 +39,11 @@ def run(arguments: Namespace, settings: dict[str, Any]) -> int:
         return convert_folder(Path(arguments.source), arguments.url, options, as_json=arguments.json)
     if "OUTPUT_DIR" in arguments or options.chunks or options.llms_txt or options.keeps_drafts:
         raise SetupError("one page is printed, not saved; the flags that write files need a folder of pages")
-    _print_page(read_page(arguments.source, arguments.url), options, as_json=arguments.json)
+    _print_page(read_file(arguments.source, arguments.url), options, as_json=arguments.json)
     return 0
 
 
-def _explain(page: Page, options: Options, output: str | None) -> int:
+def _explain(page: SavedFile, options: Options, output: str | None) -> int:
     from ripperoni_scrapy.document.explain import explain
 
     view = explain(answers.parse(page, options))
@@ -55,12 +55,15 @@ def _explain(page: Page, options: Options, output: str | None) -> int:
     return 0
 
 
-def _print_page(page: Page, options: Options, *, as_json: bool) -> None:
+def _print_page(page: SavedFile, options: Options, *, as_json: bool) -> None:
     if as_json or options.front_matter:
-        from ripperoni_scrapy.store.page_files import front_matter
+        from ripperoni_scrapy.store.files import front_matter, full_fields_of
 
-        record = answers.conversion_of(page, options).as_page(page.url, {})
-        print(_as_json(record) if as_json else front_matter(record) + record["markdown"].rstrip("\n"))
+        converted = answers.page_in(page, options)
+        if as_json:
+            print(_as_json(full_fields_of(page.source, converted)))
+        else:
+            print(front_matter(page.source.url, converted) + converted.markdown.rstrip("\n"))
     elif markdown := answers.parse(page, options).content():
         print(markdown)
 
@@ -74,11 +77,11 @@ def _print_answers(
 ) -> int:
     is_folder = Path(arguments.source).is_dir()
     if is_folder:
-        results: Iterable[tuple[Page, bytes | PageError]] = map_folder(
+        results: Iterable[tuple[SavedFile, bytes | PageError]] = map_folder(
             Path(arguments.source), arguments.url, options, find, *query
         )
     else:
-        page = read_page(arguments.source, arguments.url)
+        page = read_file(arguments.source, arguments.url)
         results = [(page, find(page, options, *query))]
     collected: list[answers.Answer] = []
     has_failed = has_found = False

@@ -8,18 +8,19 @@ from urllib.parse import quote
 
 import msgspec
 
-from ripperoni_scrapy.cli.answers import conversion_of
+from ripperoni_scrapy.cli.answers import page_in
 from ripperoni_scrapy.cli.sources import map_folder
+from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.exports.publishing import publish
+from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.store.journal import Journal, Visit
 from ripperoni_scrapy.store.layout import slug
-from ripperoni_scrapy.store.manifest import entry_for, write_manifest
-from ripperoni_scrapy.store.row import Row
-from ripperoni_scrapy.store.summary import summary_lines
-from ripperoni_scrapy.store.tally import Tally
-from ripperoni_scrapy.store.task import folder_for, open_alone
+from ripperoni_scrapy.store.manifest import entry_for
+from ripperoni_scrapy.store.opening import folder_for, local_ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import Failed, Gone, Reason
+from ripperoni_scrapy.store.store import Ending, Store
 from ripperoni_scrapy.urls import page_url
 
 
@@ -28,25 +29,25 @@ def convert_folder(source: Path, url: str | None, options: Options, *, as_json: 
         raise SetupError(
             "--images download needs a crawl" if options.images == "download" else "--links local needs --url"
         )
-
-    def report(row: Row) -> None:
-        if as_json:
-            print(msgspec.json.encode(entry_for(row, row.run)).decode())
-
     folder = folder_for(options.output_dir, options.task or slug(source.resolve().name))
-    with open_alone(folder, resume=False) as task:
-        journal = Journal(task, options, "converted from a file", [".md", ".json"], report)
-        for page, conversion in map_folder(source, url, options, conversion_of):
-            name = page_url(page.url or "") or quote(page.name, errors="replace")
-            if isinstance(conversion, PageError):
-                journal.settle(name, "failed", str(conversion))
-            elif journal.place(visit := Visit(name, page.html, conversion)):
-                journal.write_markdown(visit, record := visit.page_with({}))
-                journal.write_record(visit, record)
-                journal.commit(visit)
-        publish(task, options)
-        write_manifest(task.folder, task.ledger.rows(), task.run)
-        task.mark_finished()
-        tally = Tally.of(task.ledger.rows(), task.run)
-        print(*summary_lines(tally, options, task), sep="\n", file=sys.stderr)
-    return int(tally.outcomes["failed"] > 0)
+    signature = f"converted from {short_hash(str(source.resolve()))}"
+    with local_ledger(folder) as ledger:
+        store = Store(folder, ledger, options, signature)
+        if as_json:
+            store.listeners.append(_print_entry)
+        for file, page in map_folder(source, url, options, page_in):
+            name = page_url(file.url or "") or quote(file.name, errors="replace")
+            if isinstance(page, PageError):
+                store.settle(Source(name), Failed(Reason.OTHER, str(page)))
+            else:
+                store.save(Source(name, file.content), page)
+        for record in ledger.records():  # other folders and crawls may share the task
+            if record.copy and record.run != store.run.number and record.cached.signature == signature:
+                store.settle(Source(record.url), Gone(Reason.FILE_DELETED))
+        report = store.finish(Ending.COMPLETE, publish)
+    print(*report.summary(options.fields), *report.faults, sep="\n", file=sys.stderr)
+    return int(report.counts["failed"] > 0 or bool(report.faults))
+
+
+def _print_entry(record: PageRecord) -> None:
+    print(msgspec.json.encode(entry_for(record, record.run)).decode())

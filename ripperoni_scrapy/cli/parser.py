@@ -65,7 +65,6 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
     add("--max-depth", metavar="N", help="follow at most this many links from the start")
     add("--sitemap", choices=("auto", "only", "off"), help="use sitemaps beside links, in place of them, or not at all")
     add("--js", dest="JS", choices=("auto", "always", "never"), help="when to render in a browser (default: auto)")
-    add("--prune", dest="PRUNE", action="store_true", help="delete the files of pages that are gone")
     add("-v", "--verbose", action="store_true", help="show Scrapy's log")
 
 
@@ -80,6 +79,7 @@ def _add_output_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to write").add_argument
     add("-o", "--output-dir", dest="OUTPUT_DIR", metavar="DIR", help="where task folders go (default: output)")
     add("--task", dest="TASK", metavar="NAME", help="the task's folder (default: the host or the source folder)")
+    add("--prune", dest="PRUNE", action="store_true", help="delete the files of pages that are gone")
     add("--front-matter", dest="FRONT_MATTER", action="store_true", help="start each .md with YAML front matter")
     add("--links", dest="LINKS", choices=("absolute", "local"), help="local: link saved pages by relative paths")
     add("--images", dest="IMAGES", choices=("link", "download", "drop"), help="what to do with images (default: link)")

@@ -1,6 +1,6 @@
 """The frontier in Redis.
 
-A URL is pending from the moment it is first seen until its ledger row is committed. When every live worker is idle,
+A URL is pending from the moment it is first seen until its record is committed. When every live worker is idle,
 whatever is still pending was parked, or lost with a worker that died, and is requested (again).
 """
 
@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ripperoni_scrapy.cluster.connection import NOW, Connection
+from ripperoni_scrapy.crawl.frontier import Release, Visit
 
 LEASE_SECONDS = 10
 """A worker that gives no sign of life for this long counts as dead."""
@@ -19,26 +20,28 @@ _MOST_TRIES = 3
 _BATCH = 2000
 _ADD = """
 local new = {}
-for index = 2, #ARGV do
+for index = 1, #ARGV, 2 do
   if redis.call('SADD', KEYS[1], ARGV[index]) == 1 then
-    redis.call('ZADD', KEYS[2], ARGV[1], ARGV[index])
-    new[#new + 1] = ARGV[index]
+    redis.call('ZADD', KEYS[2], ARGV[index + 1], ARGV[index])
+    new[#new + 1] = (index - 1) / 2
   end
 end
 return new
 """
-_SETTLE = "redis.call('ZREM', KEYS[2], ARGV[1]); if ARGV[2] == '1' then redis.call('SADD', KEYS[3], ARGV[1]) end"
+_MARK_DONE = "redis.call('ZREM', KEYS[2], ARGV[1]); if ARGV[2] == '1' then redis.call('SADD', KEYS[3], ARGV[1]) end"
 _RELEASE = """
-local released = {}
+local released, abandoned = {}, {}
 while #released == 0 do
   local nearest = redis.call('ZRANGE', KEYS[2], 0, 0, 'WITHSCORES')[2]
   if not nearest then break end
   for _, url in ipairs(redis.call('ZRANGEBYSCORE', KEYS[2], nearest, nearest, 'LIMIT', 0, ARGV[1])) do
-    if redis.call('HINCRBY', KEYS[6], url, 1) > tonumber(ARGV[2]) then redis.call('ZREM', KEYS[2], url)
+    if redis.call('HINCRBY', KEYS[6], url, 1) > tonumber(ARGV[2]) then
+      redis.call('ZREM', KEYS[2], url)
+      abandoned[#abandoned + 1] = {url, tostring(nearest)}
     else released[#released + 1] = {url, tostring(nearest)} end
   end
 end
-return released
+return {released, abandoned}
 """
 _STAY_BUSY = NOW + "redis.call('ZADD', KEYS[4], ARGV[3], now + ARGV[2], ARGV[1])"
 _TAKE_TURN = (
@@ -58,21 +61,24 @@ class RedisFrontier:
         self._worker = worker
         self._is_busy = False
 
-    def add(self, urls: Iterable[str], depth: int, *, park: bool = False) -> list[str]:
-        new, urls = [], iter(urls)
-        while batch := list(islice(urls, _BATCH)):
-            new += self.redis.script(_ADD, self._keys, depth, *batch)
-        return [url.decode() for url in new]
+    def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
+        new, visits = [], iter(visits)
+        while batch := list(islice(visits, _BATCH)):
+            pairs = (value for visit in batch for value in (visit.key, visit.depth))
+            new += [batch[number] for number in self.redis.script(_ADD, self._keys, *pairs)]
+        return new
 
     def has_seen(self, fingerprint: bytes) -> bool:
         return not self.redis.sadd(self._keys[0], fingerprint)
 
-    def settle(self, url: str, *, saved: bool) -> None:
-        self.redis.script(_SETTLE, self._keys, url, int(saved))
+    def mark_done(self, key: str, *, saved: bool) -> None:
+        self.redis.script(_MARK_DONE, self._keys, key, int(saved))
 
-    def release(self, limit: int | None) -> list[tuple[str, int]]:
-        found = self.redis.script(_RELEASE, self._keys, limit or -1, _MOST_TRIES) if limit != 0 else ()
-        return [(url.decode(), int(depth)) for url, depth in found]
+    def release(self, limit: int | None) -> Release:
+        if limit == 0:
+            return Release([], [])
+        groups = self.redis.script(_RELEASE, self._keys, limit or -1, _MOST_TRIES)
+        return Release(*([Visit.from_key(key.decode(), int(depth)) for key, depth in group] for group in groups))
 
     def saved_count(self) -> int:
         return int(self.redis.execute_command("SCARD", self._keys[2]))

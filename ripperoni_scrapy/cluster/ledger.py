@@ -10,7 +10,7 @@ _PUT_FIRST = "redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]); return redis.call
 _DELETE = "redis.call('HDEL', KEYS[1], ARGV[1]); redis.call('ZREM', KEYS[2], ARGV[1])"
 _PAGES_AFTER = """
 local urls = redis.call('ZRANGEBYLEX', KEYS[2], '(' .. ARGV[1], '+', 'LIMIT', 0, ARGV[2])
-return #urls > 0 and redis.call('HMGET', KEYS[1], unpack(urls)) or {}
+return {urls, #urls > 0 and redis.call('HMGET', KEYS[1], unpack(urls)) or {}}
 """
 
 
@@ -41,5 +41,10 @@ class RedisLedger(Ledger):
     def close(self) -> None:
         self._redis.close()
 
-    def pages_after(self, url: str) -> list[str]:
-        return [row.decode() for row in self._redis.script(_PAGES_AFTER, self._keys["pages"], url, BATCH)]
+    def is_whole(self) -> bool:
+        has_order = self._redis.execute_command("ZSCORE", self._keys["pages"][1], "") is not None
+        return has_order and super().is_whole()
+
+    def pages_after(self, url: str) -> list[tuple[str, str]]:
+        urls, records = self._redis.script(_PAGES_AFTER, self._keys["pages"], url, BATCH)
+        return [(url.decode(), (stored or b"").decode()) for url, stored in zip(urls, records, strict=True)]

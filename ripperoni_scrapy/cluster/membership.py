@@ -13,29 +13,35 @@ from ripperoni_scrapy.cluster.connection import Connection, connect
 from ripperoni_scrapy.cluster.frontier import KEYS, LEASE_SECONDS, RedisFrontier
 from ripperoni_scrapy.cluster.ledger import RedisLedger
 from ripperoni_scrapy.errors import StorageError
+from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.task import Task, adopt
+from ripperoni_scrapy.store.opening import adopt
+from ripperoni_scrapy.store.store import Store
 
 
 @contextmanager
-def join(redis_url: str, folder: Folder) -> Iterator[tuple[Task, RedisFrontier, RedisClock]]:
-    with closing(connect(redis_url)) as redis:
+def join(folder: Folder, options: Options, signature: str) -> Iterator[tuple[Store, RedisFrontier, RedisClock]]:
+    assert options.redis_url
+    with closing(connect(options.redis_url)) as redis:
         redis.ping()
         # The id is kept in the folder, so workers share a crawl exactly when they share its output.
         prefix, worker = f"ripperoni:{adopt(folder)}", secrets.token_hex(8)
         with _locked(redis, f"{prefix}:opening"):
             is_under_way = bool(redis.exists(f"{prefix}:alive"))
-            task = Task(folder, RedisLedger(redis, prefix), resume=True, is_under_way=is_under_way)
-            frontier = RedisFrontier(redis, f"{prefix}:{task.run}", worker)
-            if not task.is_resumed:
-                redis.unlink(*(f"{prefix}:{run}:{name}" for run in (task.run - 1, task.run) for name in KEYS))
+            store = Store(
+                folder, RedisLedger(redis, prefix), options, signature, resume=True, is_under_way=is_under_way
+            )
+            number = store.run.number
+            frontier = RedisFrontier(redis, f"{prefix}:{number}", worker)
+            if not store.run.is_resumed:
+                redis.unlink(*(f"{prefix}:{run}:{name}" for run in (number - 1, number) for name in KEYS))
             frontier.become_busy()
             redis.set(f"{prefix}:alive", 1, ex=LEASE_SECONDS)
         clock = RedisClock(redis, prefix, worker, LEASE_SECONDS)
         with _heartbeat(
             frontier.renew_lease, clock.renew_leases, lambda: redis.set(f"{prefix}:alive", 1, ex=LEASE_SECONDS)
         ):
-            yield task, frontier, clock
+            yield store, frontier, clock
         with suppress(StorageError):
             frontier.leave()
 

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from ripperoni_scrapy.store.layout import host_of
-from ripperoni_scrapy.urls import origin_of
+from ripperoni_scrapy.urls import host_of, origin_of
 
 
 def default_prefix(asked: str, reached: str, links: Iterable[str]) -> str:
@@ -38,7 +37,7 @@ class Scope:
         """A quick test that spares most links to other sites any further work."""
         return self._host in url[:300]
 
-    def respell(self, url: str) -> str:
+    def normalize(self, url: str) -> str:
         """Sites link to themselves with the wrong scheme, or with and without www."""
         if url.startswith(self._origin) or host_of(url) != self._host:
             return url

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ripperoni_scrapy.store.row import Reading
+from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.urls import is_dated
 
 MAX_URL_LENGTH = 2000
@@ -27,8 +27,8 @@ class Traps:
         self._repeats: Counter[tuple[str, str]] = Counter()
         self._closed: dict[str, str] = {}
 
-    def links_worth_following(self, url: str, reading: Reading, links: list[str], depth: int) -> list[str]:
-        is_repeat = self._note(url, reading)
+    def links_worth_following(self, url: str, traits: Traits, links: list[str], depth: int) -> list[str]:
+        is_repeat = self._note(url, traits)
         return [link for link in links if not self._cuts(link, depth, from_repeat=is_repeat)]
 
     def summary_lines(self) -> list[str]:
@@ -37,12 +37,12 @@ class Traps:
             for reason, count in self._cut.most_common()
         ]
 
-    def _note(self, url: str, reading: Reading) -> bool:
+    def _note(self, url: str, traits: Traits) -> bool:
         family = _VARIABLE.sub("", url)
         if is_dated(url):
-            text, reason, limit = reading.shape_hash, "endless calendar", MAX_LOOKALIKE_DATES
+            text, reason, limit = traits.shape_hash, "endless calendar", MAX_LOOKALIKE_DATES
         else:
-            text, reason, limit = reading.text_hash, "the same page under ever new URLs", MAX_COPIES
+            text, reason, limit = traits.text_hash, "the same page under ever new URLs", MAX_COPIES
         if (key := hash(text)) not in self._texts:
             self._texts.add(key)
             return False

@@ -9,7 +9,6 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from ripperoni_scrapy.exports.local_links import relative
-from ripperoni_scrapy.store.row import Row
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-]|#$")
 
@@ -17,6 +16,8 @@ _SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-
 class Listed(NamedTuple):
     url: str
     path: str
+    title: str | None
+    description: str | None
 
 
 def reading_order(pages: Iterable[Listed]) -> list[Listed]:
@@ -31,8 +32,8 @@ def reading_order(pages: Iterable[Listed]) -> list[Listed]:
     return sorted(pages, key=lambda page: (key(page), page.path))
 
 
-def index_lines(pages: list[Listed], row_of: Callable[[str], Row], site: str) -> Iterator[str]:
-    home = row_of(pages[0].url).reading if pages else None
+def index_lines(pages: list[Listed], site: str) -> Iterator[str]:
+    home = pages[0] if pages else None
     yield f"# {_as_text((home and home.title) or site)}\n"
     if home and home.description:
         yield f"\n> {_as_text(home.description)}\n"
@@ -40,9 +41,8 @@ def index_lines(pages: list[Listed], row_of: Callable[[str], Row], site: str) ->
     for section, members in groupby(pages, key=lambda page: page.path.split("/")[shared:-1][:1]):
         yield f"\n## {_as_text(section[0].replace('-', ' ').capitalize()) if section else 'Overview'}\n\n"
         for page in members:
-            reading = row_of(page.url).reading
-            note = f": {_as_text(reading.description)}" if reading.description else ""
-            yield f"- [{_as_text(reading.title or page.path)}]({relative(page.path, '')}){note}\n"
+            note = f": {_as_text(page.description)}" if page.description else ""
+            yield f"- [{_as_text(page.title or page.path)}]({relative(page.path, '')}){note}\n"
 
 
 def full_text(pages: list[Listed], markdown_of: Callable[[Listed], str]) -> Iterator[str]:

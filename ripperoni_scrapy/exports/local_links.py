@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from os.path import commonprefix
 from urllib.parse import unquote
 
-from ripperoni_scrapy.convert.markdown_blocks import CODE, blocks_of, read_heading
+from ripperoni_scrapy.convert.markdown_blocks import CODE
 from ripperoni_scrapy.store.ledger import Ledger
-from ripperoni_scrapy.store.row import GONE_STATUSES, Row
-from ripperoni_scrapy.store.task import MAX_REDIRECTS
+from ripperoni_scrapy.store.record import Copy
 from ripperoni_scrapy.urls import index_aliases, page_url
 
 # Each alternative starts with a fixed character, which lets the search skip the text between quickly.
 _TARGET = re.compile(
     rf"\\.|{CODE}|!\[(?P<alt>(?:\\.|\[[^\]\n]*\]|[^\]\n])*+)\]\((?P<image>[^)\s]*)\)|\]\((?P<target>http[^)\s]*)\)"
 )
-_DETOURS = (302, 303, 307)
 
 
 def relink(markdown: str, link: Callable[[str], str | None], images: Mapping[str, str]) -> str:
@@ -43,24 +39,6 @@ def image_urls(markdown: str) -> list[str]:
     )
 
 
-def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, str]:
-    """From the page's own fragments to the anchors that GitHub gives the Markdown's headings."""
-    anchors: dict[int, str] = {}
-    uses: Counter[str] = Counter()
-    for block in blocks_of(markdown):
-        if block.kind == "heading":
-            text = read_heading(markdown[block.start : block.end])[1].lower()
-            anchor = name = "".join(c for c in text if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(
-                " ", "-"
-            )
-            while anchor in uses:
-                uses[name] += 1
-                anchor = f"{name}-{uses[name]}"
-            uses[anchor] = 0
-            anchors[block.line] = anchor
-    return {fragment: anchors[line] for fragment, line in heading_lines.items() if anchors.get(line)}
-
-
 def relative(target: str, source: str) -> str:
     """The way from the file at `source` to the one at `target`, as a link target."""
     down, up = target.split("/"), source.split("/")[:-1]
@@ -74,9 +52,7 @@ class Localizer:
         self._links_pages = pages
         self._page_at = lru_cache(maxsize=4096)(self._find_page)
 
-    def localize(self, markdown: str, row: Row) -> str:
-        source = row.path or ""
-
+    def localize(self, markdown: str, source: str, copy: Copy) -> str:
         @cache
         def link(url: str) -> str | None:
             address, _, fragment = url.partition("#")
@@ -90,28 +66,17 @@ class Localizer:
                 f"#{anchor}" if anchor and path == source else relative(path, source) + (f"#{anchor}" if anchor else "")
             )
 
-        return relink(markdown, link, {url: relative(path, source) for url, path in row.reading.images.items()})
+        return relink(markdown, link, {url: relative(path, source) for url, path in copy.saved_images.items()})
 
     def _find_page(self, address: str) -> tuple[str, dict[str, str]] | None:
         if (url := page_url(address)) is None:
             return None
         other_scheme = url.replace("http:", "https:", 1)
-        row = next(filter(None, map(self._ledger.row, dict.fromkeys((url, other_scheme, *index_aliases(url))))), None)
-        row = row and current_copy(self._ledger, row)
-        return (row.path, row.reading.anchors) if row and row.path else None
-
-
-def current_copy(ledger: Ledger, row: Row) -> Row | None:
-    """The saved page that the row's URL leads to, through redirects and duplicates."""
-    found: Row | None = None
-    step: Row | None = row
-    for _ in range(MAX_REDIRECTS):
-        if step is None:
-            break
-        if step.gone or step.status in GONE_STATUSES:
-            return None
-        if step.has_files and step.status in _DETOURS:  # as to a maintenance page: the saved copy still stands
-            return step
-        found = step if step.has_files else found
-        step = ledger.row(step.same_as) if step.same_as else None
-    return found
+        for spelling in dict.fromkeys((url, other_scheme, *index_aliases(url))):
+            first = self._ledger.record(spelling)
+            for record in self._ledger.aliases_from(first):
+                if record.path and record.copy and record.is_listed:
+                    return record.path, record.copy.anchors
+            if first.run or first.copy:  # the URL is known, so no other spelling stands for it
+                break
+        return None

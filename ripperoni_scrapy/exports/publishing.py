@@ -11,12 +11,12 @@ import msgspec
 from ripperoni_scrapy.exports import llms_txt
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.exports.llms_txt import Listed
-from ripperoni_scrapy.exports.local_links import Localizer, current_copy
+from ripperoni_scrapy.exports.local_links import Localizer
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store.files import split_front_matter
+from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import draft_of, sibling
-from ripperoni_scrapy.store.page_files import split_front_matter
-from ripperoni_scrapy.store.row import Row
-from ripperoni_scrapy.store.task import Task
+from ripperoni_scrapy.store.ledger import Ledger
 
 CHUNKS, LLMS, LLMS_FULL = "chunks.jsonl", "llms.txt", "llms-full.txt"
 
@@ -30,64 +30,56 @@ class _Headings(msgspec.Struct):
     symbols: list[_Heading] = []
 
 
-def publish(task: Task, options: Options) -> None:
+def publish(folder: Folder, ledger: Ledger, options: Options) -> None:
     wanted = [CHUNKS] * options.chunks + [LLMS, LLMS_FULL] * options.llms_txt
     if not wanted and not options.keeps_drafts:
         return
     state = hashlib.sha256(repr((wanted, options.chunk_size, options.page_shape)).encode())
     pages: list[Listed] = []
-    has_news = False
-    for row in task.ledger.rows():
-        state.update(repr((row.url, row.path, row.digest, row.same_as, row.gone)).encode())
-        has_news |= row.run == task.run and row.outcome in ("new", "changed")
-        if row.path and row.has_files and _is_listed(task, row):
-            pages.append(Listed(row.url, row.path))
-    if not has_news and task.fact("published") == state.hexdigest() and all(map(task.folder.exists, wanted)):
+    for record in ledger.records():
+        state.update(msgspec.json.encode((record.url, record.path, record.alias_of, record.copy)))
+        if record.path and record.copy and record.is_listed:
+            pages.append(Listed(record.url, record.path, record.copy.title, record.copy.description))
+    if ledger.fact("published") == state.hexdigest() and all(map(folder.exists, wanted)):
         return
 
-    task.set_fact("published", "")
+    ledger.set_fact("published", "")
     if options.keeps_drafts:
-        _localize_pages(task, options)
+        _localize_pages(folder, ledger, options)
     pages = llms_txt.reading_order(pages)
     if options.chunks:
-        task.folder.write_stream(CHUNKS, (_chunk_lines(task, page, options.chunk_size) for page in pages))
+        folder.write_stream(CHUNKS, (_chunk_lines(folder, page, options.chunk_size) for page in pages))
     if options.llms_txt:
-        index = llms_txt.index_lines(pages, task.row, task.fact("first host") or "")
-        task.folder.write_stream(LLMS, map(str.encode, index))
+        folder.write_stream(LLMS, map(str.encode, llms_txt.index_lines(pages, ledger.fact("first host") or "")))
         # Joined into one file, relative links would dangle, so this takes the drafts where there are any.
-        text = llms_txt.full_text(pages, lambda page: _read(task, page.path, draft=options.keeps_drafts)[1])
-        task.folder.write_stream(LLMS_FULL, map(str.encode, text))
-    task.set_fact("published", state.hexdigest())
+        text = llms_txt.full_text(pages, lambda page: _read(folder, page.path, draft=options.keeps_drafts)[1])
+        folder.write_stream(LLMS_FULL, map(str.encode, text))
+    ledger.set_fact("published", state.hexdigest())
 
 
-def _is_listed(task: Task, row: Row) -> bool:
-    """Removed pages are not, and neither is the old copy of a page that is saved at its new address."""
-    return (copy := current_copy(task.ledger, row)) is not None and copy.url == row.url
+def _read(folder: Folder, path: str, *, draft: bool = False) -> tuple[str, str]:
+    content = folder.read(draft_of(path)) if draft else None
+    return split_front_matter((content or folder.read(path) or b"").decode(errors="replace"))
 
 
-def _read(task: Task, path: str, *, draft: bool = False) -> tuple[str, str]:
-    content = (draft and task.folder.read(draft_of(path))) or task.folder.read(path) or b""
-    return split_front_matter(content.decode(errors="replace"))
-
-
-def _localize_pages(task: Task, options: Options) -> None:
-    localizer = Localizer(task.ledger, pages=options.links == "local")
-    for row in task.ledger.rows():
-        if row.path and row.has_files and (draft := task.folder.read(draft_of(row.path))):
+def _localize_pages(folder: Folder, ledger: Ledger, options: Options) -> None:
+    localizer = Localizer(ledger, pages=options.links == "local")
+    for record in ledger.records():
+        if record.path and record.copy and (draft := folder.read(draft_of(record.path))):
             above, markdown = split_front_matter(draft.decode())
-            task.folder.write(row.path, (above + localizer.localize(markdown, row)).encode())
+            folder.write(record.path, (above + localizer.localize(markdown, record.path, record.copy)).encode())
 
 
-def _chunk_lines(task: Task, page: Listed, size: int) -> bytes:
-    above, markdown = _read(task, page.path)
-    anchors = dict(_anchors_by_line(task, page.path))
+def _chunk_lines(folder: Folder, page: Listed, size: int) -> bytes:
+    above, markdown = _read(folder, page.path)
+    anchors = dict(_anchors_by_line(folder, page.path))
     chunks = chunks_of(
         markdown, url=page.url, path=page.path, size=size, first_line=above.count("\n") + 1, anchors=anchors
     )
     return msgspec.json.Encoder().encode_lines(chunks)
 
 
-def _anchors_by_line(task: Task, path: str) -> Iterator[tuple[int, str]]:
+def _anchors_by_line(folder: Folder, path: str) -> Iterator[tuple[int, str]]:
     with suppress(msgspec.DecodeError):  # the JSON writer may be off
-        record = msgspec.json.decode(task.folder.read(sibling(path, ".json")) or b"", type=_Headings)
+        record = msgspec.json.decode(folder.read(sibling(path, ".json")) or b"", type=_Headings)
         yield from ((heading.markdown_line, heading.anchor) for heading in record.symbols if heading.anchor)

@@ -1,13 +1,11 @@
-"""The life of a run: what it opens, what the other components share, and how it ends."""
+"""A run opens what its components share, and closes it again."""
 
 from __future__ import annotations
 
 import asyncio
-import errno
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any, Self, TypeVar
+from contextlib import ExitStack
+from typing import Any, Protocol, Self, runtime_checkable
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -18,65 +16,68 @@ from twisted.python.failure import Failure
 from ripperoni_scrapy import __version__
 from ripperoni_scrapy.crawl.addresses import Addresses
 from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.crawl.ending import ABORTED, fault_of_walk, write_whole_task
 from ripperoni_scrapy.crawl.frontier import Frontier, LocalFrontier
 from ripperoni_scrapy.crawl.pacing import Clock, LocalClock
-from ripperoni_scrapy.crawl.traps import Traps
+from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.errors import SetupError, StorageError
+from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.hashes import short_hash
-from ripperoni_scrapy.items import PageItem, is_page, name_of
-from ripperoni_scrapy.logs import logger, say
+from ripperoni_scrapy.items import PageItem
+from ripperoni_scrapy.logs import say
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.runtime.converter import Converter
+from ripperoni_scrapy.runtime.faults import ABORTED, Faults
+from ripperoni_scrapy.runtime.rendering import Rendering
+from ripperoni_scrapy.runtime.saver import ItemSaver
 from ripperoni_scrapy.signals import page_settled
-from ripperoni_scrapy.spiders.walk import WalkSpider
-from ripperoni_scrapy.store.journal import Journal, Visit
 from ripperoni_scrapy.store.layout import slug
 from ripperoni_scrapy.store.manifest import entry_for
-from ripperoni_scrapy.store.row import CURRENT, Outcome, Row
-from ripperoni_scrapy.store.summary import summary_lines
-from ripperoni_scrapy.store.tally import Tally
-from ripperoni_scrapy.store.task import folder_for, open_alone
+from ripperoni_scrapy.store.opening import folder_for, local_ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.report import Report
+from ripperoni_scrapy.store.states import Failed, LeftOut, Reason
+from ripperoni_scrapy.store.store import Ending, Store
 
-Result = TypeVar("Result")
+_FINISHED, _INTERRUPTED = "finished", "shutdown"
 
-_DISK_IS_UNUSABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
+
+@runtime_checkable
+class Walker(Protocol):
+    """A spider that walks by a policy: a bundled one, or a subclass of one."""
+
+    def check_arguments(self, credentials: Credentials) -> None: ...
+
+    def default_task(self) -> str: ...
+
+    def own_arguments(self) -> dict[str, Any]: ...
+
+    def make_policy(self, store: Store, options: Options) -> Policy: ...
 
 
 class Run:
     def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
+        self._crawler = crawler
+        self._walker = crawler.spider if isinstance(crawler.spider, Walker) else None
+        self._store: Store | None = None
+        self._resources = ExitStack()
         self.options = Options.from_settings(crawler.settings)
-        self.walk = crawler.spider if isinstance(crawler.spider, WalkSpider) else None
-        self.converter = Converter(crawler, self.options)
-        self.frontier: Frontier = LocalFrontier()
-        self.clock: Clock = LocalClock()
+        self.faults = Faults(crawler)
         self.addresses = Addresses()
         self.credentials = Credentials(self.options, crawler.settings)
-        self.traps = Traps()
-        self.suffixes: list[str] = []
-        """Of the files that a page gets. Each enabled writer adds its own."""
-        self.is_stopping = False
-        self._journal: Journal | None = None
-        self._resources = ExitStack()
-        self._faults: list[str] = []
-        self._stopping: asyncio.Future[None] | None = None
+        self.converter = Converter(crawler, self.options)
+        self.rendering = Rendering(crawler, self.options, self.credentials, self.addresses)
+        self.saver = ItemSaver(self.open_store, self.converter, self.faults)
+        self.frontier: Frontier = LocalFrontier()
+        self.clock: Clock = LocalClock()
+        self.policy: Policy | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not is_asyncio_available():
             raise SetupError("Ripperoni needs Scrapy's default reactor: remove the TWISTED_REACTOR setting")
         run = cls(crawler)
-        if run.walk:
-            run.walk.prepare(run)
-        elif run.options.redis_url:
-            raise SetupError("RIPPERONI_REDIS_URL needs the site or pages spider, or a subclass of one")
-        # Another project's spider may never yield a page, and then it gets no folder.
-        if run.walk or run.options.capture:
-            run._open()
-        if run.walk and run.journal.task.run == 1:
-            run.converter.warm_up()
-        crawler.signals.connect(run.item_left, signals.item_scraped)
+        run._begin()
+        crawler.signals.connect(run._item_scraped, signals.item_scraped)
         crawler.signals.connect(run._item_dropped, signals.item_dropped)
         crawler.signals.connect(run._item_failed, signals.item_error)
         crawler.signals.connect(run._close, signals.spider_closed)
@@ -88,104 +89,84 @@ class Run:
             raise SetupError('Ripperoni is not enabled: add ADDONS = {"ripperoni_scrapy.Addon": 500} to the settings')
         return run
 
-    @property
-    def journal(self) -> Journal:
-        return self._journal or self._open()
+    # Opening.
 
-    def _open(self) -> Journal:
-        spider, options = self.crawler.spider, self.options
-        assert spider
-        given = getattr(spider, "task", None)
-        name = given if isinstance(given, str) else options.task
-        folder = folder_for(options.output_dir, name or slug(self.walk.default_task() if self.walk else spider.name))
+    def _begin(self) -> None:
+        if self._walker:
+            self._walker.check_arguments(self.credentials)
+            store = self.open_store()
+            self.policy = self._walker.make_policy(store, self.options)
+            if store.run.number == 1:
+                self.converter.warm_up()
+        elif self.options.redis_url:
+            raise SetupError("RIPPERONI_REDIS_URL needs the site or pages spider, or a subclass of one")
+        elif self.options.capture:
+            self.open_store()
+
+    def open_store(self) -> Store:
+        """It is opened when first needed: another project's spider may never yield a page, and then gets no folder."""
+        if self._store is None:
+            self._store = self._new_store()
+            self._store.listeners.append(self._announce)
+            if self._store.run.is_resumed:
+                say(self._crawler.settings, f"Continuing the unfinished run in {self._store.folder.location}")
+        return self._store
+
+    def _new_store(self) -> Store:
+        options = self.options
+        folder = folder_for(options.output_dir, self._task_name())
         try:
             if options.redis_url:
                 from ripperoni_scrapy.cluster.membership import join
 
-                task, self.frontier, self.clock = self._resources.enter_context(join(options.redis_url, folder))
-            else:
-                task = self._resources.enter_context(open_alone(folder, resume=self.walk is not None))
+                store, self.frontier, self.clock = self._resources.enter_context(
+                    join(folder, options, self._signature())
+                )
+                return store
+            ledger = self._resources.enter_context(local_ledger(folder))
+            return Store(folder, ledger, options, self._signature(), resume=self._walker is not None)
         except OSError as error:
             raise SetupError(f"cannot write to {folder.location}: {error.strerror or error}") from None
-        self._journal = Journal(task, options, self._signature(), self.suffixes, self._announce)
-        if task.is_resumed:
-            say(self.crawler.settings, f"Continuing the unfinished run in {folder.location}")
-        return self._journal
+
+    def _task_name(self) -> str:
+        spider = self._crawler.spider
+        assert spider
+        given = getattr(spider, "task", None)
+        name = given if isinstance(given, str) else self.options.task
+        return name or slug(self._walker.default_task() if self._walker else spider.name)
 
     def _signature(self) -> str:
-        """Of all that shapes a page. While it stays the same, an unchanged page needs no converting."""
-        settings, spider = self.crawler.settings, _name_of(type(self.crawler.spider))
-        pipelines = sorted(
-            _name_of(key) for key, order in settings.getdict("ITEM_PIPELINES").items() if order is not None
-        )
-        if (
-            self.walk
-            and settings.getdict("FEEDS")
-            and not all(name.startswith("ripperoni_scrapy.") for name in (spider, *pipelines))
-        ):
+        settings, spider = self._crawler.settings, _name_of(type(self._crawler.spider))
+        orders = settings.getdict("ITEM_PIPELINES")
+        pipelines = sorted(_name_of(pipeline) for pipeline, order in orders.items() if order is not None)
+        runs_users_code = not all(name.startswith("ripperoni_scrapy.") for name in (spider, *pipelines))
+        if self._walker and runs_users_code and settings.getdict("FEEDS"):
             return secrets.token_hex(8)  # a feed needs every item, and only the user's code knows what they look like
-        arguments = sorted(self.walk.own_arguments().items()) if self.walk else None
+        arguments = sorted(self._walker.own_arguments().items()) if self._walker else None
         return short_hash(repr((__version__, self.options.page_shape, spider, arguments, pipelines)))
 
-    async def in_folder(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """Call something that reads or writes files: at once if they are local, else off the reactor."""
-        if self.journal.task.folder.is_remote:
-            return await asyncio.to_thread(function, *arguments)
-        return function(*arguments)
+    # Signals.
 
-    @contextmanager
-    def guard(self) -> Iterator[None]:
-        """Stop the run if the ledger or the folder cannot be used."""
-        try:
-            yield
-        except (StorageError, SetupError) as error:
-            self.abort(str(error))
-
-    def abort(self, fault: str) -> None:
-        if not self.is_stopping:
-            self.is_stopping = True
-            self._faults.append(fault)
-            self._stopping = asyncio.ensure_future(self.crawler.engine.close_spider_async(reason=ABORTED, error=True))
-
-    def write_failed(self, visit: Visit, error: OSError) -> None:
-        fault = f"writing to {self.journal.task.folder.location} failed: {error.strerror or error}"
-        if error.errno in _DISK_IS_UNUSABLE:
-            self.abort(fault)
-        elif fault not in self._faults:
-            self._faults.append(fault)
-        self.journal.settle(
-            visit.url, "failed", f"write failed: {error.strerror or error}", status=visit.status, depth=visit.depth
-        )
-
-    def visit_of(self, page: Any) -> Visit | None:
-        return self._journal.visits.get(name_of(page)) if self._journal else None
-
-    def item_left(self, item: Any) -> None:
-        self._end_visit(item, "skipped", "no pipeline wrote it")
+    def _item_scraped(self, item: Any) -> None:
+        self._item_left(item, LeftOut(Reason.NOT_WRITTEN))
 
     def _item_dropped(self, item: Any, exception: Exception) -> None:
-        self._end_visit(item, "skipped", f"dropped by a pipeline: {exception}")
+        self._item_left(item, LeftOut(Reason.DROPPED, str(exception)))
 
     def _item_failed(self, item: Any, failure: Failure) -> None:
-        self._end_visit(item, "failed", f"a pipeline raised {failure.value!r:.200}")
+        self._item_left(item, Failed(Reason.PIPELINE_RAISED, f"{failure.value!r:.200}"))
 
-    def _end_visit(self, item: Any, outcome: Outcome, reason: str) -> None:
-        """The item is out of the pipelines. The outcome and the reason apply unless all of its files are in place."""
-        if isinstance(item, PageItem):
+    def _item_left(self, item: Any, state: LeftOut | Failed) -> None:
+        with self.faults.guard():
+            self.saver.leave(item, state)
+        if isinstance(item, PageItem):  # before a feed sees it
             item.pop("html", None)
             item.pop("xhtml", None)
-        if is_page(item) and (visit := self.visit_of(item)):
-            with self.guard():
-                if visit.row and len(visit.written) == len(self.suffixes) and (visit.written or outcome != "failed"):
-                    self.journal.commit(visit)
-                else:
-                    self.journal.settle(visit.url, outcome, reason, status=visit.status, depth=visit.depth)
 
-    def _announce(self, row: Row) -> None:
-        self.frontier.settle(row.url, saved=row.outcome in CURRENT)
-        self.crawler.stats.inc_value(f"ripperoni/pages/{row.outcome}")
-        entry = entry_for(row, row.run)
-        self.crawler.signals.send_catch_log(
+    def _announce(self, record: PageRecord) -> None:
+        entry = entry_for(record, record.run)
+        self._crawler.stats.inc_value(f"ripperoni/pages/{entry.outcome}")
+        self._crawler.signals.send_catch_log(
             page_settled,
             url=entry.url,
             outcome=entry.outcome,
@@ -194,29 +175,52 @@ class Run:
             path=entry.path,
         )
 
-    async def _close(self, reason: str) -> None:
-        self.is_stopping = True
-        with self._resources:
-            await asyncio.to_thread(self.converter.close)
-            if self._journal:
-                try:
-                    await asyncio.to_thread(self._conclude, self._journal, reason)
-                except (StorageError, OSError) as error:
-                    self._faults.append(str(error))
-        for fault in dict.fromkeys(self._faults):
-            logger.error("%s", fault)
-            self.crawler.stats.set_value("finish_reason_error", True)  # makes `scrapy crawl` exit with 1
+    # Closing.
 
-    def _conclude(self, journal: Journal, reason: str) -> None:
-        task, walk = journal.task, self.walk
-        tally = Tally.of(task.ledger.rows(), task.run)
-        start_fault = walk.start_fault() if walk else None
-        if walk and (fault := fault_of_walk(reason, start_fault, tally, self.options)):
-            self._faults.append(fault)
-        saw_the_site = walk is not None and start_fault is None
-        self._faults += write_whole_task(task, self.options, reason, is_walk=bool(walk), saw_the_site=saw_the_site)
-        for line in (*summary_lines(tally, self.options, task), *self.traps.summary_lines()):
-            say(self.crawler.settings, line)
+    async def _close(self, reason: str) -> None:
+        self.faults.is_stopping = True
+        try:
+            with self._resources:
+                await self.rendering.close()
+                await asyncio.to_thread(self.converter.close)
+                if self._store:
+                    await asyncio.to_thread(self._finish, self._store, reason)
+        except (StorageError, OSError) as error:
+            self.faults.add(str(error))
+        except Exception as error:
+            self.faults.add_internal(error)
+        self.faults.report()
+
+    def _finish(self, store: Store, reason: str) -> None:
+        start_fault = self.policy.start_fault() if self.policy else None
+        # Of a shared run's workers, only the one that saw the walk end writes the whole task's files.
+        is_left_to_others = store.run.is_finished() or (self.options.redis_url and reason != _FINISHED)
+        report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
+        fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else None
+        for fault in filter(None, (fault_of_walk, *report.faults)):
+            self.faults.add(fault)
+        for line in (*report.summary(self.options.fields), *(self.policy.summary() if self.policy else ())):
+            say(self._crawler.settings, line)
+
+    def _ending(self, reason: str, start_fault: str | None) -> Ending:
+        if reason in (_INTERRUPTED, ABORTED):
+            return Ending.BROKEN
+        if self.policy is None:
+            return Ending.PARTIAL
+        if reason != _FINISHED:
+            return Ending.CUT_SHORT
+        return Ending.PARTIAL if start_fault else Ending.COMPLETE
+
+    def _fault_of_walk(self, reason: str, start_fault: str | None, report: Report) -> str | None:
+        if reason == _INTERRUPTED:
+            return "The run was interrupted. The same command will finish it."
+        if start_fault:
+            return start_fault
+        if reason == _FINISHED and not report.saved:
+            return "Nothing could be crawled."
+        if report.failure_share > self.options.max_failures:
+            return f"{report.failure_share:.0%} of the pages failed, more than RIPPERONI_MAX_FAILURES allows."
+        return None
 
 
 def _name_of(component: Any) -> str:

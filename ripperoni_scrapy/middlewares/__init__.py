@@ -7,6 +7,7 @@ from ripperoni_scrapy.middlewares.politeness import PolitenessMiddleware
 from ripperoni_scrapy.middlewares.public_only import PublicOnlyMiddleware
 from ripperoni_scrapy.middlewares.render import RenderMiddleware
 from ripperoni_scrapy.middlewares.revalidate import RevalidateMiddleware
+from ripperoni_scrapy.middlewares.sources import SourceMiddleware
 
 __all__ = [
     "CaptureMiddleware",
@@ -16,4 +17,5 @@ __all__ = [
     "PublicOnlyMiddleware",
     "RenderMiddleware",
     "RevalidateMiddleware",
+    "SourceMiddleware",
 ]

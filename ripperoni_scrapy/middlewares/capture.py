@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from ripperoni_scrapy.component import Component
-from ripperoni_scrapy.items import PageItem, is_html, is_page
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.items import PageItem, has_html, is_page, source_in
 from ripperoni_scrapy.pipelines import ConvertPipeline, ImagesPipeline, JsonWriterPipeline, MarkdownWriterPipeline
+from ripperoni_scrapy.responses import is_html
+from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.saver import ItemSaver
+from ripperoni_scrapy.store.states import LeftOut, Reason
 
 
-class CaptureMiddleware(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if not self.options.capture or self.run.walk:
+class CaptureMiddleware:
+    def __init__(self, crawler: Crawler, saver: ItemSaver, faults: Faults) -> None:
+        self._crawler, self._saver, self._faults = crawler, saver, faults
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        if not run.options.capture or run.policy:
             raise NotConfigured
+        return cls(crawler, run.saver, run.faults)
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         has_page = False
@@ -47,8 +56,11 @@ class CaptureMiddleware(Component):
         if response is None or response.status != 200 or not is_html(response):
             return
         page = PageItem.from_response(response)
+        if has_html(page):
+            self._saver.attach(page, source_in(response, page))
         for step in (ConvertPipeline, ImagesPipeline, MarkdownWriterPipeline, JsonWriterPipeline):
-            pipeline: Any = self.crawler.get_item_pipeline(step)
+            pipeline: Any = self._crawler.get_item_pipeline(step)
             if pipeline:
                 page = await pipeline.process_item(page)
-        self.run.item_left(page)
+        with self._faults.guard():
+            self._saver.leave(page, LeftOut(Reason.NOT_WRITTEN))

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
+from typing import Self
 from urllib.parse import urlsplit
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.component import Component
-from ripperoni_scrapy.crawl.credentials import cookies_sent_with
+from ripperoni_scrapy.crawl.credentials import Credentials, cookies_sent_with
+from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.urls import is_same_site
 
 
-class CredentialsMiddleware(Component):
+class CredentialsMiddleware:
     """It decides anew for each request, so a redirect carries nothing along."""
 
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Run.of(crawler).credentials)
+
     def process_request(self, request: Request) -> None:
-        credentials = self.run.credentials
+        credentials = self._credentials
         site = credentials.site or request.meta.get(meta.SITE)
         if not credentials or site is None:
             return
@@ -38,6 +47,6 @@ class CredentialsMiddleware(Component):
 
     def process_exception(self, request: Request, exception: Exception | None) -> None:
         """Take the login off again before a redirect or a retry copies the request."""
-        if self.run.credentials:
-            for name in self.run.credentials.headers_for(request.url):
+        if self._credentials:
+            for name in self._credentials.headers_for(request.url):
                 request.headers.pop(name, None)

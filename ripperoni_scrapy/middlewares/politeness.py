@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -16,8 +17,12 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
-from ripperoni_scrapy.component import Component
-from ripperoni_scrapy.crawl.responses import PageFailedError, describe_failure
+from ripperoni_scrapy.crawl.pacing import Clock
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.responses import PageFailedError, state_after
+from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.store.states import explain
 
 _FIRST_BACKOFF = 0.5
 _SLOWEST_INTERVAL = 2.0
@@ -36,25 +41,29 @@ class _Host:
     failing: set[str] = field(default_factory=set)
 
 
-class PolitenessMiddleware(Component):
+class PolitenessMiddleware:
     """It sits next to the downloader and holds the host's places itself, so that a pause stops every request."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, crawler: Crawler, options: Options, clock: Clock, faults: Faults) -> None:
+        self._crawler, self._max_wait, self._clock, self._faults = crawler, options.max_wait, clock, faults
         self._hosts: dict[str, _Host] = {}
         self._under_way: dict[Request, _Host] = {}
         # Scrapy keeps this delay within a process. Across workers, it is ours to keep.
-        self._shared_delay = crawler.settings.getfloat("DOWNLOAD_DELAY") if self.options.redis_url else 0
+        self._shared_delay = crawler.settings.getfloat("DOWNLOAD_DELAY") if options.redis_url else 0
         crawler.signals.connect(self._note_robots, signals.robots_parsed)
+        crawler.signals.connect(self._leave_if_stopping, signals.request_left_downloader)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        return cls(crawler, run.options, run.clock, run.faults)
 
     async def process_request(self, request: Request) -> None:
         host = self._host_of(request)
         if host.robots_fault:
             raise PageFailedError(f"robots.txt could not be read ({host.robots_fault}), so nothing is allowed")
         if retries := request.meta.get("retry_times"):
-            await asyncio.sleep(
-                min(_FIRST_BACKOFF * 2 ** (retries - 1) * random.uniform(0.5, 1.5), self.options.max_wait)
-            )
+            await asyncio.sleep(min(_FIRST_BACKOFF * 2 ** (retries - 1) * random.uniform(0.5, 1.5), self._max_wait))
         await host.places.acquire()
         try:
             await self._wait_for_turn(host)
@@ -64,12 +73,12 @@ class PolitenessMiddleware(Component):
         self._under_way[request] = host
 
     async def _wait_for_turn(self, host: _Host) -> None:
-        while self.crawler.engine.running:
+        while self._crawler.engine.running:
             if len(host.failing) >= _GIVE_UP_AFTER:
                 raise PageFailedError(f"not tried, after {_GIVE_UP_AFTER} failures in a row on this host")
-            with self.run.guard():
+            with self._faults.guard():
                 interval = max(host.crawl_delay, host.slowdown, self._shared_delay)
-                if not (wait := self.run.clock.try_start(host.name, interval, host.limit)):
+                if not (wait := self._clock.try_start(host.name, interval, host.limit)):
                     return
                 await asyncio.sleep(min(wait, 0.5))
             await asyncio.sleep(0)
@@ -80,10 +89,8 @@ class PolitenessMiddleware(Component):
             if response.status in (429, 503):
                 host.failing.add(request.url)
                 host.slowdown = min(max(2 * host.slowdown, _FIRST_BACKOFF / 2), _SLOWEST_INTERVAL)
-                with self.run.guard():
-                    self.run.clock.hold(
-                        host.name, min(max(_retry_after(response), host.slowdown), self.options.max_wait)
-                    )
+                with self._faults.guard():
+                    self._clock.hold(host.name, min(max(_retry_after(response), host.slowdown), self._max_wait))
             else:
                 host.failing.clear()
                 host.slowdown = host.slowdown * 0.8 if host.slowdown > 0.02 else 0
@@ -94,28 +101,33 @@ class PolitenessMiddleware(Component):
         if host := self._under_way.get(request):
             host.failing.add(request.url)
             self._leave(request)
-            is_last_try = request.meta.get("retry_times", 0) >= self.crawler.settings.getint("RETRY_TIMES")
+            is_last_try = request.meta.get("retry_times", 0) >= self._crawler.settings.getint("RETRY_TIMES")
             if request.meta.get("is_robotstxt_request") and (
-                is_last_try or not self.crawler.settings.getbool("RETRY_ENABLED")
+                is_last_try or not self._crawler.settings.getbool("RETRY_ENABLED")
             ):
-                host.robots_fault = describe_failure(exception)[1]
+                host.robots_fault = explain(state_after(exception))
                 raise IgnoreRequest from exception
+
+    def _leave_if_stopping(self, request: Request) -> None:
+        """A download that a second Ctrl-C cancels reaches no middleware, and its place would never come free."""
+        if request in self._under_way and not self._crawler.engine.running:
+            self._leave(request)
 
     def _leave(self, request: Request) -> None:
         host = self._under_way.pop(request)
         host.places.release()
-        with self.run.guard():
-            self.run.clock.finish(host.name)
+        with self._faults.guard():
+            self._clock.finish(host.name)
 
     def _note_robots(self, robotparser: RobotParser, request: Request, response: Response) -> None:
-        host, settings = self._host_of(request), self.crawler.settings
+        host, settings = self._host_of(request), self._crawler.settings
         if response.status >= 500 or response.status == 429:
             host.robots_fault = f"HTTP {response.status}"
         delay = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
-        host.crawl_delay = min(delay or 0, self.options.max_wait)
+        host.crawl_delay = min(delay or 0, self._max_wait)
 
     def _host_of(self, request: Request) -> _Host:
-        parts, settings = urlparse_cached(request), self.crawler.settings
+        parts, settings = urlparse_cached(request), self._crawler.settings
         if parts.netloc not in self._hosts:
             own = settings.getdict("DOWNLOAD_SLOTS").get(parts.hostname, {})
             limit = own.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1000

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from typing import Self
 from urllib.parse import urlsplit
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.component import Component
+from ripperoni_scrapy.crawl.addresses import Addresses
+from ripperoni_scrapy.extensions import Run
 
 
-class PublicOnlyMiddleware(Component):
+class PublicOnlyMiddleware:
+    def __init__(self, addresses: Addresses) -> None:
+        self._addresses = addresses
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Run.of(crawler).addresses)
+
     async def process_request(self, request: Request) -> None:
         if site := request.meta.get(meta.SITE):
-            ours, theirs, addresses = urlsplit(site).hostname, urlparse_cached(request).hostname, self.run.addresses
+            ours, theirs, addresses = urlsplit(site).hostname, urlparse_cached(request).hostname, self._addresses
             if ours != theirs and await addresses.is_private(theirs) and not await addresses.is_private(ours):
                 raise IgnoreRequest("a public site points to a private address")

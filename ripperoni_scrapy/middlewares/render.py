@@ -1,78 +1,53 @@
-"""Hand a page to the browser when it needs one."""
+"""Render the responses that go to a callback of the user's own. A walk renders its pages itself."""
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import TYPE_CHECKING, get_args
+from typing import Self
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.browser.finding import NoBrowserError, check_browser_options
-from ripperoni_scrapy.component import Component
-from ripperoni_scrapy.crawl.responses import PageFailedError, redirect_target
-from ripperoni_scrapy.document.shells import Shell
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.items import is_html
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.browser.renderer import Renderer
-
-_MODES = {True: "always", False: "never"}
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.responses import PageFailedError, is_html, is_redirect, redirect_target, source_of
+from ripperoni_scrapy.runtime.converter import Converter
+from ripperoni_scrapy.runtime.rendering import Rendering, mode_of, needs_browser
 
 
-class RenderMiddleware(Component):
-    """The browser starts from the response that Scrapy fetched, so no page is fetched twice, and robots.txt,
-    retries, logins and size limits work the same with and without it."""
+class RenderMiddleware:
+    def __init__(self, rendering: Rendering, converter: Converter, default_mode: str, max_redirects: int) -> None:
+        self._rendering, self._converter = rendering, converter
+        self._default_mode, self._max_redirects = default_mode, max_redirects
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        check_browser_options(self.options)
-        self._renderer: Renderer | None = None
-        crawler.signals.connect(self._close, signals.spider_closed)
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        default_mode = run.options.js if run.policy else "never"
+        return cls(run.rendering, run.converter, default_mode, crawler.settings.getint("REDIRECT_MAX_TIMES"))
 
     async def process_response(self, request: Request, response: Response) -> Response | Request:
-        default = self.options.js if self.run.walk and meta.SITEMAP not in request.meta else "never"
-        mode = _MODES.get(asked := request.meta.get(meta.JS, default), asked)
-        if mode == "never" or response.status != 200 or not response.body or not is_html(response):
+        if meta.URL in request.meta or request.meta.get("is_robotstxt_request"):
             return response
-        if request.meta.get("is_robotstxt_request") or (
-            mode == "auto" and not (need := await self._need_of(request, response))
-        ):
+        mode = mode_of(request, response, self._default_mode)
+        if mode == "never" or not is_html(response):
             return response
-        if self._renderer is None:
-            from ripperoni_scrapy.browser.renderer import Renderer
-
-            self._renderer = Renderer(self.run)
-        try:
-            rendered = await self._renderer.render(request, response)
-        except NoBrowserError:
-            if mode == "auto" and need == "partial":
+        page = None
+        if mode == "auto":
+            try:
+                page = await self._converter.convert(source_of(response, response.url))
+            except PageError:
                 return response
-            raise
-        if meta.URL in request.meta or not (target := redirect_target(rendered)):
-            return rendered
-        # The walk follows its own redirects. Other spiders expect it done.
+            if not needs_browser(page):
+                return response
+        rendered = await self._rendering.render(request, response, page)
+        target = redirect_target(rendered) if is_redirect(rendered) else None
+        return self._redirect(request, target) if target else rendered
+
+    def _redirect(self, request: Request, target: str) -> Request:
         hops = request.meta.get("redirect_times", 0) + 1
-        if hops > self.crawler.settings.getint("REDIRECT_MAX_TIMES"):
+        if hops > self._max_redirects:
             raise PageFailedError("too many redirects")
-        return Request(
-            target,
-            request.callback,
-            errback=request.errback,
-            cb_kwargs=request.cb_kwargs,
-            meta=request.meta | {"redirect_times": hops, meta.SITE: request.url},
-        )
-
-    async def _need_of(self, request: Request, response: Response) -> str | None:
-        with suppress(PageError):
-            conversion = await self.run.converter.read(response, request.meta.get(meta.URL, response.url))
-            if conversion.stand_in in get_args(Shell) and not conversion.refresh:
-                return conversion.stand_in
-        return None
-
-    async def _close(self) -> None:
-        if self._renderer:
-            await self._renderer.close()
+        own = request.meta | {"redirect_times": hops, meta.SITE: request.url}
+        return Request(target, request.callback, errback=request.errback, cb_kwargs=request.cb_kwargs, meta=own)

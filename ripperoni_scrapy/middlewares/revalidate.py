@@ -1,74 +1,79 @@
-"""Ask the server only for what has changed. Whatever is known to be current comes back as a 304."""
+"""Ask the server only for what has changed, and flag each response that shows the saved page to be current."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Self
+
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.component import Component
-from ripperoni_scrapy.crawl.responses import validators_of
-from ripperoni_scrapy.store.row import CURRENT, Reading
+from ripperoni_scrapy.convert.source import Source, Validators
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.responses import validators_of
+from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.store.folder import call_without_blocking
+from ripperoni_scrapy.store.states import Duplicate, Saved
+from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
 
-_SOURCE_HASH = "ripperoni_source_hash"
+_SAVED_BODY_HASH = "ripperoni_saved_body_hash"
 
 
-class RevalidateMiddleware(Component):
+class RevalidateMiddleware:
+    def __init__(self, open_store: Callable[[], Store], faults: Faults) -> None:
+        self._open_store, self._faults = open_store, faults
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        return cls(run.open_store, run.faults)
+
     async def process_request(self, request: Request) -> Response | None:
         if (url := _name_of(request)) is None:
             return None
         request.headers.pop("If-None-Match", None)  # those of the request that redirected here
         request.headers.pop("If-Modified-Since", None)
-        request.meta.pop(_SOURCE_HASH, None)
-        with self.run.guard():
-            journal = self.run.journal
-            row = journal.task.row(url)
-            is_intact = bool(row.reading.signature) and await self.run.in_folder(journal.is_intact, row)
-            is_sent_back = url in request.meta.get(meta.REDIRECTED_FROM, ())
-            if journal.task.is_done_already(row) and (is_intact or row.outcome not in CURRENT) and not is_sent_back:
+        request.meta.pop(_SAVED_BODY_HASH, None)
+        with self._faults.guard():
+            store = self._open_store()
+            record = store.ledger.record(url)
+            was_converted = bool(record.cached.signature)
+            is_current = was_converted and await call_without_blocking(store.folder, store.is_current, record)
+            lacks_files = isinstance(record.state, Saved | Duplicate) and not is_current
+            if store.run.has_done(record) and not lacks_files and url not in request.meta.get(meta.VIA, ()):
                 return Response(request.url, status=304, flags=[meta.RESUMED])
-            if is_intact:
-                request.meta[_SOURCE_HASH] = row.reading.source_hash
-                if row.reading.etag:
-                    request.headers["If-None-Match"] = row.reading.etag.encode("latin-1")
-                if row.reading.last_modified:
-                    request.headers["If-Modified-Since"] = row.reading.last_modified.encode("latin-1")
+            if is_current:
+                _make_conditional(request, record.cached.validators)
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if (url := _name_of(request)) is None:
+        saved_hash, url = request.meta.get(_SAVED_BODY_HASH), _name_of(request)
+        if saved_hash is None or url is None or response.status not in (200, 304):
             return response
-        if response.status == 200 and request.meta.get(_SOURCE_HASH):
-            fresh = validators_of(response)
-            if fresh.source_hash == request.meta[_SOURCE_HASH]:
-                request.meta[meta.TRUE_STATUS] = 200
-                self._keep_validators(url, fresh)
-                response = Response(response.url, status=304)
-        if meta.URL not in request.meta:
-            self._account_for_guest(url, request, response)
-        return response
-
-    def _keep_validators(self, url: str, fresh: Reading) -> None:
-        """A redeployed site has new validators for the same bytes."""
-        with self.run.guard():
-            task = self.run.journal.task
-            row = task.row(url)
-            if (row.reading.etag, row.reading.last_modified) != (fresh.etag, fresh.last_modified):
-                row.reading.etag, row.reading.last_modified = fresh.etag, fresh.last_modified
-                task.ledger.save(row)
-
-    def _account_for_guest(self, url: str, request: Request, response: Response) -> None:
-        """Another project's callback would not know what to do with a 304, so it is not called."""
-        journal = self.run.journal
-        if response.status == 200:
-            journal.validators[url] = validators_of(response)
-        elif response.status == 304:
-            with self.run.guard():
-                journal.confirm(journal.task.row(url), request.meta.get(meta.TRUE_STATUS, 304), 0)
-            raise IgnoreRequest("the page is unchanged")
+        validators = validators_of(response) if response.status == 200 else Validators()
+        if response.status == 200 and validators.body_hash != saved_hash:
+            return response
+        if meta.URL in request.meta:
+            response.flags.append(meta.UNCHANGED)
+            return response
+        # Another project's callback would not know what to do with a 304, so it is not called.
+        with self._faults.guard():
+            store = self._open_store()
+            store.confirm(Source(url, status=response.status, validators=validators), store.ledger.record(url))
+        raise IgnoreRequest("the page is unchanged")
 
 
 def _name_of(request: Request) -> str | None:
     return request.meta.get(meta.URL) or (page_url(request.url) if request.meta.get(meta.REVALIDATE) else None)
+
+
+def _make_conditional(request: Request, validators: Validators) -> None:
+    request.meta[_SAVED_BODY_HASH] = validators.body_hash
+    if validators.etag:
+        request.headers["If-None-Match"] = validators.etag.encode("latin-1")
+    if validators.last_modified:
+        request.headers["If-Modified-Since"] = validators.last_modified.encode("latin-1")

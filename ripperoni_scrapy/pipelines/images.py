@@ -14,7 +14,9 @@ from twisted.python.failure import Failure
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.exports.local_links import image_urls
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import is_page, media_type
+from ripperoni_scrapy.items import is_page, name_of
+from ripperoni_scrapy.responses import media_type
+from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.layout import image_path
 
 MAX_IMAGE_SIZE = 16 * 1024 * 1024
@@ -32,18 +34,22 @@ class ImagesPipeline(MediaPipeline):
     LOG_FAILED_RESULTS = False
 
     def __init__(self, *, crawler: Crawler) -> None:
-        self._run = Run.of(crawler)
-        if self._run.options.images != "download":
+        run = Run.of(crawler)
+        if run.options.images != "download":
             raise NotConfigured
+        self._saver, self._open_store = run.saver, run.open_store
         super().__init__(crawler=crawler)
         self._handle_statuses(allow_redirects=True)
 
     def get_media_requests(self, item: Any, info: MediaPipeline.SpiderInfo) -> list[Request]:
-        visit = self._run.visit_of(item) if is_page(item) else None
-        if visit is None or visit.row is None:
+        if not (urls := self._image_urls(item)):
             return []
-        own = {meta.SITE: visit.url, meta.JS: False, "download_maxsize": MAX_IMAGE_SIZE, "allow_offsite": True}
-        return [Request(url, meta=own, headers={"Accept": "image/*"}) for url in image_urls(visit.conversion.markdown)]
+        own = {meta.SITE: name_of(item), meta.JS: False, "download_maxsize": MAX_IMAGE_SIZE, "allow_offsite": True}
+        return [Request(url, meta=own, headers={"Accept": "image/*"}) for url in urls]
+
+    def _image_urls(self, item: Any) -> list[str]:
+        page = self._saver.page_of(item) if is_page(item) else None
+        return image_urls(page.markdown) if page else []
 
     def media_to_download(self, request: Request, info: MediaPipeline.SpiderInfo, *, item: Any = None) -> None:
         """Every image is downloaded: its name depends on its bytes."""
@@ -53,7 +59,8 @@ class ImagesPipeline(MediaPipeline):
     ) -> FileInfo:
         path = self.file_path(request, response) if response.status == 200 and response.body else ""
         if path:
-            await self._run.in_folder(self._run.journal.task.folder.write, path, response.body)
+            folder = self._open_store().folder
+            await call_without_blocking(folder, folder.write, path, response.body)
         return FileInfo(url=request.url, path=path, checksum=None, status="downloaded")
 
     def media_failed(self, failure: Failure, request: Request, info: MediaPipeline.SpiderInfo) -> Any:
@@ -69,11 +76,9 @@ class ImagesPipeline(MediaPipeline):
         return image_path(response.body, _EXTENSIONS[declared]) if declared in _EXTENSIONS else ""
 
     def item_completed(self, results: list[FileInfoOrError], item: Any, info: MediaPipeline.SpiderInfo) -> Any:
-        if results and (visit := self._run.visit_of(item)) and visit.row:
-            for url, (_, result) in zip(image_urls(visit.conversion.markdown), results, strict=True):
-                path = result["path"] if isinstance(result, dict) else ""
-                # A failed image keeps its URL, or the copy that an earlier run saved.
-                if saved := path or visit.row.reading.images.get(url):
-                    visit.reading.images[url] = saved
+        if results and (urls := self._image_urls(item)):
+            paths = [result["path"] if isinstance(result, dict) else "" for _, result in results]
+            self._saver.set_images(item, {url: path or None for url, path in zip(urls, paths, strict=True)})
+            for path in paths:
                 self.crawler.stats.inc_value(f"ripperoni/images/{'success' if path else 'error'}")
         return item

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.crawl.frontier import Visit
+from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.crawl.url_list import read_url_list
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import logger
+from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.spiders.arguments import as_url
 from ripperoni_scrapy.spiders.walk import WalkSpider
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.store.store import Store
 
 
 class PagesSpider(WalkSpider):
@@ -21,8 +22,8 @@ class PagesSpider(WalkSpider):
     urls: str | Iterable[str] | None = None
     """The name of a file, "-" for standard input, or in a subclass the URLs themselves."""
 
-    def prepare(self, run: Run) -> None:
-        super().prepare(run)
+    def check_arguments(self, credentials: Credentials) -> None:
+        super().check_arguments(credentials)
         source = self.urls or self.start_urls
         if not source:
             raise SetupError("the argument urls is missing: add -a urls=FILE, or -a urls=- for standard input")
@@ -31,9 +32,8 @@ class PagesSpider(WalkSpider):
         )
         for complaint in complaints:
             logger.warning("%s", complaint)
-        self._urls = [run.credentials.take_from(url) for url in urls]
+        self._urls = [credentials.take_from(url) for url in urls]
 
-    def first_urls(self) -> list[str]:
-        task = self.run.journal.task
-        task.set_first_host(self._urls[0])
-        return self._urls
+    def make_policy(self, store: Store, options: Options) -> Policy:
+        store.names.set_first_host(self._urls[0])
+        return Policy([Visit(url, 0) for url in self._urls], self.max_pages)

@@ -1,32 +1,39 @@
-"""What the bundled spiders share: request each URL once, and account for whatever comes back."""
+"""What the bundled spiders share: they turn a walk's visits into requests, and tell it what came back."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import AsyncIterator, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import AsyncIterator, Iterable
+from typing import Any, ClassVar
 
 from scrapy import Request, Spider, signals
 from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.utils.asyncgen import as_async_generator
 from scrapy.utils.misc import arg_to_iter
 from twisted.python.failure import Failure
 
-from ripperoni_scrapy import meta
-from ripperoni_scrapy.crawl.responses import describe_failure, is_login_redirect, redirect_target, validators_of
-from ripperoni_scrapy.errors import PageError, SetupError
-from ripperoni_scrapy.items import PageItem, is_html, is_page, media_type, name_of, text_of
+from ripperoni_scrapy import meta, responses
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import Source, Validators
+from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.crawl.frontier import Visit
+from ripperoni_scrapy.crawl.policy import Policy
+from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE
+from ripperoni_scrapy.crawl.walk import Walk
+from ripperoni_scrapy.errors import PageError, RipperoniError
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.items import PageItem, is_page, name_of
 from ripperoni_scrapy.logs import logger
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.runtime.rendering import mode_of, needs_browser
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
-from ripperoni_scrapy.store.journal import Visit
-from ripperoni_scrapy.store.page_files import read_page
-from ripperoni_scrapy.store.row import CURRENT, GONE_STATUSES, Outcome, Reading, Row
-from ripperoni_scrapy.store.task import MAX_REDIRECTS
+from ripperoni_scrapy.store.files import read_fields
+from ripperoni_scrapy.store.folder import call_without_blocking
+from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved
+from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.extensions import Run
 
 
 class WalkSpider(Spider):
@@ -39,7 +46,6 @@ class WalkSpider(Spider):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._given = list(kwargs)
-        self._run: Run | None = None
 
     def parse(self, response: Response, **kwargs: Any) -> Any:
         """Called for each HTML page that is new or has changed."""
@@ -48,16 +54,12 @@ class WalkSpider(Spider):
     def request_for(self, url: str, depth: int) -> Request:
         # The walk follows redirects itself, to keep them in scope and to fetch each target once.
         own = {meta.URL: url, meta.DEPTH: depth, "handle_httpstatus_all": True, "dont_redirect": True}
-        return Request(
-            url, self._handle_response, errback=self._handle_failure, meta=own, priority=-depth, dont_filter=True
-        )
+        return Request(url, self._on_response, errback=self._on_failure, meta=own, priority=-depth, dont_filter=True)
 
-    # What the bundled spiders fill in.
+    # What a run asks of its spider.
 
-    def prepare(self, run: Run) -> None:
-        """Check the arguments, before anything is opened."""
-        self._run = run
-        self.crawler.signals.connect(self._on_idle, signals.spider_idle)
+    def check_arguments(self, credentials: Credentials) -> None:
+        """Before anything is opened."""
         declared = [name for name in dir(type(self)) if not name.startswith("_") and not hasattr(WalkSpider, name)]
         own = [name for name in declared if not callable(getattr(type(self), name))]
         reject_unknown(self._given, list(dict.fromkeys((*self.arguments, *own))), self.name)
@@ -70,201 +72,180 @@ class WalkSpider(Spider):
     def default_task(self) -> str:
         return self.name
 
-    def first_urls(self) -> list[str]:
+    def make_policy(self, store: Store, options: Options) -> Policy:
         raise NotImplementedError
 
-    def start_fault(self) -> str | None:
-        return None
-
-    def _requests_from(self, url: str, depth: int, reading: Reading) -> Iterable[Request]:
-        return ()
-
-    def _respell(self, url: str) -> str:
-        return url
-
-    def _fault_of_move(self, url: str, target: str, depth: int) -> str | None:
-        return None
-
-    def _may_redirect(self, target: str, depth: int) -> bool:
-        return True
-
-    def _is_wanted(self, url: str) -> bool:
-        return True
-
-    def _leftovers(self) -> Iterable[Request]:
-        """Requests for when the links have run out."""
-        return ()
-
-    # The walk.
-
-    @property
-    def run(self) -> Run:
-        if self._run is None:
-            raise SetupError(f'the {self.name} spider needs ADDONS = {{"ripperoni_scrapy.Addon": 500}} in the settings')
-        return self._run
-
-    @property
-    def _goes_in_waves(self) -> bool:
-        """Level by level, so that limits are exact and pick the same pages every time."""
-        return self.max_pages is not None
+    # Requests.
 
     async def start(self) -> AsyncIterator[Any]:
-        with self.run.guard():
-            for request in self._schedule(self.first_urls(), 0):
+        run = Run.of(self.crawler)
+        assert run.policy
+        self._store, self._saver, self._faults = run.open_store(), run.saver, run.faults
+        self._converter, self._rendering, self._js = run.converter, run.rendering, run.options.js
+        self._walk = Walk(run.policy, self._store, run.frontier)
+        self._first_url = run.policy.seeds[0].url
+        self.crawler.signals.connect(self._on_idle, signals.spider_idle)
+        with self._faults.guard():
+            for request in self._requests(self._walk.start()):
                 yield request
-
-    def _schedule(self, urls: Iterable[str], depth: int) -> Iterator[Request]:
-        new = self.run.frontier.add(urls, depth, park=self._goes_in_waves)
-        return (self.request_for(url, depth) for url in new if not self._goes_in_waves)
 
     def _on_idle(self) -> None:
-        with self.run.guard():
-            frontier = self.run.frontier
-            is_our_turn = frontier.take_turn()
-            if self.run.journal.task.is_finished():
-                return
-            if not is_our_turn:
-                raise DontCloseSpider
-            room = None if self.max_pages is None else max(0, self.max_pages - frontier.saved_count())
-            requests = self._next_wave(room) or (room != 0 and (list(self._leftovers()) or self._next_wave(room)))
-            if not requests:
-                return
-            for request in requests:
+        visits = None
+        with self._faults.guard():
+            visits = self._walk.idle()
+            for request in self._requests(visits or ()):
                 self.crawler.engine.crawl(request)
-        raise DontCloseSpider
+        if visits is not None:
+            raise DontCloseSpider
 
-    def _next_wave(self, room: int | None) -> list[Request]:
-        return [self.request_for(url, depth) for url, depth in self.run.frontier.release(room)]
+    def _requests(self, visits: Iterable[Visit]) -> Iterable[Request]:
+        for visit in visits:
+            request = self.request_for(visit.url, visit.depth)
+            if visit.is_sitemap:
+                own = {meta.SITEMAP: visit.url, meta.SITE: self._first_url, meta.JS: False}
+                request = request.replace(callback=self._on_sitemap, meta=own | {"download_maxsize": MAX_SITEMAP_SIZE})
+            elif visit.via:
+                request.meta.update({meta.VIA: visit.via, meta.SITE: visit.via[0]})
+            yield request.replace(url=visit.address) if visit.address else request
 
-    def _handle_failure(self, failure: Failure) -> None:
-        if self.crawler.engine.running:  # else the request was cut short, and stays to be done
-            assert failure.value
-            with self.run.guard():
-                self._settle(failure.request, *describe_failure(failure.value))  # type: ignore[attr-defined]
+    # What comes back.
 
-    def _settle(self, request: Request | Response, outcome: Outcome, reason: str, **changes: Any) -> None:
-        status = request.status if isinstance(request, Response) else None
-        self.run.journal.settle(
-            request.meta[meta.URL], outcome, reason, status=status, depth=request.meta[meta.DEPTH], **changes
-        )
+    def _on_sitemap(self, response: Response, **kwargs: Any) -> Iterable[Request]:
+        with self._faults.guard():
+            yield from self._requests(self._walk.sitemap(_visit_of(response), response.url, response.body))
 
-    async def _handle_response(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
-        with self.run.guard():
-            if response.status == 304:
-                outputs = self._reuse(response)
-            elif target := redirect_target(response):
-                outputs = as_async_generator(self._redirect(response, target))
-            elif response.status >= 300 or response.status == 206:
-                self.run.journal.fail(response.meta[meta.URL], response.status, response.meta[meta.DEPTH])
-                return
-            else:
-                outputs = self._read(response, kwargs)
-            async for output in outputs:
-                yield output
+    def _on_failure(self, failure: Failure) -> None:
+        assert failure.value
+        with self._faults.guard():
+            self._fail(_visit_of(failure.request), failure.value)  # type: ignore[attr-defined]
 
-    async def _reuse(self, response: Response) -> AsyncIterator[Any]:
-        """The page is as the ledger has it, so the walk goes on from the stored links."""
-        url, depth = response.meta[meta.URL], response.meta[meta.DEPTH]
-        journal = self.run.journal
-        row = journal.task.row(url)
-        is_resumed = meta.RESUMED in response.flags
-        if is_resumed and row.same_as and (row.reason or "").startswith("moved"):
-            requests = self._redirect(response, row.same_as)
-        elif row.reading.signature and row.status not in GONE_STATUSES:
-            requests = self._requests_from(url, depth, row.reading)
+    def _fail(self, visit: Visit, error: BaseException, status: int | None = None) -> None:
+        if not self.crawler.engine.running:
+            return  # it was cut short, and stays to be done
+        if isinstance(error, HttpError):
+            self._walk.failed(visit, Failed(Reason.HTTP_STATUS, str(error.response.status)), error.response.status)
         else:
-            requests = ()
-        for request in requests:
+            self._walk.failed(visit, responses.state_after(error), status)
+
+    async def _on_response(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
+        visit = _visit_of(response)
+        with self._faults.guard():
+            try:
+                async for output in self._outputs(visit, response, kwargs):
+                    yield output
+            except PageError as error:
+                self._fail(visit, error, response.status)
+            except (RipperoniError, CloseSpider):
+                raise
+            except Exception as error:
+                self._walk.failed(visit, Failed(Reason.INTERNAL_ERROR, f"{error!r:.200}"))
+                raise
+
+    async def _outputs(self, visit: Visit, response: Response, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
+        if meta.RESUMED in response.flags or meta.UNCHANGED in response.flags:
+            for request in self._requests(self._reuse(visit, response)):
+                yield request
+            if self.settings.getdict("FEEDS") and (item := await self._stored_item(visit.url)):
+                yield item
+            return
+        converted = None
+        if _has_page(response):
+            response, converted = await self._read(visit, response)
+        if converted is None:
+            for request in self._requests(self._account_for(visit, response)):
+                yield request
+            return
+        source, page = converted
+        moved_to = page.refresh or (response.url if source.rendered else visit.url.partition("#")[0])
+        if page_url(moved_to) not in (visit.url, None):
+            visits, is_wanted = self._walk.redirected(visit, response.status, moved_to), False
+        else:
+            visits, is_wanted = self._walk.read(source, page)
+        for request in self._requests(visits):
             yield request
-        if is_resumed:
-            self.run.frontier.settle(url, saved=row.outcome in CURRENT)
-        elif row.reading.signature:
-            journal.confirm(row, response.meta.get(meta.TRUE_STATUS, 304), depth)
-        else:
-            journal.fail(url, 304, depth)
-        if self.settings.getdict("FEEDS") and row.has_files and journal.task.row(url).outcome in CURRENT:
-            yield await self._stored_item(row)
-
-    async def _stored_item(self, row: Row) -> PageItem:
-        """A feed is written afresh by each run, so it needs the unchanged pages too."""
-        page = await self.run.in_folder(read_page, self.run.journal.task.folder, row.path)
-        return PageItem({"url": row.url} | {name: value for name, value in page.items() if name in PageItem.fields})
-
-    def _redirect(self, response: Response, location: str) -> Iterable[Request]:
-        url, depth = response.meta[meta.URL], response.meta[meta.DEPTH]
-        chain = [*response.meta.get(meta.REDIRECTED_FROM, ()), url]
-        task = self.run.journal.task
-        if (target := page_url(location)) is None:
-            self._settle(response, "skipped", "redirects to an address that is not http(s)")
-            return
-        target = self._respell(target) if depth else target
-        if is_login_redirect(url, target, response.status):
-            is_expected = depth == 0 or task.row(url).has_files
-            self._settle(response, "failed" if is_expected else "skipped", "redirects to a login page")
-        elif len(chain) > MAX_REDIRECTS or (target not in chain and task.end_of_redirects(target).url == url):
-            self._settle(response, "failed", "too many redirects")
-        elif fault := self._fault_of_move(url, target, depth):
-            self._settle(response, "failed", fault)
-        else:
-            # Sites send a visitor back to the same page, with a session id or after setting a cookie.
-            if target in chain or (self._may_redirect(target, depth) and self.run.frontier.add([target], depth)):
-                request = self.request_for(target, depth)
-                request.meta.update({meta.REDIRECTED_FROM: chain, meta.SITE: chain[0]})
-                yield request.replace(url=location) if target == url and "@" not in location else request
-            if target != url and meta.RESUMED not in response.flags:
-                self._settle(response, "skipped", f"moved to {target}", same_as=target, gone=False)
-
-    async def _read(self, response: Response, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
-        url, depth = response.meta[meta.URL], response.meta[meta.DEPTH]
-        journal = self.run.journal
-        is_rendered = meta.RENDERED in response.flags
-        if (response.body and not is_html(response)) or "download_stopped" in response.flags:
-            self._settle(
-                response, "skipped", f"not HTML: {media_type(response.headers.get('Content-Type')) or 'no type'}"
-            )
-            return
-        try:
-            conversion = await self.run.converter.read(response, url)
-        except PageError as error:
-            self.crawler.stats.inc_value("ripperoni/convert/error")
-            self._settle(response, "failed", str(error))
-            return
-        moved_to = conversion.refresh or (url.partition("#")[0] if not is_rendered else response.url)
-        if page_url(moved_to) not in (url, None):
-            for request in self._redirect(response, moved_to):
-                yield request
-            return
-
-        # A rendered page may change while its shell does not, so it gets nothing to be revalidated by.
-        reading = Reading() if is_rendered else validators_of(response)
-        visit = Visit(url, text_of(response), conversion, response.status, depth, is_rendered, reading)
-        refusal = journal.refusal(visit)
-        if refusal is None or refusal[0] == "skipped":
-            for request in self._requests_from(url, depth, reading):
-                yield request
-        if refusal:
-            self._settle(response, *refusal)
-        elif not self._is_wanted(url):
-            self._settle(response, "skipped", "left out by include or exclude")
-        else:
-            journal.visits[url] = visit
-            async for output in self._call_parse(response, visit, kwargs):
+        if is_wanted:
+            async for output in self._parse_page(response, source, page, kwargs):
                 yield output
 
-    async def _call_parse(self, response: Response, visit: Visit, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
-        has_page = False
+    def _reuse(self, visit: Visit, response: Response) -> list[Visit]:
+        if meta.RESUMED in response.flags:
+            return self._walk.done_already(visit)
+        validators = responses.validators_of(response) if response.status == 200 else Validators()
+        return self._walk.unchanged(Source(visit.url, status=response.status, validators=validators, depth=visit.depth))
+
+    async def _stored_item(self, url: str) -> PageItem | None:
+        """A feed is written afresh by each run, so it needs the unchanged pages too."""
+        folder, record = self._store.folder, self._store.ledger.record(url)
+        if not isinstance(record.state, Saved):
+            return None
+        fields = await call_without_blocking(folder, read_fields, folder, record.path)
+        return PageItem({"url": url} | {name: value for name, value in fields.items() if name in PageItem.fields})
+
+    def _account_for(self, visit: Visit, response: Response) -> list[Visit]:
+        """A response that holds no page."""
+        if responses.is_redirect(response):
+            return self._walk.redirected(visit, response.status, responses.redirect_target(response))
+        if _is_success(response):
+            kind = responses.media_type(response.headers.get("Content-Type")) or "no type"
+            self._walk.failed(visit, LeftOut(Reason.NOT_HTML, kind), response.status)
+        else:
+            self._walk.failed(visit, Failed(Reason.HTTP_STATUS, str(response.status)), response.status)
+        return []
+
+    async def _read(self, visit: Visit, response: Response) -> tuple[Response, tuple[Source, Page] | None]:
+        """Convert the page, rendering it first if it needs that. A script may turn it into a redirect or an error."""
+        assert response.request
+        mode = mode_of(response.request, response, self._js)
+        converted = None if mode == "always" else await self._convert(visit, response)
+        if converted and not (mode == "auto" and needs_browser(converted[1])):
+            return response, converted
+        with self._converter.in_backlog():
+            rendered = await self._rendering.render(response.request, response, converted[1] if converted else None)
+        if rendered is response:
+            return response, converted
+        return rendered, await self._convert(visit, rendered) if _has_page(rendered) else None
+
+    async def _convert(self, visit: Visit, response: Response) -> tuple[Source, Page]:
+        source = responses.source_of(response, visit.url, visit.depth)
+        try:
+            return source, await self._converter.convert(source)
+        except PageError:
+            self.crawler.stats.inc_value("ripperoni/convert/error")
+            raise
+
+    async def _parse_page(
+        self, response: Response, source: Source, page: Page, kwargs: dict[str, Any]
+    ) -> AsyncIterator[Any]:
+        state: LeftOut | Failed = LeftOut(Reason.NO_ITEM)
+        has_item = False
         try:
             result = self.parse(response, **kwargs)
             result = await result if inspect.iscoroutine(result) else result
             async for output in as_async_generator(result if inspect.isasyncgen(result) else arg_to_iter(result)):
-                has_page = has_page or (is_page(output) and name_of(output) == visit.url)
+                if is_page(output) and name_of(output) == source.url:
+                    has_item = True
+                    self._saver.attach(output, source, page)
                 yield output
         except CloseSpider:
             raise
         except Exception as error:
-            logger.exception("parse() failed on %s", visit.url)
-            if not has_page:
-                self._settle(response, "failed", f"parse() raised {error!r:.200}")
-        else:
-            if not has_page:
-                self._settle(response, "skipped", "parse() yielded no page")
+            logger.exception("parse() failed on %s", source.url)
+            state = Failed(Reason.PARSE_RAISED, f"{error!r:.200}")
+        if not has_item:
+            self._store.settle(source, state)
+
+
+def _visit_of(message: Request | Response) -> Visit:
+    own = message.meta
+    if meta.SITEMAP in own:
+        return Visit(own[meta.SITEMAP], 0, is_sitemap=True)
+    return Visit(own[meta.URL], own[meta.DEPTH], via=tuple(own.get(meta.VIA, ())))
+
+
+def _is_success(response: Response) -> bool:
+    return response.status < 300 and response.status != 206
+
+
+def _has_page(response: Response) -> bool:
+    is_whole = "download_stopped" not in response.flags
+    return _is_success(response) and is_whole and (not response.body or responses.is_html(response))

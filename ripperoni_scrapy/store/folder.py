@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 import filecmp
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from ripperoni_scrapy.store.layout import STATE
 
@@ -41,6 +42,13 @@ class Folder(Protocol):
 
     def sweep(self) -> None:
         """Remove what writes that were cut short left behind."""
+
+
+async def call_without_blocking(folder: Folder, function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call something that reads or writes the folder: at once if it is local, else in a thread."""
+    if folder.is_remote:
+        return await asyncio.to_thread(function, *arguments)
+    return function(*arguments)
 
 
 class LocalFolder:

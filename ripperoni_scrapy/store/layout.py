@@ -7,6 +7,7 @@ import unicodedata
 from urllib.parse import unquote, unquote_plus, urlsplit
 
 from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.urls import host_of
 
 STATE = ".ripperoni"
 MANIFEST = "manifest.jsonl"
@@ -37,11 +38,6 @@ def slug(text: str) -> str:
     return name
 
 
-def host_of(url: str) -> str:
-    """The host with its port, where `www.` makes no difference."""
-    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
-
-
 def stem_for(url: str, first_host: str) -> str:
     """The path that the URL's files would have, without a suffix. Two URLs can want the same one."""
     parts = urlsplit(url)
@@ -63,9 +59,9 @@ def stem_for(url: str, first_host: str) -> str:
     return folder + name
 
 
-def collision_key(stem: str) -> str:
-    """Equal for two paths that some file system takes for the same."""
-    return unicodedata.normalize("NFD", stem).casefold().upper()
+def collision_key(path: str) -> str:
+    """Equal for two paths of a .md that some file system takes for the same."""
+    return unicodedata.normalize("NFD", path.removesuffix(".md")).casefold().upper()
 
 
 def sibling(path: str, suffix: str) -> str:

@@ -1,23 +1,25 @@
-"""The ledger: a row for each URL, the owner of each path, and facts about the task."""
+"""The ledger: a record for each URL, the owner of each path, and facts about the task."""
 
 from __future__ import annotations
 
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
 from ripperoni_scrapy.errors import StorageError
-from ripperoni_scrapy.store.row import Row
+from ripperoni_scrapy.store.record import PageRecord
 
 Table = Literal["pages", "paths", "facts"]
 TABLES: tuple[Table, ...] = ("pages", "paths", "facts")
 BATCH = 500
+MAX_REDIRECTS = 10
 
-_decode_row = msgspec.json.Decoder(Row).decode
+_decode_record = msgspec.json.Decoder(PageRecord).decode
 
 
 class Ledger(ABC):
@@ -43,35 +45,75 @@ class Ledger(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def pages_after(self, url: str) -> list[str]:
-        """The next `BATCH` rows, in URL order."""
+    def pages_after(self, url: str) -> list[tuple[str, str]]:
+        """The next `BATCH` URLs in order, each with its stored record."""
 
-    def row(self, url: str) -> Row | None:
-        stored = self.get("pages", url)
-        return _decode_row(stored) if stored else None
+    def seal(self) -> None:
+        """Give each table an entry under the empty key, by which to notice that a table has been lost."""
+        for table in TABLES:
+            self.put(table, "", "sealed")
 
-    def save(self, row: Row) -> None:
-        self.put("pages", row.url, msgspec.json.encode(row).decode())
+    def is_whole(self) -> bool:
+        return all(self.get(table, "") for table in TABLES)
 
-    def rows(self) -> Iterator[Row]:
-        url = ""
-        while batch := self.pages_after(url):
-            for stored in batch:
-                url = (row := _decode_row(stored)).url
-                yield row
+    def fact(self, name: str) -> str | None:
+        return self.get("facts", name)
+
+    def set_fact(self, name: str, value: str) -> None:
+        self.put("facts", name, value)
+
+    def record(self, url: str) -> PageRecord:
+        """A blank one, for a URL that the ledger does not know."""
+        return _read_record(url, self.get("pages", url))
+
+    def save(self, record: PageRecord) -> None:
+        self.put("pages", record.url, msgspec.json.encode(record).decode())
+
+    def records(self) -> Iterator[PageRecord]:
+        return (_read_record(url, stored) for url, stored in self.stored_pages())
+
+    def stored_pages(self) -> Iterator[tuple[str, str]]:
+        last = ""
+        while batch := self.pages_after(last):
+            yield from batch
+            last = batch[-1][0]
+
+    def aliases_from(self, record: PageRecord) -> Iterator[PageRecord]:
+        """The record, and then each that its redirects and duplicates lead to."""
+        yield record
+        for _ in range(MAX_REDIRECTS):
+            if record.alias_of is None:
+                return
+            record = self.record(record.alias_of)
+            yield record
+
+    def end_of_aliases(self, record: PageRecord) -> PageRecord:
+        return list(self.aliases_from(record))[-1]
+
+
+def _read_record(url: str, stored: str | None) -> PageRecord:
+    if stored:
+        with suppress(msgspec.DecodeError):  # a damaged record costs its page one more conversion
+            return _decode_record(stored)
+    return PageRecord(url)
 
 
 class SqliteLedger(Ledger):
     def __init__(self, path: Path) -> None:
         self._path = path
-        try:
-            self._open()
-        except StorageError as error:
-            if getattr(error.__cause__, "sqlite_errorname", "") not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-                raise
+        if not self._open_sound():
             self.close()
             path.replace(path.with_suffix(".damaged"))  # the task then recovers from its files
             self._open()
+
+    def _open_sound(self) -> bool:
+        try:
+            self._open()
+            return self._execute("PRAGMA quick_check(1)") == [("ok",)]
+        except StorageError as error:
+            if getattr(error.__cause__, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+                return False
+            raise
 
     def _open(self) -> None:
         # Whole-task outputs are written in a thread, while nothing else uses the ledger.
@@ -88,7 +130,9 @@ class SqliteLedger(Ledger):
         return found[0][0] if found else None
 
     def put(self, table: Table, key: str, value: str) -> None:
-        self._execute(f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value", key, value)
+        self._execute(
+            f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value
+        )
 
     def put_first(self, table: Table, key: str, value: str) -> str:
         if (present := self.get(table, key)) is not None:
@@ -106,11 +150,8 @@ class SqliteLedger(Ledger):
     def close(self) -> None:
         self._database.close()
 
-    def pages_after(self, url: str) -> list[str]:
-        return [
-            value
-            for (value,) in self._execute(f"SELECT value FROM pages WHERE key > ? ORDER BY key LIMIT {BATCH}", url)
-        ]
+    def pages_after(self, url: str) -> list[tuple[str, str]]:
+        return self._execute(f"SELECT key, value FROM pages WHERE key > ? ORDER BY key LIMIT {BATCH}", url)
 
     def _execute(self, statement: str, *values: str) -> list[Any]:
         try:

@@ -1,36 +1,94 @@
-"""Read back from a task's files which URL owns which path, for when the ledger is lost."""
+"""Bring a ledger into line with its task's files, when it is new, damaged, or was not the last to write them."""
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from ripperoni_scrapy.hashes import full_hash
+from ripperoni_scrapy.store.files import read_saved
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.layout import MANIFEST
-from ripperoni_scrapy.store.manifest import Entry
+from ripperoni_scrapy.store.layout import MANIFEST, STATE, collision_key, sibling, stem_for
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.manifest import MANIFEST_HASH, Entry
+from ripperoni_scrapy.store.record import Cached, Copy
+from ripperoni_scrapy.urls import host_of
+
+_LEDGER_ID = f"{STATE}/ledger-id"
 
 
-class _PageRecord(msgspec.Struct):
-    format: int
+class FoundPage(NamedTuple):
     url: str
-    content_hash: str
-    title: str | None = None
+    path: str
+    copy: Copy
 
 
-def pages_in(folder: Folder) -> Iterator[tuple[str, str, str | None]]:
-    """The URL, .md path and title of each page that we wrote."""
+def reconcile(folder: Folder, ledger: Ledger) -> None:
+    """The files are the truth. What the ledger knows beyond them, such as validators, stays where they agree."""
+    # A cache or a backup brings the state folder back as a whole, so one witness has to lie outside it.
+    manifest_hash = full_hash(folder.read(MANIFEST) or b"")
+    was_last_writer = (ledger.fact("id") or "").encode() == folder.read(_LEDGER_ID)
+    if was_last_writer and ledger.fact(MANIFEST_HASH) == manifest_hash:
+        return
+    found = set()
+    for page in pages_in(folder):
+        if page.path not in found:
+            found.add(page.path)
+            _register(page, folder, ledger)
+    for record in ledger.records():
+        if record.path and record.copy and record.path not in found and not folder.exists(record.path):
+            ledger.save(replace(record, copy=None, cached=Cached()))
+    ledger.set_fact(MANIFEST_HASH, manifest_hash)
+
+
+def sign(folder: Folder, ledger: Ledger) -> None:
+    """Note that this ledger, as it is now, is the one that writes to the folder."""
+    identifier = secrets.token_hex(8)
+    folder.write(_LEDGER_ID, identifier.encode())
+    ledger.set_fact("id", identifier)
+
+
+def pages_in(folder: Folder) -> Iterator[FoundPage]:
+    """Each page that we wrote."""
     markdown_files = set()
     for path in folder.walk():
         if path.endswith(".md"):
             markdown_files.add(path)
-        elif path.endswith(".json"):
-            with suppress(msgspec.DecodeError, RecursionError):
-                record = msgspec.json.decode(folder.read(path) or b"", type=_PageRecord)
-                yield record.url, path.removesuffix(".json") + ".md", record.title
+        elif path.endswith(".json") and (saved := read_saved(folder, path)):
+            copy = Copy(
+                (".md", ".json"), saved.digest, title=saved.title, description=saved.metadata.get("description")
+            )
+            yield FoundPage(saved.url, path.removesuffix(".json") + ".md", copy)
     for line in (folder.read(MANIFEST) or b"").splitlines():  # all there is when the JSON writer is off
         with suppress(msgspec.DecodeError):
             entry = msgspec.json.decode(line, type=Entry)
             if entry.path and entry.path in markdown_files:
-                yield entry.url, entry.path, None
+                yield FoundPage(entry.url, entry.path, Copy((".md",)))
+
+
+def _register(page: FoundPage, folder: Folder, ledger: Ledger) -> None:
+    record = ledger.record(page.url)
+    if record.path not in (None, page.path) and folder.exists(sibling(record.path, ".json")):
+        return  # a second copy, as a user may make
+    if record.path != page.path:
+        _transfer_path(page, ledger)
+        ledger.save(replace(record, path=page.path, copy=page.copy, cached=Cached()))
+    elif record.copy and page.copy.digest not in (None, record.copy.digest):
+        # A migrated record has no digest yet. Any other that differs is about files that have been replaced.
+        cached = Cached() if record.copy.digest else record.cached
+        ledger.save(replace(record, copy=replace(record.copy, digest=page.copy.digest), cached=cached))
+    if not ledger.fact("first host") and page.path.startswith(stem_for(page.url, host_of(page.url))):
+        ledger.set_fact("first host", host_of(page.url))
+
+
+def _transfer_path(page: FoundPage, ledger: Ledger) -> None:
+    key = collision_key(page.path)
+    owner = ledger.record(ledger.get("paths", key) or page.url)
+    if owner.url != page.url and owner.path == page.path:
+        ledger.save(replace(owner, path=None, copy=None))
+    ledger.put("paths", key, page.url)

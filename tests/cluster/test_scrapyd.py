@@ -19,7 +19,7 @@ def sign(tree):
 
 def test_the_project_deploys_and_runs_from_its_egg(site, crawl):
     site.grow(30)
-    site.pages["/"] = page("Home", "/p/0").replace("<head>", '<head><meta property="og:type" content="article">')
+    site.pages["/"] = page("Home", "/p/0").replace("</main>", "<div class=share></div></main>")
     project = crawl.cwd / "project"
     shutil.copytree(ROOT / "ripperoni_scrapy", project / "ripperoni_scrapy")
     for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md"):

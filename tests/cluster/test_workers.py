@@ -9,6 +9,7 @@ import redis
 
 from tests.crawling import Crawler, wait_for
 from tests.server import Reply, page
+from tests.store import format_1
 
 OUTPUTS = {"LINKS": "local", "CHUNKS": True, "LLMS_TXT": True}
 
@@ -132,3 +133,25 @@ def test_a_bucket_gets_the_same_files(site, crawl, alone, bucket, redis_server, 
 
     shutil.rmtree(crawl.cwd / "state", ignore_errors=True)  # as on another machine
     assert "13 unchanged" in crawl(site.url, **options).log
+
+
+def test_format_1_opens_in_redis(site, crawl, redis_server):
+    tables = format_1.restore(crawl.task, site.url)
+    prefix = f"ripperoni:{crawl.read('.ripperoni/task')}"
+    with redis.Redis(port=redis_server.port) as client:
+        for name, entries in tables.items():
+            client.hset(f"{prefix}:{name}", mapping=entries)
+        client.zadd(f"{prefix}:pages:order", dict.fromkeys(tables["pages"], 0))
+        format_1.check_next_run(site, crawl, REDIS_URL=redis_server.url)
+        assert client.hget(f"{prefix}:facts", "run") == b"3"
+
+
+@pytest.mark.parametrize("key", ["pages", "pages:order", "paths", "facts"])
+def test_an_evicted_key_is_rebuilt_from_the_files(site, crawl, redis_server, key):
+    site.grow(3)
+    crawl(site.url, REDIS_URL=redis_server.url, LLMS_TXT=True)
+    before = crawl.contents()
+    with redis.Redis(port=redis_server.port) as client:
+        assert client.delete(f"ripperoni:{crawl.read('.ripperoni/task')}:{key}")
+    crawl(site.url, REDIS_URL=redis_server.url, LLMS_TXT=True)
+    assert (crawl.contents(), Counter(crawl.outcomes(site).values())) == (before, {"unchanged": 4})

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,15 @@ def test_convert_a_folder(ripperoni, crawl):
     assert crawl.files() == ["guide/dough.md", "guide/oven.md", "index.md"]
     assert crawl.record("guide/oven.json")["title"].startswith("Oven")
     assert ripperoni("convert", SAMPLE, "--task", "t").startswith("3 unchanged")
+
+
+def test_converting_a_folder_prunes_its_own_pages_only(ripperoni, crawl, tmp_path):
+    shutil.copytree(SAMPLE, tmp_path / "one")
+    ripperoni("convert", SAMPLE / "guide", "--task", "t")
+    ripperoni("convert", "one", "--task", "t")
+    (tmp_path / "one/guide/oven.html").unlink()
+    assert "1 removed" in ripperoni("convert", "one", "--task", "t", "--prune")
+    assert crawl.files() == ["dough.md", "guide/dough.md", "index.md", "oven.md"]
 
 
 def test_symbols_and_query(ripperoni):

@@ -6,11 +6,12 @@ import turbohtml
 import yaml
 
 from ripperoni_scrapy import MarkdownConverter
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.exports.chunks import chunks_of
-from ripperoni_scrapy.store.page_files import front_matter, split_front_matter
+from ripperoni_scrapy.store.files import front_matter, split_front_matter
+from tests.document.test_markdown_round_trip import Trees
 from tests.rendering import render
 from tests.server import Reply, page, redirect
-from tests.test_markdown_round_trip import Trees
 
 EVERYTHING = {"FRONT_MATTER": True, "LINKS": "local", "IMAGES": "download", "CHUNKS": True, "LLMS_TXT": True}
 
@@ -103,7 +104,7 @@ def test_outputs_can_be_added_without_fetching_again(manual, crawl):
 
 @pytest.mark.parametrize("title", ['a: "b" #c', "yes", "- x\n---\ny", "\\ \u2028 \x85 😀", "{{ x }}", "2024-01-01"])
 def test_front_matter_holds_any_title(title):
-    above, below = split_front_matter(front_matter({"url": "https://example.com/", "title": title}) + "text")
+    above, below = split_front_matter(front_matter("https://example.com/", Page(markdown="", title=title)) + "text")
     assert (yaml.safe_load(above.removesuffix("---\n\n")), below) == (
         {"title": title, "source_url": "https://example.com/"},
         "text",

@@ -72,7 +72,7 @@ class Listener:
     )
     log = crawl(site.url, scrapy={"EXTENSIONS": {"listener.Listener": 0}}).log
 
-    expected = {"/": "changed", "/a": "changed", "/b": "skipped", "/c": "removed", "/d": "removed", "/e": "new"}
+    expected = {"/": "unchanged", "/a": "changed", "/b": "skipped", "/c": "removed", "/d": "removed", "/e": "new"}
     assert crawl.outcomes(site) == expected
     assert crawl.manifest(site)["/b"]["reason"] == f"moved to {site.url}/e"
     assert "settled removed c.md" in log
@@ -81,7 +81,7 @@ class Listener:
     (crawl.task / "notes.md").write_text("mine")
     site.pages |= {"/notes": page("Notes"), "/": page("Home", "notes")}
     crawl(site.url, PRUNE=True)
-    assert not {"c.md", "c.json", "d.md"} & set(crawl.files("*"))
+    assert not {"b.md", "c.md", "c.json", "d.md"} & set(crawl.files("*"))
     assert crawl.read("notes.md") == "mine"
 
 

@@ -10,7 +10,8 @@ from ripperoni_scrapy import Document, MarkdownConverter
 from tests.rendering import render
 
 CASES = [
-    json.loads(line) for line in (Path(__file__).parent / "data/markdown-cases.jsonl").read_text("utf-8").splitlines()
+    json.loads(line)
+    for line in (Path(__file__).parent.parent / "data/markdown-cases.jsonl").read_text("utf-8").splitlines()
 ]
 
 

@@ -3,6 +3,7 @@ import random
 import resource
 import signal
 import sqlite3
+import time
 from collections import Counter
 from contextlib import closing
 
@@ -54,7 +55,7 @@ def test_a_long_abandoned_run_is_revalidated(site, crawl):
     site.grow(400)
     stop_after(200, site, crawl, signal.SIGKILL)
     with closing(sqlite3.connect(crawl.task / ".ripperoni/ledger.sqlite")) as ledger, ledger:
-        ledger.execute("UPDATE pages SET value = json_set(value, '$.time', 1)")
+        ledger.execute("UPDATE pages SET value = json_set(value, '$.time', 1) WHERE key != ''")
     site.hits.clear()
     crawl(site.url)
     assert len(site.page_hits()) == 401
@@ -88,3 +89,30 @@ def test_a_second_run_on_the_task_exits_at_once(site, crawl):
         first.kill()
     assert "another run is already writing to output/t" in log
     assert len(site.hits_on("/")) == 1
+
+
+def test_a_second_ctrl_c_ends_the_run(site, crawl):
+    site.pages |= {f"/{n}": Reply(page("Slow"), delay=60) for n in range(30)} | {"/": page("Home", *range(30))}
+    with crawl.start(site.url) as process:
+        wait_for(lambda: len(site.page_hits()) > 3)
+        for _ in range(2):
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.3)
+        try:
+            assert process.wait(30) == 1
+        finally:
+            process.kill()
+
+
+def test_an_image_that_was_cut_off_or_failed_is_fetched_by_the_next_run(site, crawl):
+    site.pages["/"] = page("Home", *range(20))
+    for number in range(20):
+        site.pages[f"/{number}"] = page(f"Page {number}", body=f"<img src=/{number}.png>")
+        site.pages[f"/{number}.png"] = Reply(str(number), type="image/png", delay=0.1)
+    site.pages["/0.png"] = [None, site.pages["/0.png"]]
+    process = crawl.start(site.url, IMAGES="download")
+    wait_for(lambda: site.hits_on("/0.png"))
+    process.send_signal(signal.SIGINT)
+    crawl.wait(process, expect=1)
+    crawl(site.url, IMAGES="download")
+    assert len(crawl.files("*.png")) == 20

@@ -6,9 +6,10 @@ import pytest
 import yaml
 
 from ripperoni_scrapy import Document
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.document import page as page_module
 from ripperoni_scrapy.document.metadata.written_dates import read_date
-from ripperoni_scrapy.store.page_files import front_matter, split_front_matter
+from ripperoni_scrapy.store.files import front_matter, split_front_matter
 
 PROSE = "<p>" + "Heat the kiln slowly, for clay that is still wet will burst when the water in it boils. " * 3 + "</p>"
 
@@ -244,7 +245,7 @@ def test_tags():
 
 def test_front_matter_holds_any_tags():
     tags = ["a: b", '"]', "x\u2028y"]
-    above, below = split_front_matter(front_matter({"url": "u", "metadata": {"tags": tags}}) + "text")
+    above, below = split_front_matter(front_matter("u", Page(markdown="", metadata={"tags": tags})) + "text")
     assert (yaml.safe_load(above.strip("-\n"))["tags"], below) == (tags, "text")
 
 

@@ -1,0 +1,27 @@
+"""The anchors that GitHub gives a Markdown file's headings."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+
+from ripperoni_scrapy.convert.markdown_blocks import blocks_of, read_heading
+
+
+def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, str]:
+    """From the page's own fragments to the anchors that GitHub gives the Markdown's headings."""
+    anchors: dict[int, str] = {}
+    uses: Counter[str] = Counter()
+    for block in blocks_of(markdown):
+        if block.kind == "heading":
+            text = read_heading(markdown[block.start : block.end])[1].lower()
+            anchor = name = "".join(c for c in text if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(
+                " ", "-"
+            )
+            while anchor in uses:
+                uses[name] += 1
+                anchor = f"{name}-{uses[name]}"
+            uses[anchor] = 0
+            anchors[block.line] = anchor
+    return {fragment: anchors[line] for fragment, line in heading_lines.items() if anchors.get(line)}

@@ -1,0 +1,49 @@
+"""What converting a source gives."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+from ripperoni_scrapy.document.content.choice import DOUBTFUL
+from ripperoni_scrapy.document.placeholders import Placeholder
+
+
+class Traits(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a crawl needs to know of a page. The ledger keeps it, since a 304 has no body."""
+
+    links: list[str] = []
+    text_hash: str = ""
+    """The same for pages that differ only in where their links lead."""
+    shape_hash: str = ""
+    """The same for short pages at dated URLs that differ only in numbers and dates, too."""
+
+
+class Page(msgspec.Struct, frozen=True, kw_only=True):
+    markdown: str
+    title: str | None = None
+    metadata: dict[str, Any] = {}
+    symbols: list[dict[str, Any]] = []
+    links: list[str] = []
+    extraction: dict[str, Any] = {}
+    data: dict[str, Any] = {}
+    tree: bytes | None = None
+    """As JSON, which unlike pickle takes the full depth."""
+
+    traits: Traits = Traits()
+    anchors: dict[str, str] = {}
+    """From the source's fragments to the Markdown's."""
+    images: dict[str, str | None] = {}
+    """From an image's URL to its path in the task, or to None if its download failed."""
+    refresh: str | None = None
+    """Where the page sends its reader straight away."""
+    placeholder: Placeholder | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.extraction.get("confidence", 1) < DOUBTFUL)
+
+    @property
+    def is_placeholder(self) -> bool:
+        return self.placeholder not in (None, "partial")

@@ -1,0 +1,29 @@
+"""What was fetched or read."""
+
+from __future__ import annotations
+
+import msgspec
+
+HTML, XHTML = "text/html", "application/xhtml+xml"
+
+
+class Validators(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What tells, next time, that the source has not changed."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+    body_hash: str = ""
+
+
+class Source(msgspec.Struct, frozen=True):
+    """A URL that gave no page has a source too, with no body."""
+
+    url: str
+    body: str | bytes = b""
+    """Text, where whoever fetched it knew its encoding."""
+    media_type: str = HTML
+    status: int | None = None
+    validators: Validators = Validators()
+    rendered: bool = False
+    depth: int = 0
+    """Links from the start page."""

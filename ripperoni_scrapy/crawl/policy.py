@@ -1,0 +1,55 @@
+"""A crawl policy says what to fetch and what to keep. The base class is the simplest: these URLs, and no others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.crawl.frontier import Visit
+from ripperoni_scrapy.store.states import Failed, LeftOut
+
+
+class Policy:
+    def __init__(self, seeds: list[Visit], max_pages: int | None) -> None:
+        self.seeds, self.max_pages = seeds, max_pages
+
+    @property
+    def goes_by_level(self) -> bool:
+        """Whether to finish each depth before the next, so that limits are exact and pick the same pages each time."""
+        return self.max_pages is not None
+
+    def links(self, source: Source, traits: Traits) -> Iterable[Visit]:
+        """Where to go from a page."""
+        return ()
+
+    def sitemap_entries(self, url: str, body: bytes) -> Iterable[Visit]:
+        return ()
+
+    def leftovers(self) -> Iterable[Visit]:
+        """Where to go when the links have run out."""
+        return ()
+
+    def normalize(self, url: str) -> str:
+        """A redirect's target as this site spells its own URLs."""
+        return url
+
+    def follows_redirect(self, visit: Visit, target: str) -> bool:
+        return True
+
+    def fault_of_redirect(self, visit: Visit, target: str) -> Failed | None:
+        return None
+
+    def exclusion(self, source: Source) -> LeftOut | None:
+        """Why a page that was fetched is not wanted."""
+        return None
+
+    def sitemap_failed(self, url: str, state: LeftOut | Failed, status: int | None) -> None:
+        """Only a policy that asks for sitemaps has a use for this."""
+
+    def start_fault(self) -> str | None:
+        """Why the walk never saw the site."""
+        return None
+
+    def summary(self) -> Iterable[str]:
+        return ()

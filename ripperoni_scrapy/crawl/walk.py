@@ -1,0 +1,151 @@
+"""A walk requests each URL once, and sees to it that each gets one outcome. It is told what came back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.crawl.frontier import Frontier, Visit
+from ripperoni_scrapy.crawl.policy import Policy
+from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, LeftOut, Reason, Redirected, Saved
+from ripperoni_scrapy.store.store import Store
+from ripperoni_scrapy.urls import page_url
+
+_TEMPORARY = (302, 303, 307)
+_LOGIN_PAGE = re.compile(
+    r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE
+)
+_LOGIN_FLOW = re.compile(
+    r"(?:log-?in|sign-?in|auth|sso|saml).*[?&](?:next|return|redirect|continue|client_id|saml)", re.IGNORECASE
+)
+
+
+class Walk:
+    """Each method gives the visits to request next."""
+
+    def __init__(self, policy: Policy, store: Store, frontier: Frontier) -> None:
+        self._policy, self._store, self._ledger, self._frontier = policy, store, store.ledger, frontier
+        store.listeners.append(self._mark_done)
+
+    def start(self) -> list[Visit]:
+        return self._schedule(self._policy.seeds)
+
+    def read(self, source: Source, page: Page) -> tuple[list[Visit], bool]:
+        """Also whether the page is to be saved. If it is not, it has its outcome."""
+        refusal = self._store.refusal(source, page)
+        visits = [] if isinstance(refusal, Failed) else self._schedule(self._policy.links(source, page.traits))
+        if state := refusal or self._policy.exclusion(source):
+            self._store.settle(source, state)
+        return visits, state is None
+
+    def unchanged(self, source: Source) -> list[Visit]:
+        """The page is as the ledger has it, so the walk goes on from the stored links."""
+        record = self._ledger.record(source.url)
+        visits = self._schedule(self._policy.links(source, record.cached.traits))
+        self._store.confirm(source, record)
+        return visits
+
+    def done_already(self, visit: Visit) -> list[Visit]:
+        """The broken run that this one resumes gave the URL its outcome."""
+        record = self._ledger.record(visit.url)
+        if isinstance(record.state, Redirected):
+            visits = self._follow(visit, record.state.target)
+        elif record.status in GONE_STATUSES:
+            visits = []
+        else:
+            visits = self._schedule(self._policy.links(Source(visit.url, depth=visit.depth), record.cached.traits))
+        self._mark_done(record)
+        return visits
+
+    def redirected(self, visit: Visit, status: int, location: str | None) -> list[Visit]:
+        """A `location` of None is one that cannot be read."""
+        source = Source(visit.url, status=status, depth=visit.depth)
+        target = page_url(location) if location else None
+        if location is None or target is None:
+            self._store.settle(source, (LeftOut if location else Failed)(Reason.BAD_REDIRECT))
+            return []
+        if visit.depth > 0:
+            target = self._policy.normalize(target)
+        if fault := self._fault_of_redirect(visit, status, target):
+            self._store.settle(source, fault)
+            return []
+        if target == visit.url:  # sites send a visitor back, with a session id or after setting a cookie
+            return [visit._replace(via=(*visit.via, visit.url), address=None if "@" in location else location)]
+        visits = self._follow(visit, target)
+        self._store.settle(source, Redirected(target, is_permanent=status not in _TEMPORARY))
+        return visits
+
+    def _follow(self, visit: Visit, target: str) -> list[Visit]:
+        onward = Visit(target, visit.depth, via=(*visit.via, visit.url))
+        if target in visit.via:
+            return [onward] if len(visit.via) <= MAX_REDIRECTS else []
+        return self._frontier.add([onward]) if self._policy.follows_redirect(visit, target) else []
+
+    def _fault_of_redirect(self, visit: Visit, status: int, target: str) -> LeftOut | Failed | None:
+        if _leads_to_login(visit.url, target, status):
+            is_needed = visit.depth == 0 or self._ledger.record(visit.url).copy is not None
+            return (Failed if is_needed else LeftOut)(Reason.LOGIN_REDIRECT)
+        if len(visit.via) >= MAX_REDIRECTS or self._closes_loop(visit, target):
+            return Failed(Reason.REDIRECT_LOOP)
+        return self._policy.fault_of_redirect(visit, target)
+
+    def _closes_loop(self, visit: Visit, target: str) -> bool:
+        """Whether redirects that other visits of this run have met lead back here."""
+        if target == visit.url or target in visit.via:
+            return False
+        for record in self._ledger.aliases_from(self._ledger.record(target)):
+            if record.url == visit.url:
+                return True
+            if record.run != self._store.run.number or not isinstance(record.state, Redirected):
+                break
+        return False
+
+    def failed(self, visit: Visit, state: LeftOut | Failed, status: int | None = None) -> None:
+        if visit.is_sitemap:
+            self._policy.sitemap_failed(visit.url, state, status)
+            self._frontier.mark_done(visit.key, saved=False)
+        else:
+            self._store.settle(Source(visit.url, status=status, depth=visit.depth), state)
+
+    def sitemap(self, visit: Visit, reached: str, body: bytes) -> list[Visit]:
+        visits = self._schedule(self._policy.sitemap_entries(reached, body))
+        self._frontier.mark_done(visit.key, saved=False)
+        return visits
+
+    def idle(self) -> list[Visit] | None:
+        """Nothing is under way in this process. None means that the walk is over."""
+        is_our_turn = self._frontier.take_turn()
+        if self._store.run.is_finished():
+            return None
+        if not is_our_turn:
+            return []
+        max_pages = self._policy.max_pages
+        room = None if max_pages is None else max(0, max_pages - self._frontier.saved_count())
+        visits = self._release(room)
+        if not visits and room != 0:
+            visits = self._schedule(self._policy.leftovers()) or self._release(room)
+        return visits or None
+
+    def _release(self, room: int | None) -> list[Visit]:
+        waiting, unanswered = self._frontier.release(room)
+        for visit in unanswered:
+            self.failed(visit, LeftOut(Reason.UNANSWERED))
+        return waiting
+
+    def _schedule(self, visits: Iterable[Visit]) -> list[Visit]:
+        new = self._frontier.add(visits, park=self._policy.goes_by_level)
+        return [] if self._policy.goes_by_level else new
+
+    def _mark_done(self, record: PageRecord) -> None:
+        self._frontier.mark_done(record.url, saved=isinstance(record.state, Saved))
+
+
+def _leads_to_login(url: str, target: str, status: int) -> bool:
+    """A page about logging in may move too, but then for good, and with no way back in its query."""
+    if _LOGIN_PAGE.search(url):
+        return False
+    return bool(_LOGIN_FLOW.search(target) or (status not in (301, 308) and _LOGIN_PAGE.search(target)))

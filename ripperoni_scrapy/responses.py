@@ -1,0 +1,126 @@
+"""Scrapy's responses and download errors, as sources and states."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from OpenSSL import SSL
+from scrapy.exceptions import (
+    CannotResolveHostError,
+    DownloadCancelledError,
+    DownloadConnectionRefusedError,
+    DownloadTimeoutError,
+    IgnoreRequest,
+)
+from scrapy.http import Response, TextResponse
+from service_identity import CertificateError, VerificationError
+from twisted.python.failure import Failure
+from w3lib.url import safe_url_string
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.convert.source import HTML, XHTML, Source, Validators
+from ripperoni_scrapy.errors import PageError
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.states import Failed, LeftOut, Reason
+from ripperoni_scrapy.urls import resolve
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_REASONS: dict[type[BaseException], Reason] = {
+    DownloadTimeoutError: Reason.TIMEOUT,
+    DownloadConnectionRefusedError: Reason.REFUSED,
+    CannotResolveHostError: Reason.UNKNOWN_HOST,
+    DownloadCancelledError: Reason.TOO_LARGE,  # the only cause while the engine runs
+    CertificateError: Reason.CERTIFICATE,
+    VerificationError: Reason.CERTIFICATE,
+    SSL.Error: Reason.CERTIFICATE,
+}
+
+
+class PageFailedError(PageError, IgnoreRequest):
+    """Raised by a middleware: the page fails for this reason, and is not retried."""
+
+
+def source_of(response: Response, url: str, depth: int = 0) -> Source:
+    # A rendered page may change while its shell does not, so it gets nothing to be revalidated by.
+    is_rendered = meta.RENDERED in response.flags
+    return Source(
+        url=url,
+        body=text_of(response),
+        media_type=XHTML if is_xhtml(response) else HTML,
+        status=response.status,
+        validators=Validators() if is_rendered else validators_of(response),
+        rendered=is_rendered,
+        depth=depth,
+    )
+
+
+def validators_of(response: Response) -> Validators:
+    etag, modified = (response.headers.get(name) for name in ("ETag", "Last-Modified"))
+    # Changed within the second that it was sent, a page could change again and keep its date.
+    if modified == response.headers.get("Date"):
+        modified = None
+    return Validators(
+        etag=etag.decode("latin-1") if etag else None,
+        last_modified=modified.decode("latin-1") if modified else None,
+        body_hash=short_hash(response.body),
+    )
+
+
+def media_type(content_type: bytes | None) -> str:
+    return (content_type or b"").partition(b";")[0].strip().lower().decode("latin-1")
+
+
+def is_html(response: Response) -> bool:
+    if declared := media_type(response.headers.get("Content-Type")):
+        return declared in (HTML, XHTML)
+    return isinstance(response, TextResponse) and response.body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+
+
+def is_xhtml(response: Response) -> bool:
+    return media_type(response.headers.get("Content-Type")) == XHTML
+
+
+def text_of(response: Response) -> str:
+    return response.text if isinstance(response, TextResponse) else ""
+
+
+def is_redirect(response: Response) -> bool:
+    return response.status in _REDIRECTS and bool(response.headers.get("Location"))
+
+
+def redirect_target(response: Response) -> str | None:
+    """None if the address is malformed."""
+    try:
+        return resolve(response.url, safe_url_string(response.headers.get("Location") or b"", quote_path=False))
+    except ValueError:
+        return None
+
+
+def state_after(error: BaseException) -> LeftOut | Failed:
+    causes = list(_causes_of(error))
+    if isinstance(error, PageError):
+        return Failed(Reason.OTHER, _one_line(error))
+    if isinstance(error, IgnoreRequest):
+        # Scrapy refuses a body that unpacks to too much by ignoring the request, with the size on the cause.
+        if hasattr(error.__cause__, "decompressed_size"):
+            return Failed(Reason.TOO_LARGE)
+        message = _one_line(error) or "ignored by a middleware"
+        return LeftOut(Reason.OTHER, message[0].lower() + message[1:])
+    for cause in causes:
+        for kind, reason in _REASONS.items():
+            if isinstance(cause, kind):
+                return Failed(reason)
+    return Failed(Reason.OTHER, f"{type(error).__name__}: {_one_line(causes[-1])[:160]}")
+
+
+def _causes_of(error: BaseException) -> Iterator[BaseException]:
+    """The error, and what lies behind it. Twisted wraps causes in a list of failures."""
+    yield error
+    wrapped = [failure.value for failure in getattr(error, "reasons", ()) if isinstance(failure, Failure)]
+    for cause in (error.__cause__, *wrapped):
+        if cause is not None:
+            yield from _causes_of(cause)
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())

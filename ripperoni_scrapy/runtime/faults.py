@@ -1,0 +1,54 @@
+"""What has gone wrong with a run as a whole. Any fault makes it exit with 1."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+
+from ripperoni_scrapy.errors import SetupError, StorageError
+from ripperoni_scrapy.logs import logger
+
+ABORTED = "ripperoni_error"
+"""The reason for which the spider closes."""
+
+
+class Faults:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._messages: dict[str, None] = {}
+        self._closing: asyncio.Future[None] | None = None
+        self.is_stopping = False
+
+    def add(self, message: str) -> None:
+        self._messages[message] = None
+
+    def add_internal(self, error: Exception) -> None:
+        logger.error("An error in Ripperoni", exc_info=error)
+        self.add("The run met an internal error; its traceback is above.")
+
+    def abort(self, message: str) -> None:
+        if not self.is_stopping:
+            self.is_stopping = True
+            self.add(message)
+            self._closing = asyncio.ensure_future(self._crawler.engine.close_spider_async(reason=ABORTED, error=True))
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Scrapy would log an exception and exit with 0. A ledger or a folder that cannot be used stops the run."""
+        try:
+            yield
+        except (StorageError, SetupError) as error:
+            self.abort(str(error))
+        except CloseSpider:
+            raise
+        except Exception as error:
+            self.add_internal(error)
+
+    def report(self) -> None:
+        for message in self._messages:
+            logger.error("%s", message)
+            self._crawler.stats.set_value("finish_reason_error", True)

@@ -1,0 +1,163 @@
+"""An item's way through the pipelines: its page is converted, written and committed, or else gets another outcome."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from itemadapter import ItemAdapter
+from msgspec.structs import replace
+
+from ripperoni_scrapy import items
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.errors import PageError
+from ripperoni_scrapy.runtime.converter import Converter
+from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.store.folder import call_without_blocking
+from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved
+from ripperoni_scrapy.store.store import Store
+from ripperoni_scrapy.store.writer import PageWriter
+
+Result = Literal["success", "skipped", "error"]
+Write = Callable[[PageWriter, Page], None]
+
+_DISK_IS_UNUSABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
+
+
+@dataclass(eq=False)
+class _Parcel:
+    """What travels with an item. It is kept beside the item, since another project's item class has no room for it."""
+
+    item: Any
+    source: Source
+    page: Page | None
+    writer: PageWriter | None = None
+    is_superseded: bool = False
+
+
+class ItemSaver:
+    """Of several items for one URL, the last one that gets to a writer is saved, however long each takes."""
+
+    def __init__(self, open_store: Callable[[], Store], converter: Converter, faults: Faults) -> None:
+        self._open_store, self._converter, self._faults = open_store, converter, faults
+        self._writes: list[Write] = []
+        self._parcels: dict[str, list[_Parcel]] = {}
+        self._by_item: dict[int, _Parcel] = {}
+        self._writing: dict[str, asyncio.Lock] = {}
+
+    def add_write(self, write: Write) -> None:
+        """Each enabled writer adds its own, in order. A page is committed after the last."""
+        self._writes.append(write)
+
+    def attach(self, item: Any, source: Source, page: Page | None = None) -> _Parcel:
+        """Say where an item's HTML came from, and what it gave if it has been converted."""
+        parcel = _Parcel(item, source, page)
+        self._by_item[id(item)] = parcel
+        self._parcels.setdefault(source.url, []).append(parcel)
+        return parcel
+
+    async def convert(self, item: Any) -> Result:
+        """Fill the item in, and claim the path that it will be written to."""
+        store = self._open_store()
+        parcel = self._parcel_of(item, is_converted=False)
+        if parcel and parcel.source.url != items.name_of(item):
+            self._give_up(parcel, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
+            parcel = None
+        parcel = parcel or self.attach(item, items.source_of(item))
+        source = replace(parcel.source, body=ItemAdapter(item)["html"])
+        if parcel.page is None or source.body != parcel.source.body:
+            try:
+                page = await self._converter.convert(source)
+            except PageError as error:
+                self._give_up(parcel, Failed(Reason.OTHER, str(error)))
+                return "error"
+            # The walk has gone on from the page as it was fetched, and must do the same after a 304.
+            parcel.page = replace(page, traits=parcel.page.traits) if parcel.page else page
+        parcel.source = source
+        if not parcel.is_superseded:
+            parcel.writer = store.begin(source, parcel.page)
+            if parcel.writer is None:
+                self._remove(parcel)
+                return "skipped"
+        path = parcel.writer.path if parcel.writer else store.ledger.record(source.url).path
+        items.fill_in(item, source, parcel.page, path)
+        return "success"
+
+    def page_of(self, item: Any) -> Page | None:
+        """As the pipelines so far have left it, if it is on its way to being written."""
+        parcel = self._parcel_of(item, is_converted=True)
+        return items.edited(parcel.page, item) if parcel and parcel.page and parcel.writer else None
+
+    def set_images(self, item: Any, images: dict[str, str | None]) -> None:
+        parcel = self._parcel_of(item, is_converted=True)
+        if parcel and parcel.page:
+            parcel.page = replace(parcel.page, images=images)
+
+    async def write(self, item: Any, write: Write) -> Result:
+        parcel, page = self._parcel_of(item, is_converted=True), self.page_of(item)
+        if parcel is None or parcel.writer is None or page is None:
+            return "skipped"
+        store, siblings = self._open_store(), self._parcels[parcel.source.url]
+        for earlier in siblings[: siblings.index(parcel)]:
+            earlier.is_superseded = True
+        try:
+            async with self._writing.setdefault(parcel.source.url, asyncio.Lock()):
+                if parcel.is_superseded:
+                    return "skipped"
+                await call_without_blocking(store.folder, write, parcel.writer, page)
+                if write is self._writes[-1]:
+                    store.commit(parcel.writer, page)
+                    self._remove(parcel)
+        except OSError as error:
+            self._write_failed(parcel, error)
+            return "error"
+        return "success"
+
+    def _write_failed(self, parcel: _Parcel, error: OSError) -> None:
+        cause = str(error.strerror or error)
+        fault = f"writing to {self._open_store().folder.location} failed: {cause}"
+        if error.errno in _DISK_IS_UNUSABLE:
+            self._faults.abort(fault)
+        else:
+            self._faults.add(fault)
+        self._give_up(parcel, Failed(Reason.WRITE_FAILED, cause))
+
+    def leave(self, item: Any, state: LeftOut | Failed) -> None:
+        """The item is out of the pipelines. The state applies unless its page has one already."""
+        parcel = self._by_item.get(id(item))
+        if parcel is None:
+            return
+        page = self.page_of(item)
+        if not self._writes and parcel.writer and page and state.reason is Reason.NOT_WRITTEN:
+            self._open_store().commit(parcel.writer, page)  # both writers are off, as for a feed alone
+            self._remove(parcel)
+        else:
+            self._give_up(parcel, state)
+
+    def _give_up(self, parcel: _Parcel, state: LeftOut | Failed) -> None:
+        """Dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first."""
+        self._remove(parcel)
+        store, url = self._open_store(), parcel.source.url
+        record = store.ledger.record(url)
+        is_saved = record.run == store.run.number and isinstance(record.state, Saved) and record.cached.signature
+        if not (parcel.is_superseded or url in self._parcels or is_saved):
+            store.settle(parcel.source, state)
+
+    def _parcel_of(self, item: Any, *, is_converted: bool) -> _Parcel | None:
+        """A pipeline may hand on a copy of its item, which is then known by its URL."""
+        if parcel := self._by_item.get(id(item)):
+            return parcel
+        siblings = self._parcels.get(items.name_of(item), ())
+        return next((parcel for parcel in siblings if (parcel.writer is not None) == is_converted), None)
+
+    def _remove(self, parcel: _Parcel) -> None:
+        url = parcel.source.url
+        self._by_item.pop(id(parcel.item), None)
+        self._parcels[url].remove(parcel)
+        if not self._parcels[url]:
+            del self._parcels[url]
+            self._writing.pop(url, None)

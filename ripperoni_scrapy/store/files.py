@@ -1,0 +1,134 @@
+"""The bytes of a page's .md and .json, and reading them back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.hashes import full_hash, short_hash
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import sibling
+
+JSON_FORMAT = 1
+
+_FRONT_MATTER_FIELDS = {"description": "description", "author": "author", "date": "published", "lastmod": "modified"}
+_FRONT_MATTER = re.compile(r'\A---\n(?:\w+: (?:".*"|\[".*"\])\n)+---\n\n')
+# JSON's strings are YAML's too, but for these, which YAML forbids or takes for line breaks.
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+encode_json = msgspec.json.Encoder(
+    enc_hook=lambda value: dict(value) if isinstance(value, Mapping) else str(value)
+).encode
+
+
+def front_matter(url: str, page: Page) -> str:
+    """The page's address is `source_url`: Hugo has a use of its own for `url`, and MkDocs for `source`."""
+    metadata = page.metadata
+    values = {"title": page.title, "source_url": url}
+    values |= {key: metadata.get(name) for key, name in _FRONT_MATTER_FIELDS.items()}
+    values["language"] = metadata.get("language")
+    lines = "".join(f"{key}: {encode_json(str(value)).decode()}\n" for key, value in values.items() if value)
+    if tags := metadata.get("tags"):
+        lines += f"tags: {encode_json(tags).decode()}\n"
+    return "---\n" + _NOT_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", lines) + "---\n\n"
+
+
+def split_front_matter(markdown: str) -> tuple[str, str]:
+    end = match.end() if (match := _FRONT_MATTER.match(markdown)) else 0
+    return markdown[:end], markdown[end:]
+
+
+def fields_of(source: Source, page: Page) -> dict[str, Any]:
+    """The keys of a page's JSON, less the tree."""
+    return {
+        "format": JSON_FORMAT,
+        "url": source.url or None,
+        "status": source.status,
+        "title": page.title,
+        "metadata": page.metadata,
+        "symbols": page.symbols,
+        "links": page.links,
+        "content_hash": full_hash(page.markdown),
+        "rendered": source.rendered,
+        "extraction": page.extraction,
+        "data": page.data,
+    }
+
+
+def full_fields_of(source: Source, page: Page) -> dict[str, Any]:
+    """As in a feed: with the Markdown and the tree."""
+    fields = fields_of(source, page) | {"markdown": page.markdown}
+    return fields | {"tree": msgspec.json.decode(page.tree)} if page.tree else fields
+
+
+def json_bytes(source: Source, page: Page, lines_above: int) -> bytes:
+    """`lines_above` is how far front matter pushes the Markdown down."""
+    fields = fields_of(source, page)
+    if lines_above:
+        fields["symbols"] = _shifted(page.symbols, lines_above)
+    readable = msgspec.json.format(encode_json(fields), indent=2)
+    if page.tree:  # not indented, which would multiply its size by its depth
+        readable = readable[:-2] + b',\n  "tree": ' + page.tree + b"\n}"
+    return readable + b"\n"
+
+
+def _shifted(symbols: list[dict[str, Any]], lines: int) -> list[dict[str, Any]]:
+    return [
+        symbol | {"markdown_line": symbol["markdown_line"] + lines} if "markdown_line" in symbol else symbol
+        for symbol in symbols
+    ]
+
+
+def source_bytes(source: Source) -> bytes:
+    """Text becomes UTF-8, with a BOM where needed to outrank the encoding that the page declares."""
+    body = source.body
+    return body if isinstance(body, bytes) else body.encode("utf-8" if body.isascii() else "utf-8-sig", "replace")
+
+
+def digest_of(page: Page) -> str:
+    """It differs when the page has changed for its reader: not with source positions, or with the navigation."""
+    return _digest(full_hash(page.markdown), page.title, page.metadata, page.data)
+
+
+def _digest(content_hash: str, title: str | None, metadata: Mapping[str, Any], data: Mapping[str, Any]) -> str:
+    return short_hash(encode_json((content_hash, title, metadata, data)))
+
+
+class SavedJson(msgspec.Struct):
+    """As much of a page's JSON as shows that we wrote it, and for which page."""
+
+    format: int
+    url: str
+    content_hash: str
+    title: str | None = None
+    metadata: dict[str, Any] = {}
+    data: dict[str, Any] = {}
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.content_hash, self.title, self.metadata, self.data)
+
+
+def read_saved(folder: Folder, json_path: str) -> SavedJson | None:
+    try:
+        return msgspec.json.decode(folder.read(json_path) or b"", type=SavedJson)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def read_saved_url(folder: Folder, path: str) -> str | None:
+    saved = read_saved(folder, sibling(path, ".json"))
+    return saved.url if saved else None
+
+
+def read_fields(folder: Folder, path: str) -> dict[str, Any]:
+    """A saved page, as `full_fields_of` gave it."""
+    fields: dict[str, Any] = msgspec.json.decode(folder.read(sibling(path, ".json")) or b"{}")
+    above, markdown = split_front_matter((folder.read(path) or b"").decode(errors="replace"))
+    if above and "symbols" in fields:
+        fields["symbols"] = _shifted(fields["symbols"], -above.count("\n"))
+    return fields | {"path": path, "markdown": markdown}

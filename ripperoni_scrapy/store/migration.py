@@ -1,0 +1,77 @@
+"""Open the ledgers of earlier releases."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.convert.source import Validators
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
+from ripperoni_scrapy.store.states import CHANGES, Duplicate, Failed, Gone, LeftOut, Reason, Redirected, Saved, State
+
+LEDGER_FORMAT = 2
+
+
+def migrate(ledger: Ledger, location: str) -> None:
+    """A migration that was cut short goes on where it stopped."""
+    version = int(ledger.fact("format") or LEDGER_FORMAT)
+    if version > LEDGER_FORMAT:
+        raise SetupError(f"the ledger of {location} has format {version}, from a newer Ripperoni; upgrade")
+    if version == 1:
+        for _, stored in ledger.stored_pages():
+            row = msgspec.json.decode(stored)
+            if "state" not in row and "cached" not in row and "copy" not in row:
+                ledger.save(_record_from_format_1(row))
+        ledger.seal()
+    elif not ledger.is_whole():
+        ledger.clear()  # it is then rebuilt from the files
+        ledger.seal()
+    ledger.set_fact("format", str(LEDGER_FORMAT))
+
+
+def _record_from_format_1(row: dict[str, Any]) -> PageRecord:
+    reading = row.get("reading", {})
+    traits = Traits(reading.get("links", []), reading.get("text_hash", ""), reading.get("shape_hash", ""))
+    validators = Validators(reading.get("etag"), reading.get("last_modified"), reading.get("source_hash", ""))
+    copy = Copy(
+        suffixes=(".md", ".json", ".html") if reading.get("has_source") else (".md", ".json"),
+        title=reading.get("title"),
+        description=reading.get("description"),
+        anchors=reading.get("anchors", {}),
+        images=reading.get("images", {}),
+        matched_fields=reading.get("matched_fields", []),
+        is_doubtful=reading.get("doubtful", False),
+        is_placeholder=reading.get("is_stand_in", False),
+        is_retired=row.get("gone", False),
+    )
+    return PageRecord(
+        url=row["url"],
+        state=_state_from_format_1(row),
+        path=row.get("path"),
+        copy=copy if "path" in row and "digest" in row else None,
+        cached=Cached(reading.get("signature", ""), validators, traits),
+        run=row.get("run", 0),
+        time=row.get("time", 0),
+        status=row.get("status"),
+        depth=row.get("depth", 0),
+    )
+
+
+def _state_from_format_1(row: dict[str, Any]) -> State:
+    outcome, reason, alias = row.get("outcome", "skipped"), row.get("reason"), row.get("same_as")
+    if outcome in CHANGES:
+        return Saved(outcome)
+    if outcome == "removed":
+        return Gone(Reason.HTTP_STATUS, str(row.get("status")))
+    if outcome == "failed":
+        return Failed(Reason.OTHER, reason or "", alias)
+    if alias is None:
+        return LeftOut(Reason.OTHER, reason) if reason else LeftOut(Reason.NOT_VISITED)
+    was_converted = "path" not in row and "signature" in row.get("reading", {})
+    if was_converted and row.get("status") in (200, 304):
+        return Duplicate(alias)
+    return Redirected(alias, is_permanent=row.get("status") not in (302, 303, 307))

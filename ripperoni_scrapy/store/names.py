@@ -1,0 +1,72 @@
+"""Which URL owns which path. A page keeps its name for as long as it has files."""
+
+from __future__ import annotations
+
+from itertools import count
+
+from msgspec.structs import replace
+
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.files import read_saved_url
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import PAGE_SUFFIXES, collision_key, stem_for
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import Gone
+from ripperoni_scrapy.urls import host_of
+
+
+class Names:
+    def __init__(self, folder: Folder, ledger: Ledger, run: int) -> None:
+        self._folder, self._ledger, self._run = folder, ledger, run
+        self._first_host = ledger.fact("first host")
+
+    def set_first_host(self, url: str) -> str:
+        """The first host's pages are at the top of the folder, and those of later hosts in subfolders."""
+        if self._first_host is None:
+            self._first_host = self._ledger.put_first("facts", "first host", host_of(url))
+        return self._first_host
+
+    def claim(self, record: PageRecord) -> PageRecord:
+        """The record with a path of its own, and with the copy that is there if that is the same page's."""
+        wanted = stem_for(record.url, self.set_first_host(record.url))
+        for attempt in count():
+            stem = f"{wanted}-{short_hash(f'{record.url} {attempt}', 6)}" if attempt else wanted
+            if claimed := self._take(stem, record):
+                return claimed
+        raise AssertionError("the attempts never run out")
+
+    def release(self, record: PageRecord) -> None:
+        """Its files are deleted, so its name is free."""
+        assert record.path
+        self._ledger.save(replace(record, path=None, copy=None))
+        self._ledger.delete("paths", collision_key(record.path))
+
+    def _take(self, stem: str, record: PageRecord) -> PageRecord | None:
+        path = f"{stem}.md"
+        key = collision_key(path)
+        has_files = any(self._folder.exists(stem + suffix) for suffix in PAGE_SUFFIXES)
+        if has_files and not self._ledger.get("paths", key) and read_saved_url(self._folder, path) != record.url:
+            return None  # somebody else's file
+        owner_url = self._ledger.put_first("paths", key, record.url)
+        if owner_url == record.url:
+            return replace(record, path=path)
+        owner = self._ledger.record(owner_url)
+        if owner.path != path or not self._succeeds(record, owner):
+            return None
+        self._ledger.save(replace(owner, path=None, copy=None))
+        self._ledger.put("paths", key, record.url)
+        return replace(record, path=path, copy=owner.copy)
+
+    def _succeeds(self, record: PageRecord, owner: PageRecord) -> bool:
+        """Whether it is the owner's page at a new address, as after a move to https."""
+        if owner.alias_of == record.url:
+            return True
+        if record.alias_of == owner.url and isinstance(owner.state, Gone):
+            return True
+        is_same_address = host_of(owner.url) == host_of(record.url) and _path_of(owner.url) == _path_of(record.url)
+        return is_same_address and owner.run != self._run
+
+
+def _path_of(url: str) -> str:
+    return url.split("/", 3)[-1]

@@ -1,0 +1,56 @@
+"""Find a task's folder, make sure that it is ours, and lock it."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import filelock
+
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.store.folder import Folder, LocalFolder
+from ripperoni_scrapy.store.layout import STATE, slug
+from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
+from ripperoni_scrapy.store.recovery import pages_in
+
+_TASK_ID = f"{STATE}/task"
+_CLUTTER = ("Thumbs.db", "desktop.ini")
+
+
+def folder_for(output_dir: str, task: str) -> Folder:
+    if slug(task.replace(" ", "-")) != task.replace(" ", "-"):
+        raise SetupError(f"the task name {task!r} is not a plain folder name; try {slug(task)!r}")
+    if "://" in output_dir:
+        from ripperoni_scrapy.store.bucket import BucketFolder
+
+        return BucketFolder(f"{output_dir.rstrip('/')}/{task}")
+    return LocalFolder(Path(output_dir).expanduser() / task)
+
+
+def adopt(folder: Folder) -> str:
+    """The id of the task that lives in `folder`, which must be empty or ours."""
+    if not folder.exists(_TASK_ID):
+        stranger = next((path for path in folder.walk() if not path.startswith(".") and path not in _CLUTTER), None)
+        if stranger and not folder.exists(_TASK_ID) and not any(pages_in(folder)):
+            raise SetupError(
+                f"{folder.location} is not empty and was not written by Ripperoni (it holds {stranger}); "
+                "choose another task name or output folder"
+            )
+        folder.create(_TASK_ID, secrets.token_hex(8).encode())
+    return (folder.read(_TASK_ID) or b"").decode(errors="replace").strip()
+
+
+@contextmanager
+def local_ledger(folder: Folder) -> Iterator[Ledger]:
+    """The task's ledger in SQLite, locked against other runs."""
+    adopt(folder)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(folder.state_dir / "lock", timeout=0))
+        except filelock.Timeout:
+            raise SetupError(f"another run is already writing to {folder.location}") from None
+        folder.sweep()
+        stack.callback(folder.sweep)
+        yield stack.enter_context(closing(SqliteLedger(folder.state_dir / "ledger.sqlite")))

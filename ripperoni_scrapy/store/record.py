@@ -1,0 +1,70 @@
+"""What the ledger knows of one URL."""
+
+from __future__ import annotations
+
+import msgspec
+
+from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.convert.source import Validators
+from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Redirected, State
+
+
+class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A page's last good files."""
+
+    suffixes: tuple[str, ...]
+    digest: str | None = None
+    """Of its Markdown, metadata and data, if they are known."""
+    written: int = 0
+    """When its files were last written, in nanoseconds, so that the exports can tell that they may have changed."""
+    title: str | None = None
+    description: str | None = None
+    anchors: dict[str, str] = {}
+    images: dict[str, str | None] = {}
+    matched_fields: list[str] = []
+    is_doubtful: bool = False
+    is_placeholder: bool = False
+    is_retired: bool = False
+    """The page is gone, has moved or is no longer wanted. It is in no whole-task output, and pruning deletes it."""
+
+    @property
+    def saved_images(self) -> dict[str, str]:
+        return {url: path for url, path in self.images.items() if path}
+
+
+class Cached(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the last good response said, for when the server answers 304."""
+
+    signature: str = ""
+    """Of the version and the options that it was converted with. Empty means that it must be converted again."""
+    validators: Validators = Validators()
+    traits: Traits = Traits()
+
+
+class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    url: str
+    state: State = NOT_VISITED
+    path: str | None = None
+    """Of the .md. It is claimed before the files are written."""
+    copy: Copy | None = None
+    cached: Cached = Cached()
+
+    run: int = 0
+    """The last one that gave it a state."""
+    time: int = 0
+    status: int | None = None
+    depth: int = 0
+
+    @property
+    def is_listed(self) -> bool:
+        return self.copy is not None and not self.copy.is_retired
+
+    @property
+    def alias_of(self) -> str | None:
+        """The URL that this one redirects to, or duplicates."""
+        match self.state:
+            case Redirected(url) | Duplicate(url):
+                return url
+            case Failed():
+                return self.state.alias_of
+        return None

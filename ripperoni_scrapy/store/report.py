@@ -1,0 +1,61 @@
+"""A run in figures. They come from the ledger, so they cover a resumed run, and all of a shared run's workers."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import CHANGES, GONE_STATUSES, OUTCOMES, Failed, Outcome, Saved, explain, outcome_of
+
+_REASONS_SHOWN = 5
+_NOT_OURS_TO_READ = (*GONE_STATUSES, 401, 403)
+
+
+@dataclass
+class Report:
+    location: str
+    seconds: float = 0
+    faults: list[str] = field(default_factory=list)
+    counts: Counter[Outcome] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+    broken_links: int = 0
+    doubtful: int = 0
+    matched_fields: set[str] = field(default_factory=set)
+
+    def add(self, record: PageRecord) -> None:
+        self.counts[outcome_of(record.state)] += 1
+        if isinstance(record.state, Saved) and record.copy:
+            self.doubtful += record.copy.is_doubtful
+            self.matched_fields.update(record.copy.matched_fields)
+        elif isinstance(record.state, Failed):
+            wording = re.sub(r"https?://\S+", "…", explain(record.state) or "")
+            self.failures[wording] += 1
+            self.examples.setdefault(wording, record.url)
+            self.broken_links += record.status in _NOT_OURS_TO_READ and not record.copy
+
+    @property
+    def saved(self) -> int:
+        return sum(self.counts[change] for change in CHANGES)
+
+    @property
+    def failure_share(self) -> float:
+        """Links to pages that never existed, or that were never open to us, are the site's fault and do not count."""
+        failed = self.counts["failed"] - self.broken_links
+        return failed / max(1, failed + self.saved)
+
+    def summary(self, fields: Iterable[str]) -> Iterator[str]:
+        """The few lines that end a run."""
+        counts = ", ".join(f"{self.counts[outcome]} {outcome}" for outcome in OUTCOMES if self.counts[outcome])
+        yield f"{counts or 'No pages'} in {self.seconds:.1f} s. Files are in {self.location}"
+        for wording, count in self.failures.most_common(_REASONS_SHOWN):
+            yield f"  {count} failed: {wording} ({'such as ' if count > 1 else ''}{self.examples[wording]})"
+        if self.doubtful:
+            advice = "`ripperoni explain` shows what was kept"
+            yield f"  {self.doubtful} doubtful: the main content was hard to tell; {advice}"
+        unmatched = [name for name in fields if name not in self.matched_fields]
+        if self.saved and unmatched:
+            yield f"  RIPPERONI_FIELDS that matched on no page: {', '.join(unmatched)}"

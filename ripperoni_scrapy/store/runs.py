@@ -1,0 +1,43 @@
+"""Which run is writing to a task, and what a broken one left for it."""
+
+from __future__ import annotations
+
+import time
+
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Redirected, Saved
+
+TRUSTED_SECONDS = 6 * 3600
+"""How long after a broken run finished a page the next run takes its word for it."""
+
+
+class RunLog:
+    """Opening it begins a new run, unless it resumes one that has not finished."""
+
+    def __init__(self, ledger: Ledger, *, resume: bool, is_under_way: bool = False) -> None:
+        self._ledger = ledger
+        self._last_finished = int(ledger.fact("finished run") or 0)
+        self.number = int(ledger.fact("run") or 0)
+        is_recent = time.time() - float(ledger.fact("run began") or 0) < 4 * TRUSTED_SECONDS
+        self.is_resumed = resume and self.number > self._last_finished and (is_recent or is_under_way)
+        if not self.is_resumed:
+            self.number += 1
+            ledger.set_fact("run began", str(time.time()))
+            ledger.set_fact("run", str(self.number))
+
+    def has_done(self, record: PageRecord) -> bool:
+        """Whether the broken run that this one resumes finished the page, not long ago."""
+        if not self.is_resumed or record.run != self.number or time.time() - record.time > TRUSTED_SECONDS:
+            return False
+        return isinstance(record.state, Saved | Redirected | Duplicate) or record.status in GONE_STATUSES
+
+    def is_unreported(self, record: PageRecord) -> bool:
+        """Whether its state is from a run that never ended, so that nobody has been told of it."""
+        return record.run > self._last_finished
+
+    def is_finished(self) -> bool:
+        return int(self._ledger.fact("finished run") or 0) >= self.number
+
+    def mark_finished(self) -> None:
+        self._ledger.set_fact("finished run", str(self.number))

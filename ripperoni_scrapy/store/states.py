@@ -1,0 +1,148 @@
+"""What became of a URL. Each state is a value that code can test, and is worded only for people."""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+from typing import Literal
+
+import msgspec
+
+from ripperoni_scrapy.printable import printable
+
+Change = Literal["new", "changed", "unchanged"]
+Outcome = Change | Literal["removed", "skipped", "failed"]
+CHANGES: tuple[Change, ...] = ("new", "changed", "unchanged")
+OUTCOMES: tuple[Outcome, ...] = (*CHANGES, "removed", "skipped", "failed")
+GONE_STATUSES = (404, 410)
+
+
+class Reason(StrEnum):
+    """The ledger stores the names, so one may be added but not renamed."""
+
+    OTHER = auto()
+    HTTP_STATUS = auto()
+    TIMEOUT = auto()
+    REFUSED = auto()
+    UNKNOWN_HOST = auto()
+    CERTIFICATE = auto()
+    TOO_LARGE = auto()
+    BAD_REDIRECT = auto()
+    REDIRECT_LOOP = auto()
+    LOGIN_REDIRECT = auto()
+    START_MOVED = auto()
+    CHALLENGE = auto()
+    LOGIN_FORM = auto()
+    NOT_RENDERED = auto()
+    NOTHING_RENDERED = auto()
+    EMPTIED = auto()
+    WRITE_FAILED = auto()
+    PARSE_RAISED = auto()
+    PIPELINE_RAISED = auto()
+    INTERNAL_ERROR = auto()
+    NOT_VISITED = auto()
+    UNANSWERED = auto()
+    NOT_HTML = auto()
+    EMPTY = auto()
+    FILTERED = auto()
+    NO_ITEM = auto()
+    DROPPED = auto()
+    NOT_WRITTEN = auto()
+    FILE_DELETED = auto()
+
+
+_WORDING = {
+    Reason.OTHER: "{}",
+    Reason.HTTP_STATUS: "HTTP {}",
+    Reason.TIMEOUT: "timed out",
+    Reason.REFUSED: "connection refused",
+    Reason.UNKNOWN_HOST: "the host name is unknown",
+    Reason.CERTIFICATE: "the TLS certificate could not be verified",
+    Reason.TOO_LARGE: "the body is larger than DOWNLOAD_MAXSIZE",
+    Reason.BAD_REDIRECT: "redirects to an address that is not http(s)",
+    Reason.REDIRECT_LOOP: "too many redirects",
+    Reason.LOGIN_REDIRECT: "redirects to a login page",
+    Reason.START_MOVED: "it now redirects to {}; if the site has moved, start from there",
+    Reason.CHALLENGE: "the server sent a bot challenge",
+    Reason.LOGIN_FORM: "the server sent a login form",
+    Reason.NOT_RENDERED: "the page is built by scripts, and no browser rendered it",
+    Reason.NOTHING_RENDERED: "the page's scripts built no content",
+    Reason.EMPTIED: "the page is suddenly empty",
+    Reason.WRITE_FAILED: "write failed: {}",
+    Reason.PARSE_RAISED: "parse() raised {}",
+    Reason.PIPELINE_RAISED: "a pipeline raised {}",
+    Reason.INTERNAL_ERROR: "an error in Ripperoni: {}",
+    Reason.NOT_VISITED: "not visited in this run",
+    Reason.UNANSWERED: "its request or item was dropped on the way, as by a middleware",
+    Reason.NOT_HTML: "not HTML: {}",
+    Reason.EMPTY: "nothing to read",
+    Reason.FILTERED: "left out by include or exclude",
+    Reason.NO_ITEM: "parse() yielded no page",
+    Reason.DROPPED: "dropped by a pipeline: {}",
+    Reason.NOT_WRITTEN: "no pipeline wrote it",
+    Reason.FILE_DELETED: "the file is no longer in the folder",
+}
+_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED))
+
+
+class _State(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lower):
+    pass
+
+
+class Saved(_State, frozen=True):
+    change: Change
+
+
+class Redirected(_State, frozen=True):
+    target: str
+    is_permanent: bool
+
+
+class Duplicate(_State, frozen=True):
+    original: str
+
+
+class _Explained(_State, frozen=True):
+    reason: Reason
+    detail: str = ""
+
+
+class LeftOut(_Explained, frozen=True):
+    @property
+    def is_unwanted(self) -> bool:
+        """Whether it was left out on purpose, so that an earlier copy is not wanted either."""
+        return self.reason in _UNWANTED
+
+
+class Gone(_Explained, frozen=True):
+    """Only a page that was saved can be gone."""
+
+
+class Failed(_Explained, frozen=True):
+    alias_of: str | None = None
+    """Where the URL led before it failed."""
+
+
+State = Saved | Redirected | Duplicate | LeftOut | Gone | Failed
+NOT_VISITED = LeftOut(Reason.NOT_VISITED)
+
+
+def outcome_of(state: State) -> Outcome:
+    match state:
+        case Saved(change):
+            return change
+        case Gone():
+            return "removed"
+        case Failed():
+            return "failed"
+    return "skipped"
+
+
+def explain(state: State) -> str | None:
+    match state:
+        case Saved():
+            return None
+        case Redirected(target):
+            return f"moved to {target}"
+        case Duplicate(original):
+            return f"same page as {original}"
+    return printable(_WORDING[state.reason].format(state.detail))

@@ -1,0 +1,202 @@
+"""`Store`: it opens a task, takes pages and states, and ends with a report."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from enum import Enum, auto
+
+from msgspec.structs import replace
+
+from ripperoni_scrapy.convert.page import Page, Traits
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.errors import StorageError
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store import files, recovery
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.manifest import write_manifest
+from ripperoni_scrapy.store.migration import migrate
+from ripperoni_scrapy.store.names import Names
+from ripperoni_scrapy.store.record import Cached, PageRecord
+from ripperoni_scrapy.store.report import Report
+from ripperoni_scrapy.store.retirement import prune, retire
+from ripperoni_scrapy.store.runs import RunLog
+from ripperoni_scrapy.store.states import CHANGES, GONE_STATUSES, Duplicate, Failed, Gone, LeftOut, Reason, Saved, State
+from ripperoni_scrapy.store.writer import PageWriter
+from ripperoni_scrapy.urls import index_aliases
+
+Export = Callable[[Folder, Ledger, Options], None]
+
+
+class Ending(Enum):
+    COMPLETE = auto()
+    """Every page that the site has was asked for."""
+    PARTIAL = auto()
+    """The run is over, but says nothing about the pages that it did not visit."""
+    CUT_SHORT = auto()
+    """It stopped in good order, and the next run goes on with it."""
+    BROKEN = auto()
+    """It was interrupted, or could not go on. The next run does."""
+
+
+class Store:
+    """`signature` stands for all that shapes a page. While it stays the same, an unchanged page is not converted."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        ledger: Ledger,
+        options: Options,
+        signature: str,
+        *,
+        resume: bool = False,
+        is_under_way: bool = False,
+    ) -> None:
+        self.folder, self.ledger, self._options, self._signature = folder, ledger, options, signature
+        self._opened = time.monotonic()
+        self.listeners: list[Callable[[PageRecord], None]] = []
+        """Each is called with a record once its files and its state are in place."""
+        migrate(ledger, folder.location)
+        recovery.reconcile(folder, ledger)
+        self.run = RunLog(ledger, resume=resume, is_under_way=is_under_way)
+        if not is_under_way or not self.run.is_resumed:
+            recovery.sign(folder, ledger)
+        self.names = Names(folder, ledger, self.run.number)
+
+    # What is there.
+
+    def is_current(self, record: PageRecord) -> bool:
+        """Whether what is saved is what converting the same response again would give."""
+        if record.cached.signature != self._signature:
+            return False
+        if isinstance(record.state, Duplicate):
+            return self._is_still_duplicate(record, self.ledger.record(record.state.original))
+        if not (record.path and record.copy) or record.copy.is_retired or None in record.copy.images.values():
+            return False
+        paths = [sibling(record.path, suffix) for suffix in record.copy.suffixes]
+        if self._options.keeps_drafts and ".md" in record.copy.suffixes:
+            paths.append(draft_of(record.path))
+        return all(map(self.folder.exists, [*paths, *record.copy.saved_images.values()]))
+
+    def _is_still_duplicate(self, record: PageRecord, original: PageRecord) -> bool:
+        has_same_text = original.cached.traits.text_hash == record.cached.traits.text_hash
+        return has_same_text and original.copy is not None and not isinstance(original.state, Gone)
+
+    def refusal(self, source: Source, page: Page) -> LeftOut | Failed | None:
+        """Why the page must not be saved, least of all over a good copy."""
+        if page.placeholder == "challenge":
+            return Failed(Reason.CHALLENGE)
+        if page.placeholder == "blank shell" and source.rendered:
+            return Failed(Reason.NOTHING_RENDERED)
+        if page.placeholder in ("blank shell", "shell") and not source.rendered:
+            return Failed(Reason.NOT_RENDERED)
+        if page.markdown and not page.is_placeholder:
+            return None
+        copy = self.ledger.record(source.url).copy
+        if copy is None:
+            return None if page.markdown else LeftOut(Reason.EMPTY)
+        # A page that was a login form, or hollow, from the start is just that.
+        if page.markdown and (copy.is_placeholder or copy.digest == files.digest_of(page)):
+            return None
+        return Failed(Reason.LOGIN_FORM if page.placeholder == "login" else Reason.EMPTIED)
+
+    # Taking pages and states.
+
+    def save(self, source: Source, page: Page) -> None:
+        """`begin`, write and `commit`, for when nothing comes between them."""
+        if writer := self.begin(source, page):
+            writer.write_markdown(page)
+            writer.write_json(page)
+            self.commit(writer, page)
+
+    def begin(self, source: Source, page: Page) -> PageWriter | None:
+        """Claim a path for the page, or settle it if it is not to be written."""
+        if refusal := self.refusal(source, page):
+            self.settle(source, refusal)
+            return None
+        record = self.ledger.record(source.url)
+        if record.path is None:
+            if original := self._original_of(record, page.traits):
+                self._put(record, source, Duplicate(original), cached=self._cached(source, page))
+                return None
+            record = self.names.claim(record)
+        # Without its signature, a crash from here on means doing the page again. The hash is for a duplicate that
+        # arrives in the meantime.
+        record = replace(record, cached=Cached(traits=Traits(text_hash=page.traits.text_hash)))
+        self.ledger.save(record)
+        return PageWriter(self.folder, self._options, source, record)
+
+    def _original_of(self, record: PageRecord, traits: Traits) -> str | None:
+        """`/a/` and `/a/index.html` with the same content are one page."""
+        for other in map(self.ledger.record, index_aliases(record.url)):
+            if other.path is None or isinstance(other.state, Gone):
+                continue
+            has_changed = record.cached.traits.text_hash != traits.text_hash
+            will_change_too = has_changed and record.alias_of == other.url and other.run != self.run.number
+            if will_change_too or other.cached.traits.text_hash == traits.text_hash:
+                return other.url
+        return None
+
+    def commit(self, writer: PageWriter, page: Page) -> None:
+        """The page's files are in place."""
+        copy, change = writer.describe(page)
+        source = writer.source
+        self._put(self.ledger.record(source.url), source, Saved(change), copy=copy, cached=self._cached(source, page))
+
+    def confirm(self, source: Source, record: PageRecord) -> None:
+        """The source has not changed since it was converted. A redeployed site may have new validators for it."""
+        cached = replace(record.cached, validators=source.validators) if source.validators.body_hash else record.cached
+        state = record.state if isinstance(record.state, Duplicate) else Saved("unchanged")
+        self._put(record, source, state, cached=cached)
+
+    def settle(self, source: Source, state: State) -> None:
+        """Give a URL that is not saved its state. Any earlier copy stays as it is."""
+        record = self.ledger.record(source.url)
+        if isinstance(state, Failed) and source.status in GONE_STATUSES:
+            state = Gone(state.reason, state.detail) if record.copy else state
+        elif isinstance(state, Failed):
+            state = replace(state, alias_of=record.alias_of)
+        self._put(record, source, state)
+
+    def _cached(self, source: Source, page: Page) -> Cached:
+        return Cached(self._signature, source.validators, page.traits)
+
+    def _put(self, record: PageRecord, source: Source, state: State, **changes: object) -> None:
+        if isinstance(state, Saved) and isinstance(record.state, Saved) and self.run.is_unreported(record):
+            state = Saved(min(state.change, record.state.change, key=CHANGES.index))
+        visit = {"run": self.run.number, "time": int(time.time()), "status": source.status, "depth": source.depth}
+        record = replace(record, state=state, **visit, **changes)
+        self.ledger.save(record)
+        for listener in self.listeners:
+            listener(record)
+
+    # The end.
+
+    def finish(self, ending: Ending, export: Export) -> Report:
+        """Bring the whole task up to date with its records. `export` writes the outputs that depend on all of them."""
+        if not self.ledger.is_whole():
+            raise StorageError("part of the ledger was lost during the run; the next run rebuilds it from the files")
+        faults = []
+        if ending is not Ending.BROKEN:
+            found = retire(self.ledger, self.run.number, is_complete=ending is Ending.COMPLETE)
+            if ending is Ending.COMPLETE and self._options.prune:
+                refusal = prune(found, self.folder, self.ledger, self.names)
+                faults += [f"Nothing was pruned: {refusal}."] if refusal else []
+            export(self.folder, self.ledger, self._options)
+        write_manifest(self.folder, self.ledger, self.run.number)
+        if ending in (Ending.COMPLETE, Ending.PARTIAL):
+            self.folder.sweep()
+            self.run.mark_finished()
+        report = self.report()
+        report.faults += faults
+        return report
+
+    def report(self) -> Report:
+        report = Report(self.folder.location)
+        for record in self.ledger.records():
+            if record.run == self.run.number:
+                report.add(record)
+        report.seconds = time.monotonic() - self._opened
+        return report

@@ -1,0 +1,73 @@
+"""The writing of one page's files, between the claim of its path and the commit of its record."""
+
+from __future__ import annotations
+
+import time
+
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store import files
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.record import Copy, PageRecord
+from ripperoni_scrapy.store.states import Change
+
+
+class PageWriter:
+    """The `write` methods touch only the folder, so they may run in a thread. They raise OSError."""
+
+    def __init__(self, folder: Folder, options: Options, source: Source, record: PageRecord) -> None:
+        assert record.path
+        self.source, self.path = source, record.path
+        self._folder, self._options, self._before = folder, options, record.copy
+        self._suffixes: set[str] = set()
+        self._has_new_markdown = False
+
+    def write_markdown(self, page: Page) -> None:
+        content = (self._front_matter(page) + page.markdown).encode(errors="replace")
+        folder, draft = self._folder, draft_of(self.path)
+        if not self._options.keeps_drafts:
+            if self._before:
+                folder.delete(draft)  # or it would bring back the old text one day
+            self._has_new_markdown = folder.write(self.path, content)
+        elif not folder.exists(self.path) or folder.read(draft) != content:
+            # Absolute links never dangle, so the file is good to use until the end of the run gives it local ones.
+            folder.write(self.path, content)
+            folder.write(draft, content)
+            self._has_new_markdown = True
+        self._suffixes.add(".md")
+
+    def write_json(self, page: Page) -> None:
+        contents = {".json": files.json_bytes(self.source, page, self._front_matter(page).count("\n"))}
+        if self._options.raw_html:
+            contents[".html"] = files.source_bytes(self.source)
+        for suffix, content in contents.items():
+            self._folder.write(sibling(self.path, suffix), content)
+            self._suffixes.add(suffix)
+
+    def describe(self, page: Page) -> tuple[Copy, Change]:
+        """What has been written, and how it differs from the copy that was there."""
+        before = self._before
+        unwritten = set(before.suffixes) - self._suffixes if before else set()
+        left_over = {suffix for suffix in unwritten if self._folder.exists(sibling(self.path, suffix))}
+        earlier_images = before.images if before else {}
+        copy = Copy(
+            suffixes=tuple(sorted(self._suffixes | left_over)),
+            digest=files.digest_of(page),
+            written=time.time_ns(),
+            title=page.title,
+            description=page.metadata.get("description"),
+            anchors=page.anchors,
+            images={url: path or earlier_images.get(url) for url, path in page.images.items()},
+            matched_fields=[name for name in self._options.fields if page.data.get(name) not in (None, [])],
+            is_doubtful=page.is_doubtful,
+            is_placeholder=page.is_placeholder,
+        )
+        if before is None:
+            return copy, "new"
+        is_same = before.digest in (None, copy.digest) and before.saved_images == copy.saved_images
+        return copy, "unchanged" if is_same and not (self._has_new_markdown or before.is_retired) else "changed"
+
+    def _front_matter(self, page: Page) -> str:
+        return files.front_matter(self.source.url, page) if self._options.front_matter else ""
