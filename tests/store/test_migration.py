@@ -1,0 +1,30 @@
+import json
+
+from ripperoni_scrapy.store.manifest import entry_for
+from ripperoni_scrapy.store.states import Duplicate, Redirected
+from tests.store import format_1
+
+
+def test_format_1_opens_with_its_names_validators_and_history(task):
+    rows = {url: json.loads(row) for url, row in format_1.restore_with_sqlite(task.root)["pages"].items()}
+    manifest = [json.loads(line) for line in (task.root / "manifest.jsonl").read_text().splitlines()]
+    for _ in range(2):
+        with task.open() as store:
+            records = {record.url: record for record in store.ledger.records()}
+            assert store.run.number == 3
+        entries = [entry_for(record, 2) for record in records.values()]
+        assert [(entry.url, entry.path, entry.outcome, entry.reason, entry.status) for entry in entries] == [
+            tuple(entry.values())[:5] for entry in manifest
+        ]
+        for url, row in rows.items():
+            reading, cached = row.get("reading", {}), records[url].cached
+            assert (cached.validators.etag, cached.traits.links) == (reading.get("etag"), reading.get("links", []))
+    origin = format_1.ORIGIN
+    assert records[f"{origin}/a"].cached.validators.etag
+    assert records[f"{origin}/old"].state == Redirected(f"{origin}/a.html", is_permanent=True)
+    assert records[f"{origin}/dir/index.html"].state == Duplicate(f"{origin}/dir/")
+
+
+def test_a_crawl_goes_on_from_format_1(site, crawl):
+    format_1.restore_with_sqlite(crawl.task, site.url)
+    format_1.check_next_run(site, crawl)
