@@ -174,5 +174,6 @@ class Regions:
         if outline.elements[box] in self._sign_ups and box not in outline.runs:
             return outline.size_of(box) <= _LONGEST_SIGN_UP
         if max(self._scores[outline.blocks_in(box)]) < _SURE:
-            return is_declared_insert(outline, box)
+            # An image would go with its credit.
+            return is_declared_insert(outline, box) and not is_captioned_image(outline, outline.parents[box])
         return box in outline.links and is_labelled_link(outline, box)
