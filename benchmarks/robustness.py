@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from benchmarks.pages import samples
 from ripperoni_scrapy import Document, PageTooLargeError
 
-HEAD = '<meta property="og:type" content="article">'
+SHARE_BAR = '<div class="share"></div>'  # so that the model is put to work
 SHAPES = {
     "text": lambda n: "<p>Some words, <b>bold</b> and <i>not</i>, in a paragraph.</p>" * n,
     "one paragraph": lambda n: "<p>" + "a<b>(b)</b>c <code>d</code> [e] " * n,
@@ -39,7 +39,7 @@ def growth(_):
     for name, make in SHAPES.items():
         times = []
         for count in (1000, 1000, 10_000):  # the first warms up
-            html, started = HEAD + make(count), time.process_time()
+            html, started = SHARE_BAR + make(count), time.process_time()
             use(html).deep_json()
             times.append(time.process_time() - started)
         print(f"{name}: {times[1] * 1000:.0f} ms for 1,000, and {times[2] / times[1]:.1f}x that for 10,000")

@@ -15,7 +15,8 @@ WORDS = [
     "".join(random.Random(seed).choices("bcdfghlmnprst", k=3)[i] + "aeiou"[(seed + i) % 5] for i in range(3))
     for seed in range(3000)
 ]
-HEAD = '<!DOCTYPE html><meta property="og:type" content="website">'  # so that the model is put to work
+HEAD = "<!DOCTYPE html>"
+SHARE_BAR = '<div class="share"></div>'  # so that the model is put to work
 APP = (
     """
 fetch('/data' + location.pathname).then(response => response.json()).then(page => {
@@ -54,7 +55,7 @@ def generated(pages, shell_every=0, latency=0):
             return web.json_response({"html": article(number, pages)})
         is_shell = shell_every and number % shell_every == shell_every - 1
         body = '<div id="root"></div><script src="/app.js"></script>' if is_shell else article(number, pages)
-        return web.Response(text=f"{HEAD}<title>Page {number}</title><body>{body}", content_type="text/html")
+        return web.Response(text=f"{HEAD}<title>Page {number}</title><body>{SHARE_BAR}{body}", content_type="text/html")
 
     async def script(_):
         return web.Response(text=APP, content_type="text/javascript")
