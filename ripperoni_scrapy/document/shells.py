@@ -28,6 +28,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
 _LOADING = re.compile(
     r"(?:loading|please wait|wird geladen|chargement|cargando|加载中|読み込み中)[\w ]{0,24}\W*", re.IGNORECASE
 )
+_LOADS_POLYFILL = re.compile(r"""\|\|\s*document\.write\(\s*["']<scr""")
 _WRITES_PAGE = re.compile(
     r"document\.write|\.(?:inner(?:HTML|Text)|textContent)\s*\+?=|\.(?:append|insertAdjacent|html\(|replaceChildren|attachShadow)"
 )
@@ -78,7 +79,7 @@ def _awaits_content(body: Element, scripts: list[Element], *, is_bare: bool) -> 
     ]
     if is_bare and names and any(script.attr("src") for script in scripts):
         return True
-    code = " ".join(script.text for script in scripts)
+    code = _LOADS_POLYFILL.sub("", " ".join(script.text for script in scripts))
     has_target = any(re.search(rf"""["'#]{re.escape(name)}["']""", code) for name in names[:50])
     writes_anywhere = "document.write" in code or (is_bare and ("fetch(" in code or "document.body" in code))
     return (has_target or writes_anywhere) and bool(_WRITES_PAGE.search(code))

@@ -24,10 +24,12 @@ def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], u
     if not boxes:
         return
     kept_before = [0, *accumulate(size * kept for size, kept in zip(outline.sizes, keep, strict=True))]
+    is_blog = "respond" in outline.ids or "commentform" in outline.ids  # the form under a blog's comments
+    shortest = 1 if is_blog else _SHORTEST_POST
     spans: list[slice] = []
     for span in map(outline.blocks_in, boxes):
         is_nested = bool(spans) and span.start < spans[-1].stop
-        if kept_before[span.start] >= _SHORTEST_POST and not is_nested:
+        if kept_before[span.start] >= shortest and not is_nested:
             spans.append(span)
     if not spans:
         return
@@ -36,7 +38,7 @@ def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], u
     content = sum(outline.sizes[block] * scores[block] for block in comments)
     above = kept_before[spans[0].start]
     is_under_article = above > max(_SHORTEST_ARTICLE, size / _MOST_COMMENTS) and not _DISCUSSION.search(url or "")
-    if is_under_article or content < size * _THREAD_SCORE:
+    if is_blog or is_under_article or content < size * _THREAD_SCORE:
         for block in comments:
             keep[block] = False
 

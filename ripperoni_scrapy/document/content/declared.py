@@ -16,7 +16,7 @@ _CONTAINERS = (
     "main:is(.flex-content > *, .rustdoc > *, #mdbook-content > *, .page > #content > *, .main-content > *)",
 )
 _CONTROLS = (
-    "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox,"
+    "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox, #toc.toc,"
     " .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title"
 )
 
