@@ -30,7 +30,11 @@ _COMPONENTS = {
         "pipelines.JsonWriterPipeline": 840,
     },
 }
-_WALK_MIDDLEWARES = {"middlewares.HtmlOnlyMiddleware": 940, "middlewares.PolitenessMiddleware": 950}
+_WALK_MIDDLEWARES = {
+    "middlewares.ReconsiderMiddleware": 80,
+    "middlewares.HtmlOnlyMiddleware": 940,
+    "middlewares.PolitenessMiddleware": 950,
+}
 _WALK_DEFAULTS = {
     "USER_AGENT": bundled.USER_AGENT,
     "ROBOTSTXT_OBEY": bundled.ROBOTSTXT_OBEY,

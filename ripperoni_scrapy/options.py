@@ -20,12 +20,13 @@ Seconds = Annotated[float, Meta(gt=0)]
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 _SECRET = ("auth", "cookies", "headers", "redis_url")
-_SHAPE_PAGES = (*Style.__struct_fields__, "fields", "js", "front_matter", "tree", "raw_html", "links")
+_SHAPE_PAGES = (*Style.__struct_fields__, "pages", "fields", "js", "front_matter", "tree", "raw_html", "links")
 
 
 class Options(Style, frozen=True, kw_only=True):
     output_dir: Annotated[str, Meta(min_length=1)] = "output"
     task: str | None = None
+    pages: Literal["content", "all"] = "content"
     capture: bool = False
     fields: dict[str, str | list[str]] = {}
 

@@ -25,6 +25,7 @@ from ripperoni_scrapy.store.states import Failed, LeftOut, Reason
 from ripperoni_scrapy.urls import resolve
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_ABOUT_THE_PAGE = ("link", "refresh", "x-robots-tag")
 _REASONS: dict[type[BaseException], Reason] = {
     DownloadTimeoutError: Reason.TIMEOUT,
     DownloadConnectionRefusedError: Reason.REFUSED,
@@ -49,9 +50,14 @@ def source_of(response: Response, url: str, depth: int = 0) -> Source:
         media_type=XHTML if is_xhtml(response) else HTML,
         status=response.status,
         validators=Validators() if is_rendered else validators_of(response),
+        headers={name: _header(response, name) for name in _ABOUT_THE_PAGE if name in response.headers},
         rendered=is_rendered,
         depth=depth,
     )
+
+
+def _header(response: Response, name: str) -> str:
+    return b", ".join(response.headers.getlist(name)).decode(errors="replace")
 
 
 def validators_of(response: Response) -> Validators:

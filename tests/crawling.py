@@ -33,6 +33,7 @@ class Crawler:
         self.environment = os.environ | {
             "SCRAPY_SETTINGS_MODULE": "ripperoni_scrapy.settings",
             "PYTHONPATH": str(folder),
+            "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
         }
 
     def command(self, url=None, *flags, spider="site", scrapy=None, **options):

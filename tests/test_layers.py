@@ -20,8 +20,8 @@ LAYERS = [
     ["store"],
     ["convert"],
     ["options"],
-    ["document"],
-    ["urls", "errors", "hashes", "printable", "meta"],
+    ["document", "actions"],
+    ["urls", "errors", "hashes", "printable", "meta", "platforms"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
 MODULES = {

@@ -64,6 +64,7 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
     add("--max-pages", metavar="N", help="save this many pages")
     add("--max-depth", metavar="N", help="follow at most this many links from the start")
     add("--sitemap", choices=("auto", "only", "off"), help="use sitemaps beside links, in place of them, or not at all")
+    add("--pages", dest="PAGES", choices=("content", "all"), help="all: save views, listings and duplicates too")
     add("--js", dest="JS", choices=("auto", "always", "never"), help="when to render in a browser (default: auto)")
     add("-v", "--verbose", action="store_true", help="show Scrapy's log")
 

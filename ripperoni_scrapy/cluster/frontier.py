@@ -68,6 +68,10 @@ class RedisFrontier:
             new += [batch[number] for number in self.redis.script(_ADD, self._keys, *pairs)]
         return new
 
+    def add_again(self, visits: Iterable[Visit]) -> None:
+        for visit in visits:
+            self.redis.zadd(self._keys[1], {visit.key: visit.depth})
+
     def has_seen(self, fingerprint: bytes) -> bool:
         return not self.redis.sadd(self._keys[0], fingerprint)
 

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import msgspec
 
 from ripperoni_scrapy.convert.anchors import map_anchors
-from ripperoni_scrapy.convert.page import Page, Traits
+from ripperoni_scrapy.convert.fingerprints import without_targets
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import XHTML, Source
+from ripperoni_scrapy.convert.traits import traits_of
+from ripperoni_scrapy.document.elements import part_of, words_of
 from ripperoni_scrapy.document.fields import select_fields
-from ripperoni_scrapy.document.links import find_refresh
+from ripperoni_scrapy.document.links import find_refresh, find_script_redirect, refresh_target
 from ripperoni_scrapy.document.page import Document
 from ripperoni_scrapy.document.placeholders import kind_of_placeholder
 from ripperoni_scrapy.document.urls import base_url
-from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.urls import is_dated
+from ripperoni_scrapy.printable import printable
 
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
-_NUMBER = re.compile(r"\d+")
-_CALENDAR_WORD = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*")
-_LONGEST_FILLER_PAGE = 20_000
+_LONGEST_PLACEHOLDER = 20_000
+_LONGEST_STUB = 300
 
 
 def parse_html(source: Source, options: Options) -> Document:
@@ -32,9 +31,7 @@ def parse_html(source: Source, options: Options) -> Document:
 def convert_html(source: Source, options: Options) -> Page:
     document = parse_html(source, options)
     content, metadata, links = document.converted, document.metadata(), document.links()
-    is_long = len(content.markdown) > _LONGEST_FILLER_PAGE  # then it is enough to leave out links to itself
-    text = content.markdown.replace(source.url or "\0", "") if is_long else _LINK_TARGET.sub("]", content.markdown)
-    shape = _NUMBER.sub("0", _CALENDAR_WORD.sub("", text)) if is_dated(source.url) and not is_long else text
+    text = without_targets(content.markdown[:_LONGEST_PLACEHOLDER])
     return Page(
         markdown=content.markdown and content.markdown + "\n",
         title=metadata.get("title"),
@@ -44,11 +41,25 @@ def convert_html(source: Source, options: Options) -> Page:
         extraction={"method": content.method, "confidence": round(content.confidence, 2)},
         data=select_fields(document.html, options.fields),
         tree=msgspec.json.encode(document.deep_json()) if options.tree else None,
-        traits=Traits(links, short_hash(text), short_hash(shape)),
+        traits=traits_of(source, document.dom, content.markdown, metadata.get("title", ""), links),
+        site_name=metadata.get("site_name") or _rest_of_title(document, metadata.get("title", "")),
         anchors=map_anchors(content.markdown, document.headings_by_fragment()) if options.links == "local" else {},
-        refresh=find_refresh(document.dom, base_url(document.dom, document.url)),
+        refresh=_redirect_of(source, document, is_stub=len(text) < _LONGEST_STUB),
         placeholder=kind_of_placeholder(document.dom, text),
     )
+
+
+def _redirect_of(source: Source, document: Document, *, is_stub: bool) -> str | None:
+    base = base_url(document.dom, document.url)
+    declared = refresh_target(source.headers.get("refresh", ""), document.url) or find_refresh(document.dom, base)
+    return declared or (find_script_redirect(document.dom, base) if is_stub and not source.rendered else None)
+
+
+def _rest_of_title(document: Document, title: str) -> str | None:
+    """What the `<title>` says besides the page's own title, which as a rule is the site's name."""
+    tag = part_of(document.dom, "head").select_one("title")
+    whole = printable(words_of(tag)) if tag else ""
+    return whole.removeprefix(title).removesuffix(title).strip(" -|–—·•»:[]") or None
 
 
 def _symbols_of(document: Document) -> list[dict[str, Any]]:

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
+from ripperoni_scrapy.convert.fingerprints import Fingerprint
 from ripperoni_scrapy.document.content.choice import DOUBTFUL
 from ripperoni_scrapy.document.placeholders import Placeholder
 
+Kind = Literal["view", "listing", "missing"]
 
-class Traits(msgspec.Struct, frozen=True, omit_defaults=True):
+
+class Traits(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """What a crawl needs to know of a page. The ledger keeps it, since a 304 has no body."""
 
     links: list[str] = []
-    text_hash: str = ""
-    """The same for pages that differ only in where their links lead."""
-    shape_hash: str = ""
-    """The same for short pages at dated URLs that differ only in numbers and dates, too."""
+    """All but its actions and views."""
+    actions: list[str] = []
+    views: list[str] = []
+    entries: list[str] = []
+    """The links in its content, if it is a start page or a listing."""
+    indexes: list[str] = []
+    """Its platform's lists of all pages."""
+    feeds: list[str] = []
+
+    title: str = ""
+    canonical: str | None = None
+    noindex: bool = False
+    platform: str = ""
+    kind: Kind | None = None
+    """Where it plainly is no page of its own."""
+    is_link_list: bool = False
+    fingerprint: Fingerprint = Fingerprint()
 
 
 class Page(msgspec.Struct, frozen=True, kw_only=True):
@@ -32,6 +48,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     """As JSON, which unlike pickle takes the full depth."""
 
     traits: Traits = Traits()
+    site_name: str | None = None
     anchors: dict[str, str] = {}
     """From the source's fragments to the Markdown's."""
     images: dict[str, str | None] = {}

@@ -24,6 +24,8 @@ class Source(msgspec.Struct, frozen=True):
     media_type: str = HTML
     status: int | None = None
     validators: Validators = Validators()
+    headers: dict[str, str] = {}
+    """Those that say something about the page, by their names in lower case."""
     rendered: bool = False
     depth: int = 0
     """Links from the start page."""

@@ -41,6 +41,9 @@ class Frontier(Protocol):
     def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
         """Those that are new. The caller requests them, unless it parks them for `release`."""
 
+    def add_again(self, visits: Iterable[Visit]) -> None:
+        """They are done, but the caller requests them once more."""
+
     def mark_done(self, key: str, *, saved: bool) -> None: ...
 
     def release(self, limit: int | None) -> Release:
@@ -70,6 +73,9 @@ class LocalFrontier:
                 else:
                     self._under_way[key] = visit
         return new
+
+    def add_again(self, visits: Iterable[Visit]) -> None:
+        self._under_way |= {visit.key: visit for visit in visits}
 
     def mark_done(self, key: str, *, saved: bool) -> None:
         visit = self._under_way.pop(key, None)

@@ -7,21 +7,35 @@ from collections.abc import Iterable
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawl.frontier import Visit
-from ripperoni_scrapy.store.states import Failed, LeftOut
+from ripperoni_scrapy.store.omissions import Omissions
+from ripperoni_scrapy.store.states import Duplicate, Failed, LeftOut, State
 
 
 class Policy:
+    reads_start_as_sitemap = False
+    """If it turns out to be one."""
+
     def __init__(self, seeds: list[Visit], max_pages: int | None) -> None:
         self.seeds, self.max_pages = seeds, max_pages
+        self.omissions = Omissions()
+        """The links that it did not request."""
 
     @property
     def goes_by_level(self) -> bool:
         """Whether to finish each depth before the next, so that limits are exact and pick the same pages each time."""
         return self.max_pages is not None
 
-    def links(self, source: Source, traits: Traits) -> Iterable[Visit]:
-        """Where to go from a page."""
+    def judge(self, source: Source, traits: Traits) -> LeftOut | Duplicate | None:
+        """Why a page that was fetched is not wanted."""
+        return None
+
+    def links(self, source: Source, traits: Traits, state: State | None) -> Iterable[Visit]:
+        """Where to go from a page, which has that state unless it is about to be saved."""
         return ()
+
+    def reconsider(self, url: str) -> str | None:
+        """What to request in place of a queued URL, by what has been learnt since."""
+        return url
 
     def sitemap_entries(self, url: str, body: bytes) -> Iterable[Visit]:
         return ()
@@ -29,6 +43,10 @@ class Policy:
     def leftovers(self) -> Iterable[Visit]:
         """Where to go when the links have run out."""
         return ()
+
+    def second_thoughts(self) -> list[Visit]:
+        """What to request once more when all else is done, since it was misjudged."""
+        return []
 
     def normalize(self, url: str) -> str:
         """A redirect's target as this site spells its own URLs."""
@@ -38,10 +56,6 @@ class Policy:
         return True
 
     def fault_of_redirect(self, visit: Visit, target: str) -> Failed | None:
-        return None
-
-    def exclusion(self, source: Source) -> LeftOut | None:
-        """Why a page that was fetched is not wanted."""
         return None
 
     def sitemap_failed(self, url: str, state: LeftOut | Failed, status: int | None) -> None:

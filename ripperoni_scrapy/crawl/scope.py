@@ -29,6 +29,8 @@ def _path_of(url: str) -> str:
 class Scope:
     def __init__(self, prefix: str, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> None:
         self.prefix = prefix
+        self.entries: set[str] = set()
+        """URLs that are in scope wherever they are."""
         self._origin = origin_of(prefix)
         self._host = host_of(prefix)
         self._include, self._exclude = _compile(include), _compile(exclude)
@@ -44,8 +46,13 @@ class Scope:
         return self._origin + url.removeprefix(origin_of(url))
 
     def __contains__(self, url: str) -> bool:
-        is_below = url.startswith(self.prefix) or re.split("[?#]", url)[0] + "/" == self.prefix
-        return is_below and self.passes_filters(url)
+        return self.reaches(url) and self.passes_filters(url)
+
+    def reaches(self, url: str) -> bool:
+        return self.is_below(url) or url in self.entries
+
+    def is_below(self, url: str) -> bool:
+        return url.startswith(self.prefix) or re.split("[?#]", url)[0] + "/" == self.prefix
 
     def passes_filters(self, url: str) -> bool:
         if not self._include and not self._exclude:

@@ -1,42 +1,32 @@
-"""The policy of the `site` spider: everything below a start page, by its links and its sitemaps."""
+"""The policy of the `site` spider: every real page below a start page, by its links and its sitemaps."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 
+from ripperoni_scrapy.actions import is_certain_action, is_unlabelled_action
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.crawl.boundary import Boundary, Site
 from ripperoni_scrapy.crawl.frontier import Visit
+from ripperoni_scrapy.crawl.likeness import Seen
 from ripperoni_scrapy.crawl.policy import Policy
-from ripperoni_scrapy.crawl.scope import Scope, default_prefix
+from ripperoni_scrapy.crawl.scope import Scope
+from ripperoni_scrapy.crawl.selection import Selection, is_archive_url, is_listing
 from ripperoni_scrapy.crawl.sitemaps import read_sitemap
 from ripperoni_scrapy.crawl.traps import Traps
+from ripperoni_scrapy.crawl.views import is_known_view, options_between
 from ripperoni_scrapy.logs import logger
-from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, explain
+from ripperoni_scrapy.store.omissions import Omission
+from ripperoni_scrapy.store.states import Duplicate, Failed, LeftOut, Reason, State, explain
 from ripperoni_scrapy.store.store import Store
-from ripperoni_scrapy.urls import origin_of, page_url, resolve
-
-_SITEMAP_NAME = re.compile(r"(?:\.xml|sitemap[^/]*\.txt)(?:\.gz)?$", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Site:
-    """What the user asked for."""
-
-    start: str
-    scope: str | None = None
-    include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    max_pages: int | None = None
-    max_depth: int | None = None
-    sitemap: str = "auto"
-    cut_traps: bool = True
+from ripperoni_scrapy.urls import is_same_site, origin_of, page_number, page_url, resolve, without_parameters
 
 
 class SitePolicy(Policy):
     """`follows` stands in for `is_in_scope`, so that a user's spider can narrow or widen it."""
+
+    reads_start_as_sitemap = True
 
     def __init__(
         self,
@@ -46,128 +36,196 @@ class SitePolicy(Policy):
         follows: Callable[[str], bool] | None = None,
         announce: Callable[[str], None] = logger.info,
     ) -> None:
-        super().__init__([Visit(site.start, 0, is_sitemap=bool(_SITEMAP_NAME.search(site.start)))], site.max_pages)
-        self._site, self._ledger, self._names, self._run = site, store.ledger, store.names, store.run.number
-        self._follows, self._announce = follows or self.is_in_scope, announce
+        super().__init__([Visit(site.start, 0)], site.max_pages)
+        self._site, self._store, self._ledger, self._run = site, store, store.ledger, store.run.number
+        self._follows = follows or self.is_in_scope
+        self._boundary = Boundary(site, store, announce)
+        self._selection = None if site.saves_all else Selection(store, self._boundary.home)
         self._traps = Traps()
-        self._known_scope: Scope | None = None
-        self._start_sitemap_fault: str | None = None
+        self._unrequested: dict[int, Omission] = {}
+        self._asked_again: set[str] = set()
         self._robots_sitemaps: dict[str, list[str]] = {}
 
     @property
     def goes_by_level(self) -> bool:
         return self._site.max_pages is not None or self._site.max_depth is not None
 
-    # The scope.
-
     def is_in_scope(self, url: str) -> bool:
-        scope = self._scope()
+        scope = self._boundary.scope()
         return scope is not None and url in scope
 
-    def _scope(self) -> Scope | None:
-        """None until the start page has arrived, here or at another worker."""
-        if self._known_scope is None:
-            run, prefix = self._stored_scope()
-            if run == self._run:
-                self._known_scope = Scope(prefix, self._site.include, self._site.exclude)
-        return self._known_scope
-
-    def _stored_scope(self) -> tuple[int, str]:
-        """The last run that found it, and its prefix."""
-        run, _, prefix = (self._ledger.fact(f"scope {self._site.start}") or "0").partition(" ")
-        return int(run), prefix
-
-    def _set_scope(self, reached: str, links: list[str]) -> Scope:
-        site = self._site
-        prefix = site.scope or default_prefix(site.start, reached, links)
-        if origin_of(prefix) == origin_of(site.start):
-            prefix = origin_of(reached) + prefix.removeprefix(origin_of(prefix))
-        self._names.set_first_host(reached)
-        self._ledger.set_fact(f"scope {site.start}", f"{self._run} {prefix}")
-        self._known_scope = Scope(prefix, site.include, site.exclude)
-        self._announce(f"Scope: {prefix}")
-        return self._known_scope
-
     def _in_scope(self, links: Iterable[str]) -> list[str]:
-        if (scope := self._scope()) is None:
+        if (scope := self._boundary.scope()) is None:
             return []
         urls = filter(None, map(page_url, filter(scope.is_near, links)))
         return list(filter(self._follows, map(scope.normalize, urls)))
 
-    # Links and redirects.
+    # Pages.
 
-    def links(self, source: Source, traits: Traits) -> Iterator[Visit]:
-        site = self._site
+    def judge(self, source: Source, traits: Traits) -> LeftOut | Duplicate | None:
+        scope = self._boundary.draw(source.url, traits) if source.depth == 0 else self._boundary.scope()
+        if scope and not scope.passes_filters(source.url):
+            return LeftOut(Reason.FILTERED)  # the start page is read for its links all the same
+        if self._selection is None or source.depth == 0:
+            return None
+        return self._selection.judge(Seen(source.url, traits), self._will_visit)
+
+    def _will_visit(self, url: str) -> bool:
+        follows_links = self._site.sitemap != "only" and not self.goes_by_level
+        return follows_links and self._follows(url) and not is_unlabelled_action(url)
+
+    def links(self, source: Source, traits: Traits, state: State | None) -> Iterator[Visit]:
+        site, depth = self._site, source.depth + 1
         if source.depth == 0:
-            scope = self._set_scope(source.url, traits.links)
-            if site.sitemap == "only" or (site.sitemap == "auto" and site.max_depth is None):
-                yield from _sitemap_visits(self._sitemap_candidates(scope))
-        if site.sitemap != "only" and source.depth != site.max_depth:
-            urls = self._in_scope(traits.links)
-            if site.cut_traps:
-                urls = self._traps.links_worth_following(source.url, traits, urls, source.depth + 1)
-            yield from (Visit(url, source.depth + 1) for url in urls)
+            yield from self._begin_at(source, traits)
+        if site.sitemap == "only" or source.depth == site.max_depth:
+            return
+        if self._is_archive_of_start(Seen(source.url, traits)):
+            self._boundary.admit(url for url in self._spelled(traits.entries) if not is_archive_url(url))
+        if source.depth == 0:
+            self._boundary.point_out_strays(traits.entries)
+        urls = self._in_scope(self._links_of(source, traits, state))
+        if site.cut_traps:
+            urls = self._traps.links_worth_following(source.url, traits.fingerprint, urls, depth)
+        yield from (Visit(url, depth) for url in self._pages_among(urls, traits.platform))
+        if self._wants_orphans():
+            yield from (Visit(url, depth) for url in self._spelled(traits.indexes) if is_same_site(source.url, url))
 
-    def leftovers(self) -> Iterator[Visit]:
-        """Saved pages that nothing links to any more are still checked."""
-        max_depth = self._site.max_depth
-        for record in self._ledger.records() if self._scope() else ():
-            depth = max(record.depth, 1)
-            if record.copy and self._follows(record.url) and (max_depth is None or depth <= max_depth):
-                yield Visit(record.url, depth)
+    def _links_of(self, source: Source, traits: Traits, state: State | None) -> list[str]:
+        for url in self._in_scope(traits.actions):
+            self._leave_out(url, Omission.ACTION)
+        if self._selection is None:
+            return traits.links + traits.views
+        for url in self._in_scope(traits.views):
+            self._leave_out(url, Omission.VIEW)
+        if not isinstance(state, Duplicate):
+            return traits.links
+        # A sorted list links to itself sorted and filtered, and so on without end.
+        options = {name for name, _ in options_between(source.url, state.original)}
+        path = source.url.partition("?")[0]
+        onward = [without_parameters(url, options) if url.startswith(f"{path}?") else url for url in traits.links]
+        return [state.original, *onward]
+
+    def _pages_among(self, urls: Iterable[str], platform: str) -> Iterator[str]:
+        for url in urls:
+            if self._selection and is_known_view(url, platform):
+                self._leave_out(url, Omission.VIEW)
+            elif page := self.reconsider(url):
+                yield page
+
+    def reconsider(self, url: str) -> str | None:
+        page = self._selection.learnt.page_behind(url) if self._selection else url
+        if page == url or self._ledger.record(url).is_listed:
+            return url
+        self._leave_out(url, Omission.VIEW)
+        return page if page and self._follows(page) else None
+
+    def _leave_out(self, url: str, kind: Omission) -> None:
+        if hash(url) not in self._unrequested:
+            self._unrequested[hash(url)] = kind
+            self.omissions.add(kind, url.partition("?")[0] if kind is Omission.ACTION else url)  # no token in the log
+
+    def _spelled(self, urls: Iterable[str]) -> list[str]:
+        return [self.normalize(url) for url in map(page_url, urls) if url]
+
+    def _is_archive_of_start(self, page: Seen) -> bool:
+        """The start page, if it is an archive, and its later pages."""
+        home = self._boundary.home().url
+        return page.url.startswith(home) and (page.url == home or page_number(page.url) > 1) and is_listing(page)
+
+    def _wants_orphans(self) -> bool:
+        """A wiki's list of all pages is a sitemap of sorts."""
+        return self._site.sitemap == "auto" and self._site.max_depth is None
+
+    # Redirects.
 
     def normalize(self, url: str) -> str:
-        scope = self._scope()
+        scope = self._boundary.scope()
         return scope.normalize(url) if scope else url
 
     def follows_redirect(self, visit: Visit, target: str) -> bool:
+        if is_unlabelled_action(target):
+            return False
+        scope = self._boundary.scope()
+        if visit.depth > 0 and scope and not scope.is_below(visit.url):  # it was let in, and so is where it leads
+            self._boundary.admit([target])
         return visit.depth == 0 or self._follows(target)
 
     def fault_of_redirect(self, visit: Visit, target: str) -> Failed | None:
         """A start page that leaves its old scope would take the next crawl to some other site."""
-        if visit.depth > 0 or self._site.scope:
-            return None
-        _, prefix = self._stored_scope()
-        if prefix and self._ledger.record(visit.url).copy and Scope(prefix).normalize(target) not in Scope(prefix):
-            return Failed(Reason.START_MOVED, f"{target}, outside {prefix}")
+        scope = self._boundary.earlier_scope() if visit.depth == 0 and not self._site.scope else None
+        if scope and self._ledger.record(visit.url).copy and scope.normalize(target) not in scope:
+            return Failed(Reason.START_MOVED, f"{target}, outside {scope.prefix}")
         return None
-
-    def exclusion(self, source: Source) -> LeftOut | None:
-        """The start page is read for its links, even where the filters leave it out."""
-        scope = self._scope()
-        return LeftOut(Reason.FILTERED) if scope and not scope.passes_filters(source.url) else None
 
     # Sitemaps.
 
-    def note_robots(self, url: str, body: bytes) -> None:
-        self._robots_sitemaps[origin_of(url)] = read_sitemap(body)[1]
+    def _begin_at(self, source: Source, traits: Traits) -> Iterator[Visit]:
+        site = self._site
+        scope = self._boundary.scope() or self._boundary.draw(source.url, traits)
+        if site.sitemap == "only" or (site.sitemap == "auto" and site.max_depth is None):
+            yield from _sitemap_visits(self._sitemap_candidates(scope, traits))
 
-    def _sitemap_candidates(self, scope: Scope) -> list[str | None]:
-        # robots.txt is read as an index, if it has not been fetched for its rules.
-        listed = self._robots_sitemaps.get(origin_of(scope.prefix), ["/robots.txt"])
-        return [resolve(scope.prefix, name) for name in (*listed, "/sitemap.xml", "sitemap.xml")]
+    def note_robots(self, url: str, body: bytes) -> None:
+        self._robots_sitemaps[origin_of(url)] = read_sitemap(body).sitemaps
+
+    def _sitemap_candidates(self, scope: Scope, home: Traits) -> list[str]:
+        listed = self._robots_sitemaps.get(origin_of(scope.prefix))
+        names = [*(listed or ()), "/sitemap.xml", "sitemap.xml"]
+        if listed is None:
+            names.append("/robots.txt")  # it has not been fetched for its rules, so it is read as an index
+        if not listed:
+            feeds = (url for url in home.feeds if is_same_site(scope.prefix, url) and not home.indexes)
+            names += ["/sitemap_index.xml", *feeds]
+        return [resolve(scope.prefix, name) or "" for name in names]
 
     def sitemap_entries(self, url: str, body: bytes) -> Iterator[Visit]:
-        pages, sitemaps = ([resolve(url, entry) or "" for entry in entries] for entries in read_sitemap(body))
-        if self._scope() is None:  # the crawl starts here
-            folder = url.rpartition("/")[0] + "/"
-            is_local = any(page.startswith(folder) for page in pages)
-            self._set_scope(folder if is_local else origin_of(folder) + "/", [])
-        yield from _sitemap_visits(sitemaps)
-        yield from (Visit(page, 1) for page in self._in_scope(pages))
+        sitemap = read_sitemap(body)
+        pages = [page for entry in sitemap.pages if (page := page_url(resolve(url, entry) or ""))]
+        if self._boundary.scope() is None:  # the crawl starts here
+            folder = url.partition("?")[0].rpartition("/")[0] + "/"
+            is_local = sitemap.is_feed or any(page.startswith(folder) for page in pages)
+            self._boundary.draw(folder if is_local else origin_of(folder) + "/", Traits())
+            self._boundary.admit(pages)
+        yield from _sitemap_visits(resolve(url, entry) or "" for entry in sitemap.sitemaps)
+        wanted = (page for page in self._in_scope(pages) if not is_certain_action(page))
+        yield from (Visit(page, 1) for page in wanted)
 
     def sitemap_failed(self, url: str, state: LeftOut | Failed, status: int | None) -> None:
         was_a_guess = status == 404 or (self._site.sitemap != "only" and 400 <= (status or 0) < 500)
-        if url == self._site.start:
-            self._start_sitemap_fault = f"The sitemap {url} failed: {explain(state)}"
-        elif isinstance(state, Failed) and not was_a_guess:
+        if isinstance(state, Failed) and not was_a_guess:
             logger.warning("The sitemap %s could not be read: %s", url, explain(state))
 
     # The end.
 
+    def leftovers(self) -> Iterator[Visit]:
+        """Saved pages that nothing links to any more are still checked, unless they should never have been saved."""
+        max_depth = self._site.max_depth
+        for record in self._ledger.records() if self._boundary.scope() else ():
+            depth = max(record.depth, 1)
+            if record.run == self._run or not record.copy or not self._follows(record.url):
+                continue
+            if reason := self._reason_not_to_request(record.url):
+                self._store.settle(Source(record.url, depth=depth), LeftOut(reason))
+            elif max_depth is None or depth <= max_depth:
+                yield Visit(record.url, depth)
+
+    def _reason_not_to_request(self, url: str) -> Reason | None:
+        if self._unrequested.get(hash(url)) is Omission.ACTION or is_unlabelled_action(url):
+            return Reason.ACTION
+        return Reason.VIEW if self._selection and is_known_view(url, self._boundary.home().platform) else None
+
+    def second_thoughts(self) -> list[Visit]:
+        mistaken = self._selection.review() if self._selection and self._boundary.scope() else []
+        records = [record for record in mistaken if record.url not in self._asked_again]
+        for record in records:
+            self._asked_again.add(record.url)
+            self._store.distrust(record)
+        return [Visit(record.url, record.depth) for record in records]
+
     def start_fault(self) -> str | None:
-        if self._start_sitemap_fault or self._scope() is not None:
-            return self._start_sitemap_fault
+        if self._boundary.scope() is not None:
+            return None
         hops = self._ledger.aliases_from(self._ledger.record(self._site.start))
         reached = [record for record in hops if record.run == self._run]
         return f"The start page {reached[-1].url} failed: {explain(reached[-1].state)}" if reached else None
@@ -176,5 +234,5 @@ class SitePolicy(Policy):
         return self._traps.summary_lines()
 
 
-def _sitemap_visits(urls: Iterable[str | None]) -> Iterator[Visit]:
-    return (Visit(url, 0, is_sitemap=True) for url in map(page_url, filter(None, urls)) if url)
+def _sitemap_visits(urls: Iterable[str]) -> Iterator[Visit]:
+    return (Visit(url, 0, is_sitemap=True) for url in map(page_url, urls) if url and not is_certain_action(url))

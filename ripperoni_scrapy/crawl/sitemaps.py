@@ -1,32 +1,71 @@
-"""The URLs in a sitemap, a sitemap index or robots.txt."""
+"""The URLs in a sitemap, a sitemap index, a feed or robots.txt, each known by its content."""
 
 from __future__ import annotations
 
 import re
 import zlib
-from typing import cast
+from typing import NamedTuple, cast
 
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 MAX_SITEMAP_SIZE = 64 * 1024 * 1024  # the protocol allows 50 MB
 
-_ROBOTS_ENTRY = re.compile(r"^\W*sitemap\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
+_ROOT = re.compile(r"\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)\b")
+_DECLARATION = re.compile(r"^\s*<\?xml[^>]*>")
+_BARE_AMPERSAND = re.compile(
+    r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+)
+_ROBOTS_ENTRY = re.compile(r"\s*sitemap\s*:\s*(\S+)", re.IGNORECASE)
+_LISTED_URL = re.compile(r"\s*(https?://\S+)")
+_SNIFFED = 4000
 
 
-def read_sitemap(body: bytes) -> tuple[list[str], list[str]]:
-    """The pages and the further sitemaps that it lists. Whatever is not a sitemap lists none."""
+def _path(*names: str) -> str:
+    return "/".join(f"*[local-name()='{name}']" for name in names)
+
+
+_SITEMAPS = f"/*/{_path('sitemap', 'loc')}/text()"
+_PAGES = f"/*/{_path('url', 'loc')}/text() | /*/{_path('url', 'link')}[@rel='alternate']/@href"
+_ENTRIES = f"//{_path('item', 'link')}/text() | /*/{_path('entry', 'link')}[not(@rel) or @rel='alternate']/@href"
+
+
+class Sitemap(NamedTuple):
+    pages: list[str]
+    sitemaps: list[str]
+    is_feed: bool = False
+
+
+def is_xml_sitemap(body: bytes) -> bool:
+    """Whatever its name and its content type."""
+    return _ROOT.match(_text_of(body[:_SNIFFED])) is not None
+
+
+def read_sitemap(body: bytes) -> Sitemap:
+    """Whatever is not a sitemap lists nothing."""
+    text = _text_of(body)
+    if not text.lstrip().startswith("<"):
+        lines = text.splitlines()
+        listed = [match[1] for match in map(_LISTED_URL.match, lines) if match]
+        return Sitemap(listed, [match[1] for match in map(_ROBOTS_ENTRY.match, lines) if match])
+    # Many a generator forgets to escape a query, and a parser that recovers would drop half of it.
+    markup = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", _DECLARATION.sub("", text))
     try:
-        if body.startswith(b"\x1f\x8b"):
+        root = etree.fromstring(markup.strip().encode(), etree.XMLParser(recover=True, resolve_entities=False))
+    except etree.XMLSyntaxError:
+        root = None
+
+    def find(path: str) -> list[str]:
+        return [] if root is None else [url.strip() for url in cast("list[str]", root.xpath(path))]
+
+    pages, sitemaps = find(_PAGES), find(_SITEMAPS)
+    return Sitemap(pages, sitemaps) if pages or sitemaps else Sitemap(find(_ENTRIES), [], is_feed=True)
+
+
+def _text_of(body: bytes) -> str:
+    if body.startswith(b"\x1f\x8b"):
+        try:
             body = zlib.decompressobj(wbits=31).decompress(body, MAX_SITEMAP_SIZE)
-        if not body.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
-            text = body.decode("utf-8-sig", "replace")
-            return re.findall(r"^\s*(https?://\S+)", text, re.MULTILINE), _ROBOTS_ENTRY.findall(text)
-        root = etree.fromstring(body.lstrip(), etree.XMLParser(recover=True, resolve_entities=False))
-    except (zlib.error, etree.XMLSyntaxError):
-        return [], []
-
-    def locations(entry: str) -> list[str]:
-        found = [] if root is None else root.xpath(f"/*/*[local-name()='{entry}']/*[local-name()='loc']/text()")
-        return [location.strip() for location in cast("list[str]", found)]
-
-    return locations("url"), locations("sitemap")
+        except zlib.error:
+            return ""
+    return html_to_unicode(None, body)[1]

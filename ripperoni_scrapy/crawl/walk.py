@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from urllib.parse import unquote
 
+from ripperoni_scrapy.actions import is_unlabelled_action
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawl.frontier import Frontier, Visit
@@ -13,9 +15,10 @@ from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, LeftOut, Reason, Redirected, Saved
 from ripperoni_scrapy.store.store import Store
-from ripperoni_scrapy.urls import page_url
+from ripperoni_scrapy.urls import is_same_site, page_url, parameters_of
 
 _TEMPORARY = (302, 303, 307)
+_BOUNCE = re.compile(r"cookie|session", re.IGNORECASE)
 _LOGIN_PAGE = re.compile(
     r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE
 )
@@ -37,15 +40,19 @@ class Walk:
     def read(self, source: Source, page: Page) -> tuple[list[Visit], bool]:
         """Also whether the page is to be saved. If it is not, it has its outcome."""
         refusal = self._store.refusal(source, page)
-        visits = [] if isinstance(refusal, Failed) else self._schedule(self._policy.links(source, page.traits))
-        if state := refusal or self._policy.exclusion(source):
-            self._store.settle(source, state)
+        if isinstance(refusal, Failed):
+            self._store.settle(source, refusal)
+            return [], False
+        state = refusal or self._policy.judge(source, page.traits)
+        visits = self._schedule(self._policy.links(source, page.traits, state))
+        if state:
+            self._store.settle(source, state, page)
         return visits, state is None
 
     def unchanged(self, source: Source) -> list[Visit]:
         """The page is as the ledger has it, so the walk goes on from the stored links."""
         record = self._ledger.record(source.url)
-        visits = self._schedule(self._policy.links(source, record.cached.traits))
+        visits = self._schedule(self._policy.links(source, record.cached.traits, record.state))
         self._store.confirm(source, record)
         return visits
 
@@ -57,11 +64,19 @@ class Walk:
         elif record.status in GONE_STATUSES:
             visits = []
         else:
-            visits = self._schedule(self._policy.links(Source(visit.url, depth=visit.depth), record.cached.traits))
+            source = Source(visit.url, depth=visit.depth)
+            visits = self._schedule(self._policy.links(source, record.cached.traits, record.state))
         self._mark_done(record)
         return visits
 
-    def redirected(self, visit: Visit, status: int, location: str | None) -> list[Visit]:
+    def reconsidered(self, visit: Visit) -> list[Visit]:
+        """It was not requested after all."""
+        page = self._policy.reconsider(visit.url)
+        visits = self._schedule([Visit(page, visit.depth)] if page else [])
+        self._frontier.mark_done(visit.key, saved=False)
+        return visits
+
+    def redirected(self, visit: Visit, status: int, location: str | None, *, sets_cookie: bool = False) -> list[Visit]:
         """A `location` of None is one that cannot be read."""
         source = Source(visit.url, status=status, depth=visit.depth)
         target = page_url(location) if location else None
@@ -75,9 +90,20 @@ class Walk:
             return []
         if target == visit.url:  # sites send a visitor back, with a session id or after setting a cookie
             return [visit._replace(via=(*visit.via, visit.url), address=None if "@" in location else location)]
+        if status in _TEMPORARY and self._is_bounce(visit, target, sets_cookie=sets_cookie):
+            return [visit._replace(via=(*visit.via, visit.url), address=location)]
         visits = self._follow(visit, target)
         self._store.settle(source, Redirected(target, is_permanent=status not in _TEMPORARY))
         return visits
+
+    def _is_bounce(self, visit: Visit, target: str, *, sets_cookie: bool) -> bool:
+        """Whether the visitor is likely sent out of scope only to get a cookie, and then sent back."""
+        is_own = is_same_site(visit.url, target) and not is_unlabelled_action(target)
+        if not is_own or target == page_url(visit.address or visit.url) or self._policy.follows_redirect(visit, target):
+            return False
+        name = unquote(visit.url.partition("?")[0].rstrip("/").rpartition("/")[2])
+        names_the_way_back = any(name in unquote(value) for _, value in parameters_of(target))
+        return sets_cookie or names_the_way_back or bool(_BOUNCE.search(target))
 
     def _follow(self, visit: Visit, target: str) -> list[Visit]:
         onward = Visit(target, visit.depth, via=(*visit.via, visit.url))
@@ -113,7 +139,10 @@ class Walk:
 
     def sitemap(self, visit: Visit, reached: str, body: bytes) -> list[Visit]:
         visits = self._schedule(self._policy.sitemap_entries(reached, body))
-        self._frontier.mark_done(visit.key, saved=False)
+        if visit.is_sitemap:
+            self._frontier.mark_done(visit.key, saved=False)
+        else:
+            self.failed(visit, LeftOut(Reason.SITEMAP), 200)
         return visits
 
     def idle(self) -> list[Visit] | None:
@@ -128,6 +157,9 @@ class Walk:
         visits = self._release(room)
         if not visits and room != 0:
             visits = self._schedule(self._policy.leftovers()) or self._release(room)
+        if not visits:
+            visits = self._policy.second_thoughts()[:room]
+            self._frontier.add_again(visits)
         return visits or None
 
     def _release(self, room: int | None) -> list[Visit]:

@@ -9,6 +9,13 @@ from turbohtml import Document
 from ripperoni_scrapy.urls import is_route, resolve
 
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_SCRIPT_REDIRECT = re.compile(
+    r"""\s*(?:(?:window\.)?(?:setTimeout\(|onload\s*=)\s*(?:function\s*)?\(\)\s*(?:=>)?\s*\{?\s*)?
+        (?:(?:window|document|top|self)\.)*location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*
+        (["'])(?P<url>[^"'\n]+)\1(?:\s*\+\s*(?:window\.)?location\.(?:hash|search))*[\s\d,;)}]*""",
+    re.VERBOSE,
+)
+_LONGEST_REDIRECT_SCRIPT = 2000
 _LONGEST_REDIRECT_DELAY = 10
 
 
@@ -26,5 +33,18 @@ def find_links(dom: Document, base: str | None) -> list[str]:
 def find_refresh(dom: Document, base: str | None) -> str | None:
     """Where a <meta> refresh sends the reader straight away."""
     tag = dom.select_one("meta[http-equiv=refresh i]:not(noscript *)")
-    match = _REFRESH.match(tag.attr("content") or "") if tag else None
+    return refresh_target(tag.attr("content") or "", base) if tag else None
+
+
+def refresh_target(instruction: str, base: str | None) -> str | None:
+    """Of a <meta> refresh, or of the header of that name."""
+    match = _REFRESH.match(instruction)
     return resolve(base, match[2]) if match and int(match[1][:9]) <= _LONGEST_REDIRECT_DELAY else None
+
+
+def find_script_redirect(dom: Document, base: str | None) -> str | None:
+    """Where a script that does nothing else sends the reader."""
+    for script in dom.select("script:not([src])"):
+        if len(script.text) < _LONGEST_REDIRECT_SCRIPT and (match := _SCRIPT_REDIRECT.fullmatch(script.text)):
+            return resolve(base, match["url"].replace("\\/", "/"))
+    return None

@@ -32,11 +32,10 @@ def reading_order(pages: Iterable[Listed]) -> list[Listed]:
     return sorted(pages, key=lambda page: (key(page), page.path))
 
 
-def index_lines(pages: list[Listed], site: str) -> Iterator[str]:
-    home = pages[0] if pages else None
-    yield f"# {_as_text((home and home.title) or site)}\n"
-    if home and home.description:
-        yield f"\n> {_as_text(home.description)}\n"
+def index_lines(pages: list[Listed], site: str, summary: str | None) -> Iterator[str]:
+    yield f"# {_as_text(site)}\n"
+    if summary:
+        yield f"\n> {_as_text(summary)}\n"
     shared = len(commonprefix([page.path.split("/")[:-1] for page in pages[:1] + pages[-1:]]))
     for section, members in groupby(pages, key=lambda page: page.path.split("/")[shared:-1][:1]):
         yield f"\n## {_as_text(section[0].replace('-', ' ').capitalize()) if section else 'Overview'}\n\n"

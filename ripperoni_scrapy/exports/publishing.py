@@ -50,11 +50,19 @@ def publish(folder: Folder, ledger: Ledger, options: Options) -> None:
     if options.chunks:
         folder.write_stream(CHUNKS, (_chunk_lines(folder, page, options.chunk_size) for page in pages))
     if options.llms_txt:
-        folder.write_stream(LLMS, map(str.encode, llms_txt.index_lines(pages, ledger.fact("first host") or "")))
+        folder.write_stream(LLMS, map(str.encode, llms_txt.index_lines(pages, *_name_of_site(ledger, pages))))
         # Joined into one file, relative links would dangle, so this takes the drafts where there are any.
         text = llms_txt.full_text(pages, lambda page: _read(folder, page.path, draft=options.keeps_drafts)[1])
         folder.write_stream(LLMS_FULL, map(str.encode, text))
     ledger.set_fact("published", state.hexdigest())
+
+
+def _name_of_site(ledger: Ledger, pages: list[Listed]) -> tuple[str, str | None]:
+    """With its description. Both are the start page's, or else those of the first page."""
+    for url in (ledger.fact("home"), *(page.url for page in pages[:1])):
+        if url and (home := ledger.record(url).copy) and (name := home.site_name or home.title):
+            return name, home.description
+    return ledger.fact("first host") or "", None
 
 
 def _read(folder: Folder, path: str, *, draft: bool = False) -> tuple[str, str]:

@@ -196,6 +196,8 @@ class Run:
         # Of a shared run's workers, only the one that saw the walk end writes the whole task's files.
         is_left_to_others = store.run.is_finished() or (self.options.redis_url and reason != _FINISHED)
         report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
+        if self.policy:
+            report.omissions.update(self.policy.omissions)
         fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else None
         for fault in filter(None, (fault_of_walk, *report.faults)):
             self.faults.add(fault)

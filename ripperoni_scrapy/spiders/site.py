@@ -8,8 +8,9 @@ from functools import partial
 from scrapy import signals
 from scrapy.http import Response
 
+from ripperoni_scrapy.crawl.boundary import Site
 from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.crawl.site_policy import Site, SitePolicy
+from ripperoni_scrapy.crawl.site_policy import SitePolicy
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import say
 from ripperoni_scrapy.options import Options
@@ -62,6 +63,7 @@ class SiteSpider(WalkSpider):
             max_depth=self.max_depth,
             sitemap=self.sitemap,
             cut_traps=options.cut_traps,
+            saves_all=options.pages == "all",
         )
         self._policy = SitePolicy(site, store, follows=self.follows, announce=partial(say, self.settings))
         self.crawler.signals.connect(self._on_robots, signals.robots_parsed)

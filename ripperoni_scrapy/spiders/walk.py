@@ -20,7 +20,7 @@ from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.crawl.credentials import Credentials
 from ripperoni_scrapy.crawl.frontier import Visit
 from ripperoni_scrapy.crawl.policy import Policy
-from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE
+from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, is_xml_sitemap, read_sitemap
 from ripperoni_scrapy.crawl.walk import Walk
 from ripperoni_scrapy.errors import PageError, RipperoniError
 from ripperoni_scrapy.extensions import Run
@@ -83,7 +83,7 @@ class WalkSpider(Spider):
         self._store, self._saver, self._faults = run.open_store(), run.saver, run.faults
         self._converter, self._rendering, self._js = run.converter, run.rendering, run.options.js
         self._walk = Walk(run.policy, self._store, run.frontier)
-        self._first_url = run.policy.seeds[0].url
+        self._first_url, self._may_start_at_sitemap = run.policy.seeds[0].url, run.policy.reads_start_as_sitemap
         self.crawler.signals.connect(self._on_idle, signals.spider_idle)
         with self._faults.guard():
             for request in self._requests(self._walk.start()):
@@ -106,6 +106,10 @@ class WalkSpider(Spider):
                 request = request.replace(callback=self._on_sitemap, meta=own | {"download_maxsize": MAX_SITEMAP_SIZE})
             elif visit.via:
                 request.meta.update({meta.VIA: visit.via, meta.SITE: visit.via[0]})
+            if visit.depth == 0 and self._may_start_at_sitemap:
+                request.meta[meta.MAY_BE_SITEMAP] = True
+            if visit.address and page_url(visit.address) != visit.url:
+                request.meta[meta.DETOUR] = visit.address
             yield request.replace(url=visit.address) if visit.address else request
 
     # What comes back.
@@ -149,7 +153,7 @@ class WalkSpider(Spider):
                 yield item
             return
         converted = None
-        if _has_page(response):
+        if _has_page(response) and not visit.address and not _is_sitemap(response):
             response, converted = await self._read(visit, response)
         if converted is None:
             for request in self._requests(self._account_for(visit, response)):
@@ -183,8 +187,15 @@ class WalkSpider(Spider):
 
     def _account_for(self, visit: Visit, response: Response) -> list[Visit]:
         """A response that holds no page."""
+        if meta.RECONSIDERED in response.flags:
+            return self._walk.reconsidered(visit)
         if responses.is_redirect(response):
-            return self._walk.redirected(visit, response.status, responses.redirect_target(response))
+            target, sets_cookie = responses.redirect_target(response), "Set-Cookie" in response.headers
+            return self._walk.redirected(visit, response.status, target, sets_cookie=sets_cookie)
+        if visit.address:  # it was no detour after all
+            return self._walk.redirected(visit, 302, visit.address)
+        if _is_sitemap(response):
+            return self._walk.sitemap(visit, response.url, response.body)
         if _is_success(response):
             kind = responses.media_type(response.headers.get("Content-Type")) or "no type"
             self._walk.failed(visit, LeftOut(Reason.NOT_HTML, kind), response.status)
@@ -239,13 +250,19 @@ def _visit_of(message: Request | Response) -> Visit:
     own = message.meta
     if meta.SITEMAP in own:
         return Visit(own[meta.SITEMAP], 0, is_sitemap=True)
-    return Visit(own[meta.URL], own[meta.DEPTH], via=tuple(own.get(meta.VIA, ())))
+    return Visit(own[meta.URL], own[meta.DEPTH], via=tuple(own.get(meta.VIA, ())), address=own.get(meta.DETOUR))
 
 
 def _is_success(response: Response) -> bool:
     return response.status < 300 and response.status != 206
 
 
+def _is_sitemap(response: Response) -> bool:
+    if meta.MAY_BE_SITEMAP not in response.meta or response.status != 200:
+        return False
+    return is_xml_sitemap(response.body) or (not responses.is_html(response) and any(read_sitemap(response.body)[:2]))
+
+
 def _has_page(response: Response) -> bool:
-    is_whole = "download_stopped" not in response.flags
+    is_whole = "download_stopped" not in response.flags and meta.RECONSIDERED not in response.flags
     return _is_success(response) and is_whole and (not response.body or responses.is_html(response))

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from ripperoni_scrapy.convert.fingerprints import Fingerprint
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Validators
 from ripperoni_scrapy.errors import SetupError
@@ -35,7 +36,7 @@ def migrate(ledger: Ledger, location: str) -> None:
 
 def _record_from_format_1(row: dict[str, Any]) -> PageRecord:
     reading = row.get("reading", {})
-    traits = Traits(reading.get("links", []), reading.get("text_hash", ""), reading.get("shape_hash", ""))
+    traits = Traits(links=reading.get("links", []), fingerprint=Fingerprint(text=reading.get("text_hash", "")))
     validators = Validators(reading.get("etag"), reading.get("last_modified"), reading.get("source_hash", ""))
     copy = Copy(
         suffixes=(".md", ".json", ".html") if reading.get("has_source") else (".md", ".json"),

@@ -19,6 +19,7 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     """When its files were last written, in nanoseconds, so that the exports can tell that they may have changed."""
     title: str | None = None
     description: str | None = None
+    site_name: str | None = None
     anchors: dict[str, str] = {}
     images: dict[str, str | None] = {}
     matched_fields: list[str] = []

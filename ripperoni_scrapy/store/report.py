@@ -7,11 +7,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from ripperoni_scrapy.store.omissions import Omission, Omissions
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import CHANGES, GONE_STATUSES, OUTCOMES, Failed, Outcome, Saved, explain, outcome_of
+from ripperoni_scrapy.store.states import (
+    CHANGES,
+    GONE_STATUSES,
+    OUTCOMES,
+    Duplicate,
+    Failed,
+    LeftOut,
+    Outcome,
+    Reason,
+    Saved,
+    explain,
+    outcome_of,
+)
 
 _REASONS_SHOWN = 5
 _NOT_OURS_TO_READ = (*GONE_STATUSES, 401, 403)
+_OMISSIONS = {Reason.VIEW: Omission.VIEW, Reason.LISTING: Omission.LISTING, Reason.NOT_FOUND: Omission.MISSING}
 
 
 @dataclass
@@ -22,6 +36,7 @@ class Report:
     counts: Counter[Outcome] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
+    omissions: Omissions = field(default_factory=Omissions)
     broken_links: int = 0
     doubtful: int = 0
     matched_fields: set[str] = field(default_factory=set)
@@ -36,6 +51,10 @@ class Report:
             self.failures[wording] += 1
             self.examples.setdefault(wording, record.url)
             self.broken_links += record.status in _NOT_OURS_TO_READ and not record.copy
+        elif isinstance(record.state, Duplicate):
+            self.omissions.add(Omission.VIEW if record.state.is_view else Omission.DUPLICATE, record.url)
+        elif isinstance(record.state, LeftOut) and record.state.reason in _OMISSIONS:
+            self.omissions.add(_OMISSIONS[record.state.reason], record.url)
 
     @property
     def saved(self) -> int:
@@ -53,6 +72,7 @@ class Report:
         yield f"{counts or 'No pages'} in {self.seconds:.1f} s. Files are in {self.location}"
         for wording, count in self.failures.most_common(_REASONS_SHOWN):
             yield f"  {count} failed: {wording} ({'such as ' if count > 1 else ''}{self.examples[wording]})"
+        yield from self.omissions.summary()
         if self.doubtful:
             advice = "`ripperoni explain` shows what was kept"
             yield f"  {self.doubtful} doubtful: the main content was hard to tell; {advice}"

@@ -42,7 +42,7 @@ def retire(ledger: Ledger, run: int, *, is_complete: bool) -> Retirement:
         successor = ledger.end_of_aliases(record)
         if _is_unwanted(record, successor, is_complete=is_complete):
             found.unwanted.append(record.url)
-            found.lost += not isinstance(record.state, LeftOut) and not _has_moved(record, successor)
+            found.lost += isinstance(record.state, Gone | Redirected) and not _has_moved(record, successor)
             if not record.copy.is_retired:
                 ledger.save(replace(record, copy=replace(record.copy, is_retired=True)))
     return found
@@ -54,6 +54,8 @@ def _is_unwanted(record: PageRecord, successor: PageRecord, *, is_complete: bool
             return True
         case LeftOut():
             return record.state.is_unwanted
+        case Duplicate():
+            return successor.is_listed and successor.url != record.url
         case Redirected(is_permanent=is_permanent):
             if _has_moved(record, successor):
                 return True
@@ -69,7 +71,7 @@ def _has_moved(record: PageRecord, successor: PageRecord) -> bool:
         return False
     if record.copy.title and record.copy.title == successor.copy.title:
         return True
-    return record.cached.traits.text_hash == successor.cached.traits.text_hash
+    return record.cached.traits.fingerprint.says_the_same(successor.cached.traits.fingerprint)
 
 
 def prune(found: Retirement, folder: Folder, ledger: Ledger, names: Names) -> str | None:
@@ -77,14 +79,18 @@ def prune(found: Retirement, folder: Folder, ledger: Ledger, names: Names) -> st
     if found.lost * 2 > found.copies:
         return f"{found.lost} of {found.copies} pages are gone, which looks like a fault of the site"
     for record in map(ledger.record, found.unwanted):
-        assert record.path and record.copy
         if record.url in found.inherited and isinstance(record.state, Gone):
             continue
-        for path in (draft_of(record.path), *(sibling(record.path, suffix) for suffix in record.copy.suffixes)):
-            folder.delete(path)
-        names.release(record)
+        delete_files(record, folder, names)
     in_use = {path for record in ledger.records() if record.copy for path in record.copy.images.values()}
     for path in list(filter(is_saved_image, folder.walk())):
         if path not in in_use:
             folder.delete(path)
     return None
+
+
+def delete_files(record: PageRecord, folder: Folder, names: Names) -> None:
+    assert record.path and record.copy
+    for path in (draft_of(record.path), *(sibling(record.path, suffix) for suffix in record.copy.suffixes)):
+        folder.delete(path)
+    names.release(record)

@@ -48,6 +48,11 @@ class Reason(StrEnum):
     DROPPED = auto()
     NOT_WRITTEN = auto()
     FILE_DELETED = auto()
+    ACTION = auto()
+    VIEW = auto()
+    LISTING = auto()
+    NOT_FOUND = auto()
+    SITEMAP = auto()
 
 
 _WORDING = {
@@ -80,8 +85,13 @@ _WORDING = {
     Reason.DROPPED: "dropped by a pipeline: {}",
     Reason.NOT_WRITTEN: "no pipeline wrote it",
     Reason.FILE_DELETED: "the file is no longer in the folder",
+    Reason.ACTION: "a link that acts",
+    Reason.VIEW: "a view, not a page",
+    Reason.LISTING: "a listing",
+    Reason.NOT_FOUND: "the page says that it does not exist",
+    Reason.SITEMAP: "a sitemap or a feed",
 }
-_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED))
+_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.ACTION, Reason.VIEW, Reason.LISTING))
 
 
 class _State(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lower):
@@ -99,6 +109,8 @@ class Redirected(_State, frozen=True):
 
 class Duplicate(_State, frozen=True):
     original: str
+    is_view: bool = False
+    """It shows the original in another way, such as sorted, for print, or as it once was."""
 
 
 class _Explained(_State, frozen=True):
@@ -143,6 +155,6 @@ def explain(state: State) -> str | None:
             return None
         case Redirected(target):
             return f"moved to {target}"
-        case Duplicate(original):
-            return f"same page as {original}"
+        case Duplicate(original, is_view):
+            return f"a view of {original}" if is_view else f"same page as {original}"
     return printable(_WORDING[state.reason].format(state.detail))

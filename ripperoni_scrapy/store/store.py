@@ -21,7 +21,7 @@ from ripperoni_scrapy.store.migration import migrate
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import Cached, PageRecord
 from ripperoni_scrapy.store.report import Report
-from ripperoni_scrapy.store.retirement import prune, retire
+from ripperoni_scrapy.store.retirement import delete_files, prune, retire
 from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.states import CHANGES, GONE_STATUSES, Duplicate, Failed, Gone, LeftOut, Reason, Saved, State
 from ripperoni_scrapy.store.writer import PageWriter
@@ -81,7 +81,7 @@ class Store:
         return all(map(self.folder.exists, [*paths, *record.copy.saved_images.values()]))
 
     def _is_still_duplicate(self, record: PageRecord, original: PageRecord) -> bool:
-        has_same_text = original.cached.traits.text_hash == record.cached.traits.text_hash
+        has_same_text = original.cached.traits.fingerprint.says_the_same(record.cached.traits.fingerprint)
         return has_same_text and original.copy is not None and not isinstance(original.state, Gone)
 
     def refusal(self, source: Source, page: Page) -> LeftOut | Failed | None:
@@ -119,12 +119,12 @@ class Store:
         record = self.ledger.record(source.url)
         if record.path is None:
             if original := self._original_of(record, page.traits):
-                self._put(record, source, Duplicate(original), cached=self._cached(source, page))
+                self.settle(source, Duplicate(original), page)
                 return None
             record = self.names.claim(record)
-        # Without its signature, a crash from here on means doing the page again. The hash is for a duplicate that
-        # arrives in the meantime.
-        record = replace(record, cached=Cached(traits=Traits(text_hash=page.traits.text_hash)))
+        # Without its signature, a crash from here on means doing the page again. The fingerprint is for a duplicate
+        # that arrives in the meantime.
+        record = replace(record, cached=Cached(traits=Traits(fingerprint=page.traits.fingerprint)))
         self.ledger.save(record)
         return PageWriter(self.folder, self._options, source, record)
 
@@ -133,9 +133,9 @@ class Store:
         for other in map(self.ledger.record, index_aliases(record.url)):
             if other.path is None or isinstance(other.state, Gone):
                 continue
-            has_changed = record.cached.traits.text_hash != traits.text_hash
+            has_changed = not record.cached.traits.fingerprint.says_the_same(traits.fingerprint)
             will_change_too = has_changed and record.alias_of == other.url and other.run != self.run.number
-            if will_change_too or other.cached.traits.text_hash == traits.text_hash:
+            if will_change_too or other.cached.traits.fingerprint.says_the_same(traits.fingerprint):
                 return other.url
         return None
 
@@ -151,14 +151,28 @@ class Store:
         state = record.state if isinstance(record.state, Duplicate) else Saved("unchanged")
         self._put(record, source, state, cached=cached)
 
-    def settle(self, source: Source, state: State) -> None:
+    def settle(self, source: Source, state: State, page: Page | None = None) -> None:
         """Give a URL that is not saved its state. Any earlier copy stays as it is."""
         record = self.ledger.record(source.url)
-        if isinstance(state, Failed) and source.status in GONE_STATUSES:
+        if isinstance(state, Duplicate) and page:
+            record = replace(record, cached=self._cached(source, page))
+        elif isinstance(state, LeftOut) and state.reason is Reason.NOT_FOUND and record.copy:
+            state = Gone(state.reason)
+        elif isinstance(state, Failed) and source.status in GONE_STATUSES:
             state = Gone(state.reason, state.detail) if record.copy else state
         elif isinstance(state, Failed):
             state = replace(state, alias_of=record.alias_of)
         self._put(record, source, state)
+
+    def demote(self, record: PageRecord, state: Duplicate) -> None:
+        """A page that this run saved has turned out to be another's. If nobody has been told of it, its files go."""
+        if record.state == Saved("new"):
+            delete_files(record, self.folder, self.names)
+        self.settle(Source(record.url, status=record.status, depth=record.depth), state)
+
+    def distrust(self, record: PageRecord) -> None:
+        """Have the URL fetched and converted afresh."""
+        self.ledger.save(replace(record, cached=Cached(traits=record.cached.traits)))
 
     def _cached(self, source: Source, page: Page) -> Cached:
         return Cached(self._signature, source.validators, page.traits)

@@ -58,6 +58,7 @@ class PageWriter:
             written=time.time_ns(),
             title=page.title,
             description=page.metadata.get("description"),
+            site_name=page.site_name,
             anchors=page.anchors,
             images={url: path or earlier_images.get(url) for url, path in page.images.items()},
             matched_fields=[name for name in self._options.fields if page.data.get(name) not in (None, [])],

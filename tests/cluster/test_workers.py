@@ -155,3 +155,15 @@ def test_an_evicted_key_is_rebuilt_from_the_files(site, crawl, redis_server, key
         assert client.delete(f"ripperoni:{crawl.read('.ripperoni/task')}:{key}")
     crawl(site.url, REDIS_URL=redis_server.url, LLMS_TXT=True)
     assert (crawl.contents(), Counter(crawl.outcomes(site).values())) == (before, {"unchanged": 4})
+
+
+def test_workers_save_each_real_page_once(site, crawl, redis_server):
+    site.grow(40)
+    for path, html in list(site.pages.items())[1:]:
+        site.pages[path] = html.replace("<nav>", f'<nav><a href="/copy{path}">x</a><a href="/logout">Log out</a>')
+        site.pages[f"/copy{path}"] = html
+    site.pages["/"] = page("Home", *reversed(site.pages))
+    slow_down(site, 0.05)
+    run_together(3, crawl, site.url, REDIS_URL=redis_server.url)
+    assert crawl.files() == sorted(["index.md", *(f"p/{number}.md" for number in range(40))])
+    assert not site.hits_on("/logout")

@@ -4,8 +4,10 @@ from collections import deque
 
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.crawl.boundary import Site
 from ripperoni_scrapy.crawl.frontier import LocalFrontier
-from ripperoni_scrapy.crawl.site_policy import Site, SitePolicy
+from ripperoni_scrapy.crawl.site_policy import SitePolicy
+from ripperoni_scrapy.crawl.sitemaps import is_xml_sitemap
 from ripperoni_scrapy.crawl.walk import Walk
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.states import Failed, Reason
@@ -15,20 +17,23 @@ from tests.store.tasks import ORIGIN
 MOST_REQUESTS = 1000
 
 
-def walk(task, pages, start="/", **arguments):
+def walk(task, pages, start="/", *, backwards=False, prune=False, **arguments):
     """The paths of the pages that were requested. `pages` is a dictionary or a function, of HTML and of redirects."""
     reply_to = pages if callable(pages) else pages.get
-    requested = []
-    with task.run() as store:
-        task.policy = SitePolicy(Site(ORIGIN + start, **arguments), store)
+    requested, task.said = [], []
+    with task.run(prune=prune) as store:
+        task.policy = SitePolicy(Site(ORIGIN + start, **arguments), store, announce=task.said.append)
         walker = Walk(task.policy, store, LocalFrontier())
         queue = deque(walker.start())
         while queue or queue.extend(walker.idle() or ()) or queue:
-            visit = queue.popleft()
-            path = visit.url.removeprefix(ORIGIN)
+            visit = queue.pop() if backwards else queue.popleft()
+            if visit.depth and not visit.via and task.policy.reconsider(visit.url) != visit.url:
+                queue += walker.reconsidered(visit)
+                continue
+            path = (visit.address or visit.url).removeprefix(ORIGIN)
             requested += [] if visit.is_sitemap else [path]
             assert len(requested) < MOST_REQUESTS
-            queue += _answer(walker, store, visit, reply_to(path))
+            queue += _answer(walker, store, visit, None if visit.is_sitemap and callable(pages) else reply_to(path))
         task.start_fault = task.policy.start_fault()
     return requested
 
@@ -37,11 +42,12 @@ def _answer(walker, store, visit, reply):
     if reply is None:
         walker.failed(visit, Failed(Reason.HTTP_STATUS, "404"), 404)
         return []
-    if isinstance(reply, Reply):
+    reply = reply if isinstance(reply, Reply) else Reply(reply)
+    if "Location" in reply.headers:
         return walker.redirected(visit, reply.status, ORIGIN + reply.headers["Location"])
-    if visit.is_sitemap:
-        return walker.sitemap(visit, visit.url, reply.encode())
-    source = Source(visit.url, reply, status=200, depth=visit.depth)
+    if visit.is_sitemap or is_xml_sitemap(reply.body.encode()):
+        return walker.sitemap(visit, visit.url, reply.body.encode())
+    source = Source(visit.url, reply.body, status=200, headers=reply.headers, depth=visit.depth)
     page = convert(source, Options())
     visits, is_wanted = walker.read(source, page)
     if is_wanted:

@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 
+from ripperoni_scrapy.convert.fingerprints import fingerprint_of
 from ripperoni_scrapy.convert.page import Page, Traits
 from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.exports.publishing import publish
@@ -21,7 +22,12 @@ def source(path, status=200, **fields):
 
 def page(title, text="Text.", links=(), **fields):
     markdown = f"# {title}\n\n{text}\n"
-    return Page(markdown=markdown, title=title, traits=Traits(list(links), markdown, markdown), **fields)
+    return Page(
+        markdown=markdown,
+        title=title,
+        traits=Traits(links=list(links), fingerprint=fingerprint_of(markdown, ORIGIN)),
+        **fields,
+    )
 
 
 def answer(store, path, status):

@@ -1,0 +1,78 @@
+"""Hashes by which to tell that two pages say the same, or nearly so."""
+
+from __future__ import annotations
+
+import heapq
+import re
+import zlib
+
+import msgspec
+
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.urls import is_dated, page_number
+
+_IMAGE = re.compile(r"!\[[^\]\n]*\]\(([^)\s]*)\)")
+_TARGET = re.compile(r"\]\([^)\s]*\)")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_YEAR = re.compile(r"[12]\d\d\d")
+_CALENDAR_WORD = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*")
+_LONGEST_FILLER_PAGE = 20_000
+_LONGEST_EMPTY_LISTING = 300
+_PASSAGES = 16
+
+
+class Fingerprint(msgspec.Struct, frozen=True, omit_defaults=True):
+    exact: str = ""
+    """Of the Markdown, wherever the page itself is."""
+    text: str = ""
+    """The same for pages that differ only in where their links and images lead."""
+    images: str = ""
+    shape: str = ""
+    """The same for pages that differ only in the number or the date that their URLs name, too."""
+    passages: list[tuple[int, int]] = []
+    """The checksum and the length of each of its longest lines."""
+
+    def says_the_same(self, other: Fingerprint) -> bool:
+        return bool(self.text) and (self.text, self.images) == (other.text, other.images)
+
+    def share_in(self, other: Fingerprint) -> float:
+        """How much of this page's text the other has too."""
+        theirs = dict(other.passages)
+        shared = sum(length for checksum, length in self.passages if checksum in theirs)
+        return shared / max(1, sum(length for _, length in self.passages))
+
+
+def without_targets(markdown: str) -> str:
+    return _TARGET.sub("]", markdown)
+
+
+def fingerprint_of(markdown: str, url: str) -> Fingerprint:
+    placeless = markdown.replace(f"]({url}#", "](#").replace(f"]({url})", "]()")
+    exact = short_hash(placeless)
+    images = short_hash(" ".join(_IMAGE.findall(markdown)), 8) if "![" in markdown else ""
+    if len(markdown) > _LONGEST_FILLER_PAGE:  # no trap makes such pages, so the quick way will do
+        longest = heapq.nlargest(_PASSAGES, markdown.split("\n"), key=len)
+        return Fingerprint(exact, exact, images, exact, _passages(list(map(without_targets, longest))))
+    text = without_targets(markdown)
+    longest = heapq.nlargest(_PASSAGES, text.split("\n"), key=len)
+    return Fingerprint(exact, short_hash(text), images, short_hash(_shape_of(text, url) + images), _passages(longest))
+
+
+def _passages(lines: list[str]) -> list[tuple[int, int]]:
+    return [(zlib.crc32(line.encode(errors="replace")) >> 8, len(line)) for line in lines if line]
+
+
+def _shape_of(text: str, url: str) -> str:
+    """Other numbers stay, so that a table of each day's rates is no empty calendar."""
+    if page_number(url) > 1 and len(text) < _LONGEST_EMPTY_LISTING and "|" not in text:
+        return _NUMBER.sub("0", text)
+    if page_number(url) <= 1 and not is_dated(url):
+        return text
+    own = {int(digits) + step for digits in re.findall(r"\d{1,12}", url.split("/", 3)[-1]) for step in (-1, 0, 1)}
+
+    def mask(match: re.Match[str]) -> str:
+        parts = match[0].split(".")
+        is_own = len(parts) != 2 and all(part.isdigit() and len(part) < 13 and int(part) in own for part in parts)
+        return "0" if is_own or _YEAR.fullmatch(match[0]) else match[0]
+
+    return _NUMBER.sub(mask, _CALENDAR_WORD.sub("", text))

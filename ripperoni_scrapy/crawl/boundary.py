@@ -1,0 +1,94 @@
+"""Where a site's crawl may go. That is settled when its start page arrives, and shared through the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+import msgspec
+
+from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.crawl.likeness import Home
+from ripperoni_scrapy.crawl.scope import Scope, default_prefix
+from ripperoni_scrapy.store.store import Store
+from ripperoni_scrapy.urls import host_of, origin_of
+
+_FEWEST_STRAYS = 3
+
+
+@dataclass(frozen=True)
+class Site:
+    """What the user asked for."""
+
+    start: str
+    scope: str | None = None
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    max_pages: int | None = None
+    max_depth: int | None = None
+    sitemap: str = "auto"
+    cut_traps: bool = True
+    saves_all: bool = False
+
+
+class Boundary:
+    def __init__(self, site: Site, store: Store, announce: Callable[[str], None]) -> None:
+        self._site, self._announce = site, announce
+        self._ledger, self._names, self._run = store.ledger, store.names, store.run.number
+        self._scope: Scope | None = None
+        self._home = Home()
+
+    def scope(self) -> Scope | None:
+        """None until the start page has arrived, here or at another worker."""
+        if self._scope is None:
+            run, prefix = self._stored()
+            if run == self._run:
+                self._scope = Scope(prefix, self._site.include, self._site.exclude)
+                self._home = msgspec.json.decode(self._ledger.fact(f"home {self._site.start}") or "[]", type=Home)
+        return self._scope
+
+    def home(self) -> Home:
+        self.scope()
+        return self._home
+
+    def earlier_scope(self) -> Scope | None:
+        _, prefix = self._stored()
+        return Scope(prefix) if prefix else None
+
+    def _stored(self) -> tuple[int, str]:
+        """The last run that found the scope, and its prefix."""
+        run, _, prefix = (self._ledger.fact(f"scope {self._site.start}") or "0").partition(" ")
+        return int(run), prefix
+
+    def draw(self, reached: str, traits: Traits) -> Scope:
+        site = self._site
+        prefix = site.scope or default_prefix(site.start, reached, traits.links)
+        if origin_of(prefix) == origin_of(site.start):
+            prefix = origin_of(reached) + prefix.removeprefix(origin_of(prefix))
+        self._names.set_first_host(reached)
+        self._home = Home(reached, traits.title, traits.noindex, traits.platform)
+        self._ledger.put_first("facts", "home", reached)
+        self._ledger.set_fact(f"home {site.start}", msgspec.json.encode(self._home).decode())
+        self._ledger.set_fact(f"scope {site.start}", f"{self._run} {prefix}")
+        self._scope = Scope(prefix, site.include, site.exclude)
+        self._announce(f"Scope: {prefix}")
+        return self._scope
+
+    def admit(self, urls: Iterable[str]) -> None:
+        """Take in the entries of a feed or an archive, wherever on the site they are, unless the user gave a scope."""
+        scope = self.scope()
+        if scope and not self._site.scope:
+            scope.entries.update(scope.normalize(url) for url in urls if host_of(url) == host_of(scope.prefix))
+
+    def point_out_strays(self, content_links: list[str]) -> None:
+        scope = self.scope()
+        assert scope
+        own = [scope.normalize(url) for url in content_links if host_of(url) == host_of(scope.prefix)]
+        strays = [url for url in own if not scope.reaches(url)]
+        if len(strays) >= _FEWEST_STRAYS and 2 * len(strays) > len(own) and not self._site.scope:
+            folder = commonprefix([scope.prefix, *strays]).rpartition("/")[0].removeprefix(origin_of(scope.prefix))
+            self._announce(
+                f"Most of the start page's links lie outside the scope, such as {strays[0]}; "
+                f"--scope {folder}/ takes them in"
+            )

@@ -1,0 +1,219 @@
+"""Every real page once, and nothing else: on software that no table knows, whichever page arrives first."""
+
+import datetime
+import random
+import re
+
+import pytest
+
+from tests.crawl.walking import walk
+from tests.server import Reply, redirect
+from tests.store.tasks import ORIGIN
+
+NOINDEX = '<meta name="robots" content="noindex">'
+either_order = pytest.mark.parametrize("backwards", [False, True])
+
+
+def prose(seed):
+    choose = random.Random(seed).choices
+    return "".join(f"<p>{' '.join(choose(['flour', 'salt', 'oven', 'rest', 'fold'], k=40))}.</p>" for _ in range(3))
+
+
+def page(title, *links, head="", text=None):
+    nav = "".join(f'<a href="{link}">go</a>' for link in links)
+    return f"<title>{title}</title>{head}<nav>{nav}</nav><main><h1>{title}</h1>{text or prose(title)}</main>"
+
+
+def canonical(path):
+    return f'<link rel="canonical" href="{path}">'
+
+
+def teasers(*paths):
+    return "".join(f'<h2><a href="{path}">Story {path}</a></h2><p>How it begins, in a few words.</p>' for path in paths)
+
+
+def under_home(pages, head=""):
+    return {"/": page("Home", *pages, head=head)} | pages
+
+
+@either_order
+@pytest.mark.parametrize(
+    "others",
+    [
+        dict.fromkeys(("/a?ref=menu", "/trees/a"), page("Alder", head=canonical("/a"))),
+        {"/alder-tree": page("Alder")},
+        {"/z": Reply(page("Alder", text="<p>From Z</p>" + prose("Alder")), headers={"link": "</a>; rel=canonical"})},
+        {"/a?rev=3": page("Alder", text=prose("old"))},
+        {"/a?v=3": page("Alder", head=NOINDEX, text=prose("old"))},
+        {"/a/r/3": Reply(page("Alder, as of May", text=prose("old")), headers={"x-robots-tag": "noindex"})},
+        {"/print/a": page("Alder", text=prose("Alder") + "<p>Printed today</p>")},
+        {"/find?q=x": page("Results", head=NOINDEX)},
+        {"/b": page("Page not found", text="<p>Sorry.</p>"), "/c": page("404 | Trees", text="<p>Sorry.</p>")},
+        {"/tags/x/": page("X", text=teasers("/a")), "/page/2/": page("Older", text=teasers("/a"))},
+    ],
+)
+def test_one_file_under_the_best_url(task, others, backwards):
+    pages = under_home(others | {"/a": page("Alder")})
+    walk(task, pages, backwards=backwards)
+    assert (task.listed(), len(list(task.root.rglob("*.md")))) == (["/", "/a"], 2)
+    walk(task, pages, backwards=not backwards)
+    assert set(task.outcomes().values()) == {"unchanged", "skipped"}
+    walk(task, pages, saves_all=True)
+    assert len(task.listed()) == len(pages)
+
+
+@either_order
+@pytest.mark.parametrize(
+    ("pages", "head"),
+    [
+        ({f"/{name}": page(name, head=NOINDEX + canonical("/")) for name in "abc"}, NOINDEX),
+        ({f"/?id={name}": page("Home", head=canonical("/"), text=prose(name)) for name in "abcde"}, ""),
+        ({"/a": page("Alder", head=canonical("/b")), "/b": page("Birch", head=canonical("/a"))}, ""),
+        ({"/a": page("Alder", head=NOINDEX)}, ""),
+        ({"/latest/a": page("A"), "/v1/a": page("A", head=canonical("/latest/a"), text=prose("A") + "<p>Old</p>")}, ""),
+        ({"/a": page("Alder"), "/a?page=2": page("Alder", head=canonical("/a"), text=prose("more"))}, ""),
+        ({f"/algorithms?sort={name}": page(name) for name in "abcde"}, ""),
+        (
+            {"/club": page("Club"), "/club/history": page("Club history"), "/errors/404": page("404", text="<p>x</p>")},
+            "",
+        ),
+        ({"/docs/category/a": page("Guides", text=teasers("/"))}, ""),
+    ],
+)
+def test_no_distinct_page_is_lost_to_a_signal(task, pages, head, backwards):
+    walk(task, under_home(pages, head), backwards=backwards)
+    assert task.listed() == sorted(["/", *pages])
+
+
+def test_a_canonical_that_does_not_exist_loses_nothing(task):
+    walk(task, under_home({"/a": page("Alder", head=canonical("/nowhere"))}))
+    assert task.listed() == ["/", "/a"]
+
+
+def test_reordered_parameters_are_one_page(task):
+    walk(task, under_home(dict.fromkeys(("/v?id=1&lang=de", "/v?lang=de&id=1"), page("Alder"))))
+    assert task.listed() == ["/", "/v?id=1&lang=de"]
+
+
+def test_a_duplicate_comes_back_when_it_differs_or_its_original_goes(task):
+    pages = under_home({"/a": page("Alder"), "/bb": page("Alder"), "/cc": page("Alder")})
+    walk(task, pages)
+    walk(task, pages | {"/a": None, "/cc": page("Cedar")}, backwards=True)
+    assert task.listed() == ["/", "/bb", "/cc"]
+
+
+def test_a_parameter_that_only_makes_views_stops_being_requested(task):
+    def wiki(path):
+        name = path.partition("?")[0]
+        if name == "/":
+            return page("Home", *(f"/p{number}" for number in range(40)))
+        return page(name, f"{name}?skin=a", f"{name}?skin=b", head=canonical(name))
+
+    assert len(walk(task, wiki)) < 55
+    assert len(task.listed()) == 41
+
+
+def test_facets_end_and_every_product_is_found(task):
+    def shop(path):
+        if path.startswith("/item"):
+            return page(path)
+        chosen = re.findall(r"\w+=\w", path)
+        options = (f"{name}={value}" for name in ("colour", "size", "sort") for value in "abcd" if name not in path)
+        items = [f"/item{number}" for number in random.Random(path).sample(range(20), 20 - 5 * len(chosen))]
+        filters = (f"/?{'&'.join([*chosen, option])}" for option in options)
+        return page("Shop", *filters, head=canonical("/"), text=teasers(*items))
+
+    assert len(walk(task, shop)) < 40
+    assert len(task.listed()) == 21
+
+
+def pager(path):
+    number = int(path[7:] or 1)
+    return page(f"Page {number}", f"/?page={number + 1}", text=None if number < 4 else f"<p>{number}0 of 30.</p>")
+
+
+def nonces(path):
+    links = (f"/p{number}?t={random.getrandbits(64):x}" for number in range(3))
+    return page(path[:3], *links, text=prose(path[:3]) + f"<p>Made in {random.random()} s.</p>")
+
+
+def calendar(path):
+    year, month = map(int, path[1:].split("-")) if path[1:] else (2024, 1)
+    onward = f"/{year + month // 12}-{month % 12 + 1:02}"
+    return page(f"{datetime.date(year, month, 1):%B %Y}", onward, text="<p>No events.</p>")
+
+
+@pytest.mark.parametrize(
+    ("site", "requests", "pages"),
+    [(pager, 10, 4), (nonces, 30, 4), (lambda _: page("Home", "a/", "b/", "c/"), 14, 1), (calendar, 110, 110)],
+)
+def test_endless_spaces_end(task, site, requests, pages):
+    random.seed(1)
+    assert len(walk(task, site)) <= requests
+    assert len(task.listed()) <= pages
+
+
+def comic(number):
+    return page("Crumbs", f"/{number + 1}", text=f'<p><img src="/s/{number}.png" alt="The strip"></p>')
+
+
+def rates(day):
+    table = f"<table><tr><th>Currency<th>Rate<tr><td>USD<td>{random.Random(str(day)).random():.4f}</table>"
+    return page(f"Rates on {day}", f"/{day + datetime.timedelta(1)}", text=table)
+
+
+DAYS = [datetime.date(2024, 1, 1) + datetime.timedelta(number) for number in range(130)]
+
+
+@pytest.mark.parametrize("pages", [{f"/{n}": comic(n) for n in range(130)}, {f"/{day}": rates(day) for day in DAYS}])
+def test_lookalikes_that_are_real_are_all_saved(task, pages):
+    walk(task, pages | {"/": page("Home", next(iter(pages)))})
+    assert len(task.listed()) == 131
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<rss><channel><item><link>/2024/a</link></item><item><link>/2024/b</link></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/2024/a"/></entry><entry><link href="/2024/b"/></entry></feed>',
+        page("News", "/about", text=teasers("/2024/a", "/2024/b")),
+    ],
+)
+def test_the_entries_of_a_feed_or_an_archive_are_in_scope(task, start):
+    pages = {
+        "/tag/news/": start,
+        "/2024/a": redirect("/2024/a/"),
+        "/2024/a/": page("A"),
+        "/2024/b": page("B", "/about"),
+    }
+    assert "/about" not in walk(task, pages, "/tag/news/")
+    assert {"/2024/a/", "/2024/b"} <= set(task.listed())
+
+
+def test_links_that_mostly_leave_the_scope_are_pointed_out(task):
+    walk(task, {"/en/blog/": page("Blog", text=teasers(*(f"/en/post/{n}" for n in range(4))))}, "/en/blog/")
+    assert f"such as {ORIGIN}/en/post/0; --scope /en/ takes them in" in task.said[-1]
+
+
+def test_a_platform_is_known_by_how_it_announces_itself(task):
+    wiki = '<meta name="generator" content="MediaWiki 1.43">'
+    tools = '<li id="t-specialpages"><a href="/wiki/Sérstakt:Síður">Síður</a></li>'
+    pages = {
+        "/wiki/A": page("A", "/wiki/Special:Random", "/wiki/A?action=history", "/wiki/Special_forces", head=wiki)
+        + tools,
+        "/wiki/Special:AllPages": '<body class="mediawiki ns-special mw-special-Allpages">'
+        + page("All", "Orphan", head=wiki),
+        "/wiki/Special_forces": page("Special forces", head=wiki),
+        "/wiki/Orphan": page("Orphan", head=wiki),
+    }
+    assert sorted(walk(task, pages, "/wiki/A")) == sorted(pages)
+    assert task.listed() == ["/wiki/A", "/wiki/Orphan", "/wiki/Special_forces"]
+
+
+def test_what_an_earlier_run_saved_leaves_the_outputs_at_once_and_the_folder_when_pruned(task):
+    pages = under_home({"/a": page("Alder"), "/a?oldid=3": page("Old"), "/copy": page("Alder"), "/b": page("B")})
+    walk(task, pages, saves_all=True)
+    assert "/a?oldid=3" not in walk(task, pages)
+    assert (task.listed(), len(task.files())) == (["/", "/a", "/b"], 5)
+    walk(task, pages, prune=True)
+    assert task.files() == ["a.md", "b.md", "index.md"]
