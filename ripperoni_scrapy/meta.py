@@ -19,6 +19,8 @@ DETOUR = "ripperoni_detour"
 MAY_BE_SITEMAP = "ripperoni_may_be_sitemap"
 
 RENDERED = "rendered"
+INCOMPLETE = "incomplete"
+"""On a rendered page, if a request for its own data or scripts failed or had not ended."""
 UNCHANGED = "unchanged"
 """On a 304 to our own condition, and on a response whose bytes are those that the saved page came from."""
 RESUMED = "resumed"

@@ -52,6 +52,7 @@ def source_of(response: Response, url: str, depth: int = 0) -> Source:
         validators=Validators() if is_rendered else validators_of(response),
         headers={name: _header(response, name) for name in _ABOUT_THE_PAGE if name in response.headers},
         rendered=is_rendered,
+        is_incomplete=meta.INCOMPLETE in response.flags,
         depth=depth,
     )
 

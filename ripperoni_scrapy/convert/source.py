@@ -27,5 +27,7 @@ class Source(msgspec.Struct, frozen=True):
     headers: dict[str, str] = {}
     """Those that say something about the page, by their names in lower case."""
     rendered: bool = False
+    is_incomplete: bool = False
+    """It was rendered, and a request for its own data or scripts failed or had not ended."""
     depth: int = 0
     """Links from the start page."""
