@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from ripperoni_scrapy.cluster.clock import RedisClock
-from ripperoni_scrapy.cluster.connection import Connection, connect
+from ripperoni_scrapy.cluster.connection import NOW, Connection, connect
 from ripperoni_scrapy.cluster.frontier import KEYS, LEASE_SECONDS, RedisFrontier
 from ripperoni_scrapy.cluster.ledger import RedisLedger
 from ripperoni_scrapy.errors import StorageError
@@ -19,6 +19,24 @@ from ripperoni_scrapy.store.opening import adopt
 from ripperoni_scrapy.store.store import Store
 
 
+class _Presence:
+    """Each live worker holds a lease."""
+
+    def __init__(self, redis: Connection, key: str, worker: str) -> None:
+        self._redis, self._key, self._worker = redis, key, worker
+
+    def finds_others(self) -> bool:
+        script = NOW + "redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now); return redis.call('ZCARD', KEYS[1])"
+        return bool(self._redis.script(script, [self._key]))
+
+    def renew(self) -> None:
+        script = NOW + "redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])"
+        self._redis.script(script, [self._key], self._worker, LEASE_SECONDS)
+
+    def leave(self) -> None:
+        self._redis.zrem(self._key, self._worker)
+
+
 @contextmanager
 def join(folder: Folder, options: Options, signature: str) -> Iterator[tuple[Store, RedisFrontier, RedisClock]]:
     assert options.redis_url
@@ -26,24 +44,25 @@ def join(folder: Folder, options: Options, signature: str) -> Iterator[tuple[Sto
         redis.ping()
         # The id is kept in the folder, so workers share a crawl exactly when they share its output.
         prefix, worker = f"ripperoni:{adopt(folder)}", secrets.token_hex(8)
+        presence = _Presence(redis, f"{prefix}:workers", worker)
         with _locked(redis, f"{prefix}:opening"):
-            is_under_way = bool(redis.exists(f"{prefix}:alive"))
+            is_under_way = presence.finds_others()
             store = Store(
                 folder, RedisLedger(redis, prefix), options, signature, resume=True, is_under_way=is_under_way
             )
             number = store.run.number
             frontier = RedisFrontier(redis, f"{prefix}:{number}", worker)
-            if not store.run.is_resumed:
+            # With nobody at work, the ledger alone says what is done. What is left of the frontier may not be whole.
+            if not (store.run.is_resumed and is_under_way):
                 redis.unlink(*(f"{prefix}:{run}:{name}" for run in (number - 1, number) for name in KEYS))
             frontier.become_busy()
-            redis.set(f"{prefix}:alive", 1, ex=LEASE_SECONDS)
+            presence.renew()
         clock = RedisClock(redis, prefix, worker, LEASE_SECONDS)
-        with _heartbeat(
-            frontier.renew_lease, clock.renew_leases, lambda: redis.set(f"{prefix}:alive", 1, ex=LEASE_SECONDS)
-        ):
+        with _heartbeat(frontier.renew_lease, clock.renew_leases, presence.renew):
             yield store, frontier, clock
         with suppress(StorageError):
             frontier.leave()
+            presence.leave()
 
 
 @contextmanager

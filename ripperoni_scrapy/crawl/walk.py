@@ -93,7 +93,8 @@ class Walk:
         if status in _TEMPORARY and self._is_bounce(visit, target, sets_cookie=sets_cookie):
             return [visit._replace(via=(*visit.via, visit.url), address=location)]
         visits = self._follow(visit, target)
-        self._store.settle(source, Redirected(target, is_permanent=status not in _TEMPORARY))
+        leaves_scope = not self._policy.follows_redirect(visit, target)
+        self._store.settle(source, Redirected(target, status not in _TEMPORARY, leaves_scope))
         return visits
 
     def _is_bounce(self, visit: Visit, target: str, *, sets_cookie: bool) -> bool:

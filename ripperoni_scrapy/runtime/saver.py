@@ -129,6 +129,8 @@ class ItemSaver:
     def leave(self, item: Any, state: LeftOut | Failed) -> None:
         """The item is out of the pipelines. The state applies unless its page has one already."""
         parcel = self._by_item.get(id(item))
+        if parcel is None and not self._writes and items.is_page(item):
+            parcel = self._parcel_of(item, is_converted=True)
         if parcel is None:
             return
         page = self.page_of(item)
@@ -145,6 +147,8 @@ class ItemSaver:
         record = store.ledger.record(url)
         is_saved = record.run == store.run.number and isinstance(record.state, Saved) and record.cached.signature
         if not (parcel.is_superseded or url in self._parcels or is_saved):
+            if parcel.writer:
+                parcel.writer.discard()
             store.settle(parcel.source, state)
 
     def _parcel_of(self, item: Any, *, is_converted: bool) -> _Parcel | None:

@@ -12,6 +12,7 @@ from ripperoni_scrapy.urls import host_of
 STATE = ".ripperoni"
 MANIFEST = "manifest.jsonl"
 PAGE_SUFFIXES = (".md", ".json", ".html")
+SAVED_IMAGE = re.compile(r"images/[0-9a-f]{24}\.(?!md|json|html)\w+")
 
 _PAGE_EXTENSION = re.compile(r"(?<=.)\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)$", re.IGNORECASE)
 _FILE_LIKE = re.compile(r"\.(?:md|jsonl?|html|txt)$", re.IGNORECASE)
@@ -59,6 +60,12 @@ def stem_for(url: str, first_host: str) -> str:
     return folder + name
 
 
+def may_be_path_of(url: str, path: str) -> bool:
+    """Whether a task could have given the URL this .md, whichever its first host."""
+    stems = "|".join(re.escape(stem_for(url, host)) for host in (host_of(url), "another host"))
+    return re.fullmatch(rf"(?:{stems})(?:-[0-9a-f]{{6}})?\.md", path) is not None
+
+
 def collision_key(path: str) -> str:
     """Equal for two paths of a .md that some file system takes for the same."""
     return unicodedata.normalize("NFD", path.removesuffix(".md")).casefold().upper()
@@ -80,4 +87,4 @@ def image_path(content: bytes, extension: str) -> str:
 
 
 def is_saved_image(path: str) -> bool:
-    return bool(re.fullmatch(r"images/[0-9a-f]{24}\.(?!md|json|html)\w+", path))
+    return bool(SAVED_IMAGE.fullmatch(path))

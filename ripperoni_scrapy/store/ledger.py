@@ -118,6 +118,7 @@ class SqliteLedger(Ledger):
     def _open(self) -> None:
         # Whole-task outputs are written in a thread, while nothing else uses the ledger.
         self._database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        self._database.text_factory = lambda stored: stored.decode(errors="replace")  # it may be damaged
         self._execute("PRAGMA locking_mode = EXCLUSIVE")  # the task is locked anyway, and this saves system calls
         self._execute("PRAGMA journal_mode = WAL")
         self._execute("PRAGMA wal_autocheckpoint = 5000")

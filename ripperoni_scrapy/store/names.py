@@ -36,6 +36,10 @@ class Names:
                 return claimed
         raise AssertionError("the attempts never run out")
 
+    def owner_of_name(self, url: str) -> str | None:
+        """The URL that has the name which this one would get."""
+        return self._ledger.get("paths", collision_key(stem_for(url, self.set_first_host(url)) + ".md"))
+
     def release(self, record: PageRecord) -> None:
         """Its files are deleted, so its name is free."""
         assert record.path

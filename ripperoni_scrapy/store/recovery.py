@@ -13,10 +13,19 @@ from msgspec.structs import replace
 from ripperoni_scrapy.hashes import full_hash
 from ripperoni_scrapy.store.files import read_saved
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.layout import MANIFEST, STATE, collision_key, sibling, stem_for
+from ripperoni_scrapy.store.layout import (
+    MANIFEST,
+    SAVED_IMAGE,
+    STATE,
+    collision_key,
+    draft_of,
+    may_be_path_of,
+    sibling,
+    stem_for,
+)
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import MANIFEST_HASH, Entry
-from ripperoni_scrapy.store.record import Cached, Copy
+from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
 from ripperoni_scrapy.urls import host_of
 
 _LEDGER_ID = f"{STATE}/ledger-id"
@@ -73,17 +82,27 @@ def pages_in(folder: Folder) -> Iterator[FoundPage]:
 
 def _register(page: FoundPage, folder: Folder, ledger: Ledger) -> None:
     record = ledger.record(page.url)
+    if record.path != page.path and not may_be_path_of(page.url, page.path):
+        return  # a copy that the user has made
     if record.path not in (None, page.path) and folder.exists(sibling(record.path, ".json")):
-        return  # a second copy, as a user may make
+        return  # an earlier release could save a page twice
     if record.path != page.path:
         _transfer_path(page, ledger)
-        ledger.save(replace(record, path=page.path, copy=page.copy, cached=Cached()))
+        ledger.save(_as_found(record, page, folder))
+    elif record.copy and record.copy.digest is None:  # it has just been migrated
+        ledger.save(replace(record, copy=replace(record.copy, digest=page.copy.digest)))
     elif record.copy and page.copy.digest not in (None, record.copy.digest):
-        # A migrated record has no digest yet. Any other that differs is about files that have been replaced.
-        cached = Cached() if record.copy.digest else record.cached
-        ledger.save(replace(record, copy=replace(record.copy, digest=page.copy.digest), cached=cached))
+        folder.delete(draft_of(page.path))  # or it would bring back the old text
+        ledger.save(_as_found(record, page, folder))
     if not ledger.fact("first host") and page.path.startswith(stem_for(page.url, host_of(page.url))):
         ledger.set_fact("first host", host_of(page.url))
+
+
+def _as_found(record: PageRecord, page: FoundPage, folder: Folder) -> PageRecord:
+    markdown = (folder.read(page.path) or b"").decode(errors="replace")
+    suffixes = tuple(sorted({*page.copy.suffixes, *(record.copy.suffixes if record.copy else ())}))
+    copy = replace(page.copy, suffixes=suffixes, images={path: path for path in SAVED_IMAGE.findall(markdown)})
+    return replace(record, path=page.path, copy=copy, cached=Cached())
 
 
 def _transfer_path(page: FoundPage, ledger: Ledger) -> None:

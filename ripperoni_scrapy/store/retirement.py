@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections import Counter
 
 from msgspec.structs import replace
 
@@ -11,82 +11,87 @@ from ripperoni_scrapy.store.layout import draft_of, is_saved_image, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Redirected
+from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Redirected, Saved
 
 
-@dataclass
-class Retirement:
-    """Of the pages that this run visited. Other scopes may share the task."""
+class Departures:
+    """The pages with a copy that a run visited and did not save. Other scopes may share the task."""
 
-    copies: int = 0
-    unwanted: list[str] = field(default_factory=list)
-    lost: int = 0
-    """Those of the unwanted that the site no longer has anywhere."""
-    inherited: set[str] = field(default_factory=set)
-    """Gone, but with a duplicate that takes the files over in the next run."""
+    def __init__(self, ledger: Ledger, run: int) -> None:
+        self._ledger, self._run = ledger, run
+        self.copies = 0
+        self.urls: list[str] = []
+        self.forgotten: list[str] = []
+        """Old broken links and the like, which the run did not meet."""
+        self.inherited: set[str] = set()
+        """The originals of duplicates. If one is gone, its duplicate takes the files over in the next run."""
+        self._titles: Counter[int] = Counter()
+        for record in ledger.records():
+            self._note(record)
 
-
-def retire(ledger: Ledger, run: int, *, is_complete: bool) -> Retirement:
-    """After a complete run, it also forgets old broken links and the like."""
-    found = Retirement()
-    for record in ledger.records():
-        if record.run != run:
-            if is_complete and not record.copy and not record.alias_of:
-                ledger.delete("pages", record.url)
-            continue
+    def _note(self, record: PageRecord) -> None:
+        if record.run != self._run:
+            if not record.copy and not record.alias_of:
+                self.forgotten.append(record.url)
+            return
         if isinstance(record.state, Duplicate):
-            found.inherited.add(record.state.original)
-        if record.copy is None:
-            continue
-        found.copies += 1
-        successor = ledger.end_of_aliases(record)
-        if _is_unwanted(record, successor, is_complete=is_complete):
-            found.unwanted.append(record.url)
-            found.lost += isinstance(record.state, Gone | Redirected) and not _has_moved(record, successor)
-            if not record.copy.is_retired:
-                ledger.save(replace(record, copy=replace(record.copy, is_retired=True)))
-    return found
+            self.inherited.add(record.state.original)
+        if record.copy:
+            self.copies += 1
+            self._titles[hash(record.copy.title)] += 1
+            if not isinstance(record.state, Saved):
+                self.urls.append(record.url)
 
-
-def _is_unwanted(record: PageRecord, successor: PageRecord, *, is_complete: bool) -> bool:
-    match record.state:
-        case Gone():
-            return True
-        case LeftOut():
-            return record.state.is_unwanted
-        case Duplicate():
-            return successor.is_listed and successor.url != record.url
-        case Redirected(is_permanent=is_permanent):
-            if _has_moved(record, successor):
+    def is_unwanted(self, record: PageRecord) -> bool:
+        hops = list(self._ledger.aliases_from(record))
+        if record.url in (hop.url for hop in hops[1:]):
+            return False  # aliases in a circle leave no other copy
+        match record.state:
+            case Gone():
                 return True
-            # A temporary redirect to some other page, such as a notice, says nothing about this one.
-            is_out_of_reach = isinstance(successor.state, Failed) or not (is_complete or successor.is_listed)
-            return is_permanent and not is_out_of_reach
-    return False
-
-
-def _has_moved(record: PageRecord, successor: PageRecord) -> bool:
-    """Whether the same page is saved at the address that this one leads to."""
-    if successor.url == record.url or not (record.copy and successor.copy and successor.is_listed):
+            case LeftOut():
+                return record.state.is_unwanted
+            case Duplicate():
+                return hops[-1].is_listed
+            case Redirected():
+                return self.has_moved(record) or self._has_left_for_good(hops)
         return False
-    if record.copy.title and record.copy.title == successor.copy.title:
-        return True
-    return record.cached.traits.fingerprint.says_the_same(successor.cached.traits.fingerprint)
+
+    def _has_left_for_good(self, hops: list[PageRecord]) -> bool:
+        """A temporary redirect to some other page, such as a notice, says nothing about this one."""
+        redirects = [hop.state for hop in hops if isinstance(hop.state, Redirected)]
+        if not all(redirect.is_permanent for redirect in redirects):
+            return False
+        end = hops[-1]
+        return redirects[-1].leaves_scope or (end.run == self._run and not isinstance(end.state, Failed))
+
+    def has_moved(self, record: PageRecord) -> bool:
+        """Whether the same page is saved at the address that this one leads to."""
+        successor = self._ledger.end_of_aliases(record)
+        if successor.url == record.url or not (record.copy and successor.copy and successor.is_listed):
+            return False
+        title = record.copy.title
+        if title and title == successor.copy.title and self._titles[hash(title)] <= 2:  # not every page's title
+            return True
+        return record.cached.traits.fingerprint.says_the_same(successor.cached.traits.fingerprint)
+
+    def retire(self) -> list[str]:
+        """Gives the URLs of all the unwanted copies."""
+        unwanted = [url for url in self.urls if self.is_unwanted(self._ledger.record(url))]
+        for record in map(self._ledger.record, unwanted):
+            if record.copy and not record.copy.is_retired:
+                self._ledger.save(replace(record, copy=replace(record.copy, is_retired=True)))
+        return unwanted
 
 
-def prune(found: Retirement, folder: Folder, ledger: Ledger, names: Names) -> str | None:
-    """Returns why it refused, if it did."""
-    if found.lost * 2 > found.copies:
-        return f"{found.lost} of {found.copies} pages are gone, which looks like a fault of the site"
-    for record in map(ledger.record, found.unwanted):
-        if record.url in found.inherited and isinstance(record.state, Gone):
-            continue
-        delete_files(record, folder, names)
+def prune(urls: list[str], inherited: set[str], folder: Folder, ledger: Ledger, names: Names) -> None:
+    for record in map(ledger.record, urls):
+        if not (record.url in inherited and isinstance(record.state, Gone)):
+            delete_files(record, folder, names)
     in_use = {path for record in ledger.records() if record.copy for path in record.copy.images.values()}
     for path in list(filter(is_saved_image, folder.walk())):
         if path not in in_use:
             folder.delete(path)
-    return None
 
 
 def delete_files(record: PageRecord, folder: Folder, names: Names) -> None:

@@ -105,6 +105,7 @@ class Saved(_State, frozen=True):
 class Redirected(_State, frozen=True):
     target: str
     is_permanent: bool
+    leaves_scope: bool = False
 
 
 class Duplicate(_State, frozen=True):

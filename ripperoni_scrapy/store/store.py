@@ -21,9 +21,20 @@ from ripperoni_scrapy.store.migration import migrate
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import Cached, PageRecord
 from ripperoni_scrapy.store.report import Report
-from ripperoni_scrapy.store.retirement import delete_files, prune, retire
+from ripperoni_scrapy.store.retirement import Departures, delete_files, prune
 from ripperoni_scrapy.store.runs import RunLog
-from ripperoni_scrapy.store.states import CHANGES, GONE_STATUSES, Duplicate, Failed, Gone, LeftOut, Reason, Saved, State
+from ripperoni_scrapy.store.states import (
+    CHANGES,
+    GONE_STATUSES,
+    Duplicate,
+    Failed,
+    Gone,
+    LeftOut,
+    Reason,
+    Redirected,
+    Saved,
+    State,
+)
 from ripperoni_scrapy.store.writer import PageWriter
 from ripperoni_scrapy.urls import index_aliases
 
@@ -82,7 +93,7 @@ class Store:
 
     def _is_still_duplicate(self, record: PageRecord, original: PageRecord) -> bool:
         has_same_text = original.cached.traits.fingerprint.says_the_same(record.cached.traits.fingerprint)
-        return has_same_text and original.copy is not None and not isinstance(original.state, Gone)
+        return has_same_text and original.is_listed and not isinstance(original.state, Gone | Redirected)
 
     def refusal(self, source: Source, page: Page) -> LeftOut | Failed | None:
         """Why the page must not be saved, least of all over a good copy."""
@@ -129,9 +140,11 @@ class Store:
         return PageWriter(self.folder, self._options, source, record)
 
     def _original_of(self, record: PageRecord, traits: Traits) -> str | None:
-        """`/a/` and `/a/index.html` with the same content are one page."""
-        for other in map(self.ledger.record, index_aliases(record.url)):
-            if other.path is None or isinstance(other.state, Gone):
+        """`/a/` and `/a/index.html`, or any two URLs that want one name, are one page if their content is the same."""
+        urls = dict.fromkeys((*index_aliases(record.url), self.names.owner_of_name(record.url) or record.url))
+        for other in map(self.ledger.record, urls):
+            is_retired = other.copy is not None and other.copy.is_retired
+            if other.path is None or is_retired or isinstance(other.state, Gone | Redirected):
                 continue
             has_changed = not record.cached.traits.fingerprint.says_the_same(traits.fingerprint)
             will_change_too = has_changed and record.alias_of == other.url and other.run != self.run.number
@@ -194,10 +207,7 @@ class Store:
             raise StorageError("part of the ledger was lost during the run; the next run rebuilds it from the files")
         faults = []
         if ending is not Ending.BROKEN:
-            found = retire(self.ledger, self.run.number, is_complete=ending is Ending.COMPLETE)
-            if ending is Ending.COMPLETE and self._options.prune:
-                refusal = prune(found, self.folder, self.ledger, self.names)
-                faults += [f"Nothing was pruned: {refusal}."] if refusal else []
+            faults += self._retire(is_complete=ending is Ending.COMPLETE)
             export(self.folder, self.ledger, self._options)
         write_manifest(self.folder, self.ledger, self.run.number)
         if ending in (Ending.COMPLETE, Ending.PARTIAL):
@@ -206,6 +216,21 @@ class Store:
         report = self.report()
         report.faults += faults
         return report
+
+    def _retire(self, *, is_complete: bool) -> list[str]:
+        departures = Departures(self.ledger, self.run.number)
+        unwanted = departures.retire()
+        for url in departures.forgotten if is_complete else ():
+            self.ledger.delete("pages", url)
+        if is_complete and self._options.prune:
+            records = map(self.ledger.record, unwanted)
+            lost = sum(
+                isinstance(record.state, Gone | Redirected) and not departures.has_moved(record) for record in records
+            )
+            if 2 * lost > departures.copies:
+                return [f"Nothing was pruned: {lost} of {departures.copies} pages are gone, which looks like a fault."]
+            prune(unwanted, departures.inherited, self.folder, self.ledger, self.names)
+        return []
 
     def report(self) -> Report:
         report = Report(self.folder.location)

@@ -46,10 +46,17 @@ class PageWriter:
             self._folder.write(sibling(self.path, suffix), content)
             self._suffixes.add(suffix)
 
+    def discard(self) -> None:
+        """The page is not wanted after all. An earlier copy has a record, by which it is pruned."""
+        for suffix in self._suffixes if self._before is None else ():
+            self._folder.delete(sibling(self.path, suffix))
+
     def describe(self, page: Page) -> tuple[Copy, Change]:
         """What has been written, and how it differs from the copy that was there."""
         before = self._before
         unwritten = set(before.suffixes) - self._suffixes if before else set()
+        if before and ".html" in unwritten and self._has_new_markdown:
+            self._folder.delete(sibling(self.path, ".html"))  # it is no longer this page's source
         left_over = {suffix for suffix in unwritten if self._folder.exists(sibling(self.path, suffix))}
         earlier_images = before.images if before else {}
         copy = Copy(

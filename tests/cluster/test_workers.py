@@ -167,3 +167,16 @@ def test_workers_save_each_real_page_once(site, crawl, redis_server):
     run_together(3, crawl, site.url, REDIS_URL=redis_server.url)
     assert crawl.files() == sorted(["index.md", *(f"p/{number}.md" for number in range(40))])
     assert not site.hits_on("/logout")
+
+
+def test_an_interrupted_run_resumes_without_its_frontier(site, crawl, redis_server):
+    site.grow(60)
+    slow_down(site, 0.1)
+    worker = crawl.start(site.url, REDIS_URL=redis_server.url)
+    wait_for(lambda: len(site.page_hits()) > 10)
+    worker.send_signal(signal.SIGINT)
+    crawl.wait(worker, expect=1)
+    with redis.Redis(port=redis_server.port) as client:
+        assert client.delete(*client.keys("*:pending"), *client.keys("*:queue"))
+    crawl(site.url, REDIS_URL=redis_server.url)
+    assert len(crawl.files()) == 61

@@ -37,6 +37,12 @@ def test_a_page_that_is_now_dropped_leaves_the_chunks_and_is_pruned(site, crawl,
     assert crawl.files() == ["index.md", "p/0.md", "p/1.md"]
 
 
+def test_a_new_page_that_is_dropped_between_the_writers_leaves_no_file(site, crawl):
+    site.grow(1)
+    crawl(site.url, scrapy=pipeline(crawl, 830, "if item['url'].endswith('/0'): raise DropItem('no')"))
+    assert crawl.files() == ["index.md"]
+
+
 TWO_ITEMS = """
 from scrapy.exceptions import DropItem
 from ripperoni_scrapy import PageItem
@@ -52,7 +58,7 @@ class Twice(SiteSpider):
 class NoSecond:
     def process_item(self, item):
         if "Second" in item["html"]:
-            raise DropItem
+            raise DropItem('twice')
         return item
 """
 

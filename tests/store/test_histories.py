@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from ripperoni_scrapy.store.states import Duplicate
 from tests.store.tasks import ORIGIN, answer, move, page, source
 
 # Several of these want the same file name.
@@ -46,6 +47,9 @@ class History:
                 self.fetch(store, path)
             if number == stop:
                 return
+        for path in self.site.keys() - self.failing:  # as a walk does: it moved here, and came before its redirect
+            if isinstance(store.ledger.record(ORIGIN + path).state, Duplicate):
+                self.fetch(store, path)
 
     def fetch(self, store, path):
         record, content = store.ledger.record(ORIGIN + path), self.site[path]

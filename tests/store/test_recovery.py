@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from ripperoni_scrapy.errors import StorageError
-from tests.store.tasks import ORIGIN, page, source
+from tests.store.tasks import ORIGIN, answer, page, source
 
 
 def is_current(task, path):
@@ -63,3 +63,34 @@ def test_a_table_lost_during_a_run_publishes_nothing(task):
     with pytest.raises(StorageError, match="lost during the run"), task.run() as store:
         store.ledger.clear()
     assert task.listed() == ["/a"]
+
+
+def test_an_older_draft_never_comes_back(task, tmp_path):
+    task.save({"/a": page("a")}, links="local")
+    shutil.copytree(task.root / ".ripperoni", tmp_path / "backup")
+    task.save({"/a": page("a", "Edited.")}, links="local")
+    shutil.copytree(tmp_path / "backup", task.root / ".ripperoni", dirs_exist_ok=True)
+    task.save({}, links="local")
+    assert "Edited." in (task.root / "a.md").read_text()
+
+
+def test_a_rebuilt_ledger_prunes_no_image_in_use_and_no_copy_of_the_users(task):
+    image = f"images/{'0' * 24}.png"
+    task.save({"/a": page("a", f"![]({image})"), "/b": page("b"), "/c": page("c")})
+    for name in ("images", "keep"):
+        (task.root / name).mkdir()
+    (task.root / image).write_text("image")
+    for suffix in ("md", "json"):
+        (task.root / f"b.{suffix}").rename(task.root / f"keep/b.{suffix}")
+    shutil.rmtree(task.root / ".ripperoni")
+    with task.run(prune=True) as store:
+        answer(store, "/a", 500)
+        answer(store, "/b", 404)
+    assert (task.root / image).exists() and (task.root / "keep/b.md").exists()
+
+
+def test_a_record_that_is_not_text_stops_no_run(task):
+    task.save({"/a": page("a")})
+    execute(task, "UPDATE pages SET value = CAST(x'7bff' AS TEXT) WHERE key != ''")
+    task.save({"/a": page("a")})
+    assert task.files() == ["a.md"]

@@ -53,6 +53,38 @@ def test_a_whole_site_may_move_but_not_vanish(task):
     assert (task.report.faults, task.files()) == ([], ["a2.md", "b2.md", "c2.md", "home.md"])
 
 
+def test_a_site_wide_title_makes_no_notice_a_move(task):
+    task.save({path: page("Site", path) for path in (*ABC, "/d", "/e")})
+    with task.run(prune=True) as store:
+        move(store, "/a", "/notice", 302)
+        move(store, "/b", "/a")
+        move(store, "/c", "/never-fetched")
+        store.save(source("/notice"), page("Site", "Back soon."))
+    assert {"/a", "/b", "/c"} <= set(task.listed())
+
+
+@pytest.mark.parametrize("old", ["/a/index.html", "/a.html"])
+@pytest.mark.parametrize("redirect_first", [True, False])
+def test_a_page_that_moves_to_a_url_with_the_same_name_keeps_its_file(task, old, redirect_first):
+    new = old.removesuffix("index.html").removesuffix(".html")
+    task.save({old: page("a")})
+    files = sorted(task.root.rglob("*.md"))
+    for _ in range(2):
+        with task.run(prune=True) as store:
+            steps = [lambda: store.save(source(new), page("a")), lambda: move(store, old, new)]
+            for step in reversed(steps) if redirect_first else steps:
+                step()
+        assert (sorted(task.root.rglob("*.md")), len(task.listed())) == (files, 1)
+    assert task.listed() == [new]
+
+
+def test_a_source_that_is_no_longer_the_pages_goes(task):
+    with task.run(raw_html=True) as store:
+        store.save(source("/a", body="Secret"), page("Secret"))
+    task.save({"/a": page("Public")})
+    assert not (task.root / "a.html").exists()
+
+
 def test_a_detour_or_a_move_to_a_failing_page_takes_nothing_away(task):
     task.save(ABC)
     with task.run(prune=True) as store:
