@@ -34,6 +34,7 @@ _CONTROL = re.compile(
     rf"\W*(?:{_VERB})(?: (?:this|the|my|page|post|item|source|account|now))*(?: \(.*\))?\W*", re.IGNORECASE
 )
 _LOG_OUT_CONTROL = re.compile(rf"\W*(?:{_LOG_OUT})(?: \(.*\))?\W*", re.IGNORECASE)
+_LOG_OUT_WORD = re.compile(rf"(?<![a-z])(?:user)?(?:{_LOG_OUT})(?![a-z])")
 _SESSION_VERB = re.compile(f"{_LOG_OUT}|{_LOG_IN}|unsubscribe")
 _IDENTIFIER = re.compile(r"[A-Z_ ]+|[a-z_]+|.*\(\)")
 _VERB_IN_PATH = re.compile(rf"/[_+]?(?P<verb>{_VERB})(?P<suffix>\.\w+)?(?:/(?P<object>[^/]+))?/?$")
@@ -84,6 +85,11 @@ def is_unlabelled_action(url: str) -> bool:
     verb = _VERB_IN_PATH.search(path)
     ends_session = verb is not None and not verb["object"] and _LOG_OUT_CONTROL.fullmatch(verb["verb"]) is not None
     return is_certain_action(url) or (ends_session and not _is_documentation(path))
+
+
+def ends_session(url: str) -> bool:
+    """Of a link that is known to act."""
+    return _LOG_OUT_WORD.search("?".join(_split(url))) is not None
 
 
 @lru_cache(maxsize=8192)

@@ -38,6 +38,7 @@ class Options(Style, frozen=True, kw_only=True):
     chunk_size: Annotated[int, Meta(ge=200)] = 2000
     llms_txt: bool = False
     prune: bool = False
+    force: bool = False
 
     js: Literal["auto", "always", "never"] = "auto"
     js_wait_for: str | None = None

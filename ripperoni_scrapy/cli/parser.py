@@ -81,6 +81,7 @@ def _add_output_flags(parser: ArgumentParser) -> None:
     add("-o", "--output-dir", dest="OUTPUT_DIR", metavar="DIR", help="where task folders go (default: output)")
     add("--task", dest="TASK", metavar="NAME", help="the task's folder (default: the host or the source folder)")
     add("--prune", dest="PRUNE", action="store_true", help="delete the files of pages that are gone")
+    add("--force", dest="FORCE", action="store_true", help="accept a run that looks like a fault of the site")
     add("--front-matter", dest="FRONT_MATTER", action="store_true", help="start each .md with YAML front matter")
     add("--links", dest="LINKS", choices=("absolute", "local"), help="local: link saved pages by relative paths")
     add("--images", dest="IMAGES", choices=("link", "download", "drop"), help="what to do with images (default: link)")

@@ -19,6 +19,8 @@ class Visit(NamedTuple):
     """The URLs that redirected to it."""
     address: str | None = None
     """What to request, where a redirect has added something that is no part of the page's name."""
+    is_released: bool = False
+    """It was held back, and its response is taken from the store."""
 
     @property
     def key(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
 from ripperoni_scrapy.actions import is_unlabelled_action
@@ -13,7 +13,7 @@ from ripperoni_scrapy.crawl.frontier import Frontier, Visit
 from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, LeftOut, Reason, Redirected, Saved
+from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Held, LeftOut, Reason, Redirected, Saved
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, page_url, parameters_of
 
@@ -37,14 +37,19 @@ class Walk:
     def start(self) -> list[Visit]:
         return self._schedule(self._policy.seeds)
 
-    def read(self, source: Source, page: Page) -> tuple[list[Visit], bool]:
-        """Also whether the page is to be saved. If it is not, it has its outcome."""
+    def read(self, source: Source, page: Page, pack: Callable[[], bytes] | None) -> tuple[list[Visit], bool]:
+        """Also whether the page is to be saved now. `pack` gives its response to keep, unless that has been kept."""
         refusal = self._store.refusal(source, page)
         if isinstance(refusal, Failed):
             self._store.settle(source, refusal)
             return [], False
+        if pack and self._store.guard.is_wary_of(source, page):
+            visits = self._schedule(self._policy.links(source, page.traits, None))
+            self._store.guard.hold(source, page, pack())
+            self._frontier.mark_done(source.url, saved=True)
+            return visits, False
         state = refusal or self._policy.judge(source, page.traits)
-        visits = self._schedule(self._policy.links(source, page.traits, state))
+        visits = self._schedule(self._policy.links(source, page.traits, state)) if pack else []
         if state:
             self._store.settle(source, state, page)
         return visits, state is None
@@ -65,7 +70,8 @@ class Walk:
             visits = []
         else:
             source = Source(visit.url, depth=visit.depth)
-            visits = self._schedule(self._policy.links(source, record.cached.traits, record.state))
+            traits = record.state.traits if isinstance(record.state, Held) else record.cached.traits
+            visits = self._schedule(self._policy.links(source, traits, record.state))
         self._mark_done(record)
         return visits
 
@@ -159,9 +165,17 @@ class Walk:
         if not visits and room != 0:
             visits = self._schedule(self._policy.leftovers()) or self._release(room)
         if not visits:
-            visits = self._policy.second_thoughts()[:room]
+            visits = self._once_more(room)
             self._frontier.add_again(visits)
         return visits or None
+
+    def _once_more(self, room: int | None) -> list[Visit]:
+        """When the links have run out: the pages that were held back, and then those that were misjudged."""
+        held = self._store.guard.release()
+        if held is None:
+            return []
+        released = [Visit(record.url, record.depth, is_released=True) for record in held]
+        return released or self._policy.second_thoughts()[:room]
 
     def _release(self, room: int | None) -> list[Visit]:
         waiting, unanswered = self._frontier.release(room)
@@ -174,7 +188,7 @@ class Walk:
         return [] if self._policy.goes_by_level else new
 
     def _mark_done(self, record: PageRecord) -> None:
-        self._frontier.mark_done(record.url, saved=isinstance(record.state, Saved))
+        self._frontier.mark_done(record.url, saved=isinstance(record.state, Saved | Held))
 
 
 def _leads_to_login(url: str, target: str, status: int) -> bool:

@@ -35,7 +35,7 @@ from ripperoni_scrapy.store.manifest import entry_for
 from ripperoni_scrapy.store.opening import folder_for, local_ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.report import Report
-from ripperoni_scrapy.store.states import Failed, LeftOut, Reason
+from ripperoni_scrapy.store.states import Failed, Gone, LeftOut, Reason
 from ripperoni_scrapy.store.store import Ending, Store
 
 _FINISHED, _INTERRUPTED = "finished", "shutdown"
@@ -59,6 +59,7 @@ class Run:
         self._crawler = crawler
         self._walker = crawler.spider if isinstance(crawler.spider, Walker) else None
         self._store: Store | None = None
+        self._removals: list[str] = []
         self._resources = ExitStack()
         self.options = Options.from_settings(crawler.settings)
         self.faults = Faults(crawler)
@@ -107,7 +108,7 @@ class Run:
         """It is opened when first needed: another project's spider may never yield a page, and then gets no folder."""
         if self._store is None:
             self._store = self._new_store()
-            self._store.listeners.append(self._announce)
+            self._store.listeners.append(self._on_settled)
             if self._store.run.is_resumed:
                 say(self._crawler.settings, f"Continuing the unfinished run in {self._store.folder.location}")
         return self._store
@@ -163,6 +164,12 @@ class Run:
             item.pop("html", None)
             item.pop("xhtml", None)
 
+    def _on_settled(self, record: PageRecord) -> None:
+        if isinstance(record.state, Gone):
+            self._removals.append(record.url)  # a listener may act on one, so it waits until the run has been judged
+        else:
+            self._announce(record)
+
     def _announce(self, record: PageRecord) -> None:
         entry = entry_for(record, record.run)
         self._crawler.stats.inc_value(f"ripperoni/pages/{entry.outcome}")
@@ -185,6 +192,8 @@ class Run:
                 await asyncio.to_thread(self.converter.close)
                 if self._store:
                     await asyncio.to_thread(self._finish, self._store, reason)
+                    for url in self._removals:
+                        self._announce(self._store.ledger.record(url))
         except (StorageError, OSError) as error:
             self.faults.add(str(error))
         except Exception as error:
@@ -211,13 +220,15 @@ class Run:
             return Ending.PARTIAL
         if reason != _FINISHED:
             return Ending.CUT_SHORT
-        return Ending.PARTIAL if start_fault else Ending.COMPLETE
+        return Ending.START_FAILED if start_fault else Ending.COMPLETE
 
     def _fault_of_walk(self, reason: str, start_fault: str | None, report: Report) -> str | None:
         if reason == _INTERRUPTED:
             return "The run was interrupted. The same command will finish it."
         if start_fault:
             return start_fault
+        if report.faults:
+            return None  # they say it better
         if reason == _FINISHED and not report.saved:
             return "Nothing could be crawled."
         if report.failure_share > self.options.max_failures:

@@ -1,4 +1,4 @@
-"""Drop a queued request once the walk has learnt that it leads to a view."""
+"""Answer the requests that need not go out: for a page that was held back, or for what has turned out to be a view."""
 
 from __future__ import annotations
 
@@ -12,21 +12,27 @@ from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.held import RELEASED, unpack
+from ripperoni_scrapy.store.guard import Guard
 
 
 class ReconsiderMiddleware:
-    def __init__(self, policy: Policy, faults: Faults) -> None:
-        self._policy, self._faults = policy, faults
+    def __init__(self, policy: Policy, guard: Guard, faults: Faults) -> None:
+        self._policy, self._guard, self._faults = policy, guard, faults
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
         assert run.policy
-        return cls(run.policy, run.faults)
+        return cls(run.policy, run.open_store().guard, run.faults)
 
     def process_request(self, request: Request) -> Response | None:
         url = request.meta.get(meta.URL)
-        if url and request.meta[meta.DEPTH] > 0 and meta.VIA not in request.meta:
+        if url and RELEASED in request.meta:
+            with self._faults.guard():
+                packed = self._guard.take_response(url)
+                return unpack(packed) if packed else None
+        elif url and request.meta[meta.DEPTH] > 0 and meta.VIA not in request.meta:
             with self._faults.guard():
                 if self._policy.reconsider(url) != url:
                     return Response(request.url, status=204, flags=[meta.RECONSIDERED])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import AsyncIterator, Iterable
+from functools import partial
 from typing import Any, ClassVar
 
 from scrapy import Request, Spider, signals
@@ -27,6 +28,7 @@ from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.items import PageItem, is_page, name_of
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.runtime.held import RELEASED, pack
 from ripperoni_scrapy.runtime.rendering import mode_of, needs_browser
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
 from ripperoni_scrapy.store.files import read_fields
@@ -106,6 +108,8 @@ class WalkSpider(Spider):
                 request = request.replace(callback=self._on_sitemap, meta=own | {"download_maxsize": MAX_SITEMAP_SIZE})
             elif visit.via:
                 request.meta.update({meta.VIA: visit.via, meta.SITE: visit.via[0]})
+            if visit.is_released:
+                request.meta[RELEASED] = True
             if visit.depth == 0 and self._may_start_at_sitemap:
                 request.meta[meta.MAY_BE_SITEMAP] = True
             if visit.address and page_url(visit.address) != visit.url:
@@ -164,7 +168,7 @@ class WalkSpider(Spider):
         if page_url(moved_to) not in (visit.url, None):
             visits, is_wanted = self._walk.redirected(visit, response.status, moved_to), False
         else:
-            visits, is_wanted = self._walk.read(source, page)
+            visits, is_wanted = self._walk.read(source, page, None if visit.is_released else partial(pack, response))
         for request in self._requests(visits):
             yield request
         if is_wanted:
@@ -206,7 +210,7 @@ class WalkSpider(Spider):
     async def _read(self, visit: Visit, response: Response) -> tuple[Response, tuple[Source, Page] | None]:
         """Convert the page, rendering it first if it needs that. A script may turn it into a redirect or an error."""
         assert response.request
-        mode = mode_of(response.request, response, self._js)
+        mode = "never" if meta.RENDERED in response.flags else mode_of(response.request, response, self._js)
         converted = None if mode == "always" else await self._convert(visit, response)
         if converted and not (mode == "auto" and needs_browser(converted[1])):
             return response, converted
@@ -250,7 +254,13 @@ def _visit_of(message: Request | Response) -> Visit:
     own = message.meta
     if meta.SITEMAP in own:
         return Visit(own[meta.SITEMAP], 0, is_sitemap=True)
-    return Visit(own[meta.URL], own[meta.DEPTH], via=tuple(own.get(meta.VIA, ())), address=own.get(meta.DETOUR))
+    return Visit(
+        own[meta.URL],
+        own[meta.DEPTH],
+        via=tuple(own.get(meta.VIA, ())),
+        address=own.get(meta.DETOUR),
+        is_released=RELEASED in own,
+    )
 
 
 def _is_success(response: Response) -> bool:

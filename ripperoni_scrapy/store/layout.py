@@ -82,6 +82,11 @@ def draft_of(path: str) -> str:
     return f"{STATE}/drafts/{name[:2]}/{name}"
 
 
+def held_path(url: str) -> str:
+    """Where a response waits while its page is held back."""
+    return f"{STATE}/held/{short_hash(url, 32)}"
+
+
 def image_path(content: bytes, extension: str) -> str:
     return f"images/{short_hash(content, 24)}{extension}"
 

@@ -25,6 +25,8 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     matched_fields: list[str] = []
     is_doubtful: bool = False
     is_placeholder: bool = False
+    is_missed: bool = False
+    """A run that was accepted did not find the page, so its absence is no longer news."""
     is_retired: bool = False
     """The page is gone, has moved or is no longer wanted. It is in no whole-task output, and pruning deletes it."""
 

@@ -11,7 +11,7 @@ from ripperoni_scrapy.store.layout import draft_of, is_saved_image, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Redirected, Saved
+from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Reason, Redirected, Saved
 
 
 class Departures:
@@ -20,6 +20,9 @@ class Departures:
     def __init__(self, ledger: Ledger, run: int) -> None:
         self._ledger, self._run = ledger, run
         self.copies = 0
+        """Those that were listed before the run."""
+        self.new = 0
+        self.start_pages: list[str] = []
         self.urls: list[str] = []
         self.forgotten: list[str] = []
         """Old broken links and the like, which the run did not meet."""
@@ -37,10 +40,21 @@ class Departures:
         if isinstance(record.state, Duplicate):
             self.inherited.add(record.state.original)
         if record.copy:
-            self.copies += 1
+            is_new = record.state == Saved("new")
+            self.new += is_new
+            self.copies += record.is_listed and not is_new
+            self.start_pages += [record.url] if record.depth == 0 else []
             self._titles[hash(record.copy.title)] += 1
             if not isinstance(record.state, Saved):
                 self.urls.append(record.url)
+
+    def is_newly_lost(self, record: PageRecord) -> bool:
+        """Whether the site had the page in the last good run, and now has it nowhere."""
+        if not record.copy or record.copy.is_retired or record.copy.is_missed:
+            return False
+        if isinstance(record.state, LeftOut):
+            return record.state.reason is Reason.NOT_HTML
+        return isinstance(record.state, Gone | Redirected) and not self.has_moved(record)
 
     def is_unwanted(self, record: PageRecord) -> bool:
         hops = list(self._ledger.aliases_from(record))
@@ -77,11 +91,13 @@ class Departures:
 
     def retire(self) -> list[str]:
         """Gives the URLs of all the unwanted copies."""
-        unwanted = [url for url in self.urls if self.is_unwanted(self._ledger.record(url))]
-        for record in map(self._ledger.record, unwanted):
-            if record.copy and not record.copy.is_retired:
-                self._ledger.save(replace(record, copy=replace(record.copy, is_retired=True)))
-        return unwanted
+        records = list(map(self._ledger.record, self.urls))
+        verdicts = [(self.is_unwanted(record), self.is_newly_lost(record)) for record in records]
+        for record, (is_unwanted, is_lost) in zip(records, verdicts, strict=True):
+            if record.copy and (is_unwanted or is_lost):
+                copy = replace(record.copy, is_retired=is_unwanted or record.copy.is_retired, is_missed=True)
+                self._ledger.save(replace(record, copy=copy))
+        return [record.url for record, (is_unwanted, _) in zip(records, verdicts, strict=True) if is_unwanted]
 
 
 def prune(urls: list[str], inherited: set[str], folder: Folder, ledger: Ledger, names: Names) -> None:

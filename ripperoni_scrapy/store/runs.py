@@ -6,7 +6,7 @@ import time
 
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Redirected, Saved
+from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Held, Redirected, Saved
 
 TRUSTED_SECONDS = 6 * 3600
 """How long after a broken run finished a page the next run takes its word for it."""
@@ -18,6 +18,7 @@ class RunLog:
     def __init__(self, ledger: Ledger, *, resume: bool, is_under_way: bool = False) -> None:
         self._ledger = ledger
         self._last_finished = int(ledger.fact("finished run") or 0)
+        self._last_reported = int(ledger.fact("reported run") or self._last_finished)
         self.number = int(ledger.fact("run") or 0)
         is_recent = time.time() - float(ledger.fact("run began") or 0) < 4 * TRUSTED_SECONDS
         self.is_resumed = resume and self.number > self._last_finished and (is_recent or is_under_way)
@@ -30,14 +31,15 @@ class RunLog:
         """Whether the broken run that this one resumes finished the page, not long ago."""
         if not self.is_resumed or record.run != self.number or time.time() - record.time > TRUSTED_SECONDS:
             return False
-        return isinstance(record.state, Saved | Redirected | Duplicate) or record.status in GONE_STATUSES
+        return isinstance(record.state, Saved | Redirected | Duplicate | Held) or record.status in GONE_STATUSES
 
     def is_unreported(self, record: PageRecord) -> bool:
-        """Whether its state is from a run that never ended, so that nobody has been told of it."""
-        return record.run > self._last_finished
+        """Whether its state is from a run that never ended or was held back, so that nobody has been told of it."""
+        return record.run > self._last_reported
 
     def is_finished(self) -> bool:
         return int(self._ledger.fact("finished run") or 0) >= self.number
 
-    def mark_finished(self) -> None:
+    def mark_finished(self, *, is_accepted: bool) -> None:
+        self._ledger.set_fact("reported run", str(self.number if is_accepted else self._last_reported))
         self._ledger.set_fact("finished run", str(self.number))

@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 
+from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.printable import printable
 
 Change = Literal["new", "changed", "unchanged"]
@@ -53,6 +54,8 @@ class Reason(StrEnum):
     LISTING = auto()
     NOT_FOUND = auto()
     SITEMAP = auto()
+    NOT_LOADED = auto()
+    HELD_BACK = auto()
 
 
 _WORDING = {
@@ -90,6 +93,8 @@ _WORDING = {
     Reason.LISTING: "a listing",
     Reason.NOT_FOUND: "the page says that it does not exist",
     Reason.SITEMAP: "a sitemap or a feed",
+    Reason.NOT_LOADED: "the page's own requests failed, and it shows next to nothing",
+    Reason.HELD_BACK: "held back with the run{}",
 }
 _UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.ACTION, Reason.VIEW, Reason.LISTING))
 
@@ -114,6 +119,14 @@ class Duplicate(_State, frozen=True):
     """It shows the original in another way, such as sorted, for print, or as it once was."""
 
 
+class Held(_State, frozen=True):
+    """It would replace a good copy with something quite different, and waits for the run to be judged."""
+
+    traits: Traits
+    wording: str
+    is_incomplete: bool = False
+
+
 class _Explained(_State, frozen=True):
     reason: Reason
     detail: str = ""
@@ -135,7 +148,7 @@ class Failed(_Explained, frozen=True):
     """Where the URL led before it failed."""
 
 
-State = Saved | Redirected | Duplicate | LeftOut | Gone | Failed
+State = Saved | Redirected | Duplicate | Held | LeftOut | Gone | Failed
 NOT_VISITED = LeftOut(Reason.NOT_VISITED)
 
 
@@ -158,4 +171,6 @@ def explain(state: State) -> str | None:
             return f"moved to {target}"
         case Duplicate(original, is_view):
             return f"a view of {original}" if is_view else f"same page as {original}"
+        case Held():
+            return "it differs drastically, and waits for the end of the run"
     return printable(_WORDING[state.reason].format(state.detail))

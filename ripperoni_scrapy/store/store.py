@@ -13,7 +13,9 @@ from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store import files, recovery
+from ripperoni_scrapy.store.bad_night import note_logins
 from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.guard import Guard
 from ripperoni_scrapy.store.layout import draft_of, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import write_manifest
@@ -40,12 +42,16 @@ from ripperoni_scrapy.urls import index_aliases
 
 Export = Callable[[Folder, Ledger, Options], None]
 
+_SHORTEST_LOADED_PAGE = 150
+
 
 class Ending(Enum):
     COMPLETE = auto()
     """Every page that the site has was asked for."""
     PARTIAL = auto()
     """The run is over, but says nothing about the pages that it did not visit."""
+    START_FAILED = auto()
+    """The run is over without having seen the site."""
     CUT_SHORT = auto()
     """It stopped in good order, and the next run goes on with it."""
     BROKEN = auto()
@@ -75,6 +81,7 @@ class Store:
         if not is_under_way or not self.run.is_resumed:
             recovery.sign(folder, ledger)
         self.names = Names(folder, ledger, self.run.number)
+        self.guard = Guard(folder, ledger, self.names, self.run.number, is_forced=options.force)
 
     # What is there.
 
@@ -103,6 +110,9 @@ class Store:
             return Failed(Reason.NOTHING_RENDERED)
         if page.placeholder in ("blank shell", "shell") and not source.rendered:
             return Failed(Reason.NOT_RENDERED)
+        is_stub = source.is_incomplete and len(page.markdown) < _SHORTEST_LOADED_PAGE and not self._options.force
+        if is_stub and not self.ledger.record(source.url).is_listed:  # one that would replace a copy is held back
+            return Failed(Reason.NOT_LOADED)
         if page.markdown and not page.is_placeholder:
             return None
         copy = self.ledger.record(source.url).copy
@@ -162,7 +172,8 @@ class Store:
         """The source has not changed since it was converted. A redeployed site may have new validators for it."""
         cached = replace(record.cached, validators=source.validators) if source.validators.body_hash else record.cached
         state = record.state if isinstance(record.state, Duplicate) else Saved("unchanged")
-        self._put(record, source, state, cached=cached)
+        copy = replace(record.copy, is_missed=False) if record.copy else None
+        self._put(record, source, state, cached=cached, copy=copy)
 
     def settle(self, source: Source, state: State, page: Page | None = None) -> None:
         """Give a URL that is not saved its state. Any earlier copy stays as it is."""
@@ -205,35 +216,33 @@ class Store:
         """Bring the whole task up to date with its records. `export` writes the outputs that depend on all of them."""
         if not self.ledger.is_whole():
             raise StorageError("part of the ledger was lost during the run; the next run rebuilds it from the files")
-        faults = []
+        is_over = ending not in (Ending.CUT_SHORT, Ending.BROKEN)
+        is_accepted = False
         if ending is not Ending.BROKEN:
-            faults += self._retire(is_complete=ending is Ending.COMPLETE)
-            export(self.folder, self.ledger, self._options)
+            departures = Departures(self.ledger, self.run.number)
+            suspicion = self.guard.suspicion(departures)
+            is_accepted = suspicion is None and ending is not Ending.START_FAILED
+            if is_accepted:
+                self._accept(departures, is_complete=ending is Ending.COMPLETE)
+                export(self.folder, self.ledger, self._options)
+            elif is_over:
+                self.guard.reject(departures, suspicion)
         write_manifest(self.folder, self.ledger, self.run.number)
-        if ending in (Ending.COMPLETE, Ending.PARTIAL):
+        if is_over:
             self.folder.sweep()
-            self.run.mark_finished()
-        report = self.report()
-        report.faults += faults
-        return report
+            self.run.mark_finished(is_accepted=is_accepted)
+        return self.report()
 
-    def _retire(self, *, is_complete: bool) -> list[str]:
-        departures = Departures(self.ledger, self.run.number)
+    def _accept(self, departures: Departures, *, is_complete: bool) -> None:
+        note_logins(departures, self.ledger)
         unwanted = departures.retire()
         for url in departures.forgotten if is_complete else ():
             self.ledger.delete("pages", url)
         if is_complete and self._options.prune:
-            records = map(self.ledger.record, unwanted)
-            lost = sum(
-                isinstance(record.state, Gone | Redirected) and not departures.has_moved(record) for record in records
-            )
-            if 2 * lost > departures.copies:
-                return [f"Nothing was pruned: {lost} of {departures.copies} pages are gone, which looks like a fault."]
             prune(unwanted, departures.inherited, self.folder, self.ledger, self.names)
-        return []
 
     def report(self) -> Report:
-        report = Report(self.folder.location)
+        report = Report(self.folder.location, faults=self.guard.faults())
         for record in self.ledger.records():
             if record.run == self.run.number:
                 report.add(record)

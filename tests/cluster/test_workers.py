@@ -180,3 +180,18 @@ def test_an_interrupted_run_resumes_without_its_frontier(site, crawl, redis_serv
         assert client.delete(*client.keys("*:pending"), *client.keys("*:queue"))
     crawl(site.url, REDIS_URL=redis_server.url)
     assert len(crawl.files()) == 61
+
+
+def test_workers_judge_a_run_together(site, crawl, redis_server):
+    site.grow(30)
+    good = site.pages.copy()
+    crawl(site.url, REDIS_URL=redis_server.url, CHUNKS=True)
+    before = crawl.contents()
+    site.pages = dict.fromkeys(good, Reply(page("Maintenance"), delay=0.5))
+    for worker in [crawl.start(site.url, REDIS_URL=redis_server.url, CHUNKS=True) for _ in range(2)]:
+        assert "--force" in crawl.wait(worker, expect=1).log
+    assert crawl.contents() == before
+
+    site.pages = {path: Reply(page(f"Rewritten {path}"), delay=0.3) for path in good}
+    run_together(2, crawl, site.url, REDIS_URL=redis_server.url)
+    assert all("Rewritten" in crawl.read(path) for path in crawl.files())

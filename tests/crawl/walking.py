@@ -17,11 +17,11 @@ from tests.store.tasks import ORIGIN
 MOST_REQUESTS = 1000
 
 
-def walk(task, pages, start="/", *, backwards=False, prune=False, **arguments):
+def walk(task, pages, start="/", *, backwards=False, prune=False, force=False, **arguments):
     """The paths of the pages that were requested. `pages` is a dictionary or a function, of HTML and of redirects."""
     reply_to = pages if callable(pages) else pages.get
     requested, task.said = [], []
-    with task.run(prune=prune) as store:
+    with task.run(prune=prune, force=force) as store:
         task.policy = SitePolicy(Site(ORIGIN + start, **arguments), store, announce=task.said.append)
         walker = Walk(task.policy, store, LocalFrontier())
         queue = deque(walker.start())
@@ -31,7 +31,7 @@ def walk(task, pages, start="/", *, backwards=False, prune=False, **arguments):
                 queue += walker.reconsidered(visit)
                 continue
             path = (visit.address or visit.url).removeprefix(ORIGIN)
-            requested += [] if visit.is_sitemap else [path]
+            requested += [] if visit.is_sitemap or visit.is_released else [path]
             assert len(requested) < MOST_REQUESTS
             queue += _answer(walker, store, visit, None if visit.is_sitemap and callable(pages) else reply_to(path))
         task.start_fault = task.policy.start_fault()
@@ -49,7 +49,7 @@ def _answer(walker, store, visit, reply):
         return walker.sitemap(visit, visit.url, reply.body.encode())
     source = Source(visit.url, reply.body, status=200, headers=reply.headers, depth=visit.depth)
     page = convert(source, Options())
-    visits, is_wanted = walker.read(source, page)
+    visits, is_wanted = walker.read(source, page, None if visit.is_released else bytes)
     if is_wanted:
         store.save(source, page)
     return visits

@@ -181,7 +181,7 @@ def test_a_start_page_that_wanders_off_fails_and_a_detour_delists_nothing(site, 
     assert "it now redirects to" in crawl(site.url, LLMS_TXT=True, expect=1).log
     assert not other_site.hits
     site.pages = dict.fromkeys(site.pages, redirect("/down", 302)) | {"/down": page("Maintenance")}
-    crawl(site.url, LLMS_TXT=True)
+    crawl(site.url, LLMS_TXT=True, FORCE=True)
     assert "Page 2" in crawl.read("llms.txt")
 
 

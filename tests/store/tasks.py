@@ -51,8 +51,9 @@ class Task:
     @contextmanager
     def run(self, **options):
         with self.open(**options) as store:
+            self.start_fault = None
             yield store
-            self.report = store.finish(Ending.COMPLETE, publish)
+            self.report = store.finish(Ending.START_FAILED if self.start_fault else Ending.COMPLETE, publish)
 
     def save(self, pages, **options):
         with self.run(**options) as store:

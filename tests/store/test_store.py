@@ -45,12 +45,12 @@ def test_a_whole_site_may_move_but_not_vanish(task):
         for path in ABC:
             move(store, path, "/home")
         store.save(source("/home"), page("Home"))
-    assert "3 of 4 pages are gone" in task.report.faults[0]
+    assert "of the 3 saved are gone at once" in task.report.faults[0]
     with task.run(prune=True) as store:
         for path, content in ABC.items():
             move(store, path, f"{path}2")
             store.save(source(f"{path}2"), content)
-    assert (task.report.faults, task.files()) == ([], ["a2.md", "b2.md", "c2.md", "home.md"])
+    assert (task.report.faults, task.files()) == ([], ["a2.md", "b2.md", "c2.md"])
 
 
 def test_a_site_wide_title_makes_no_notice_a_move(task):

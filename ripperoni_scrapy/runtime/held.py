@@ -1,0 +1,30 @@
+"""A response as bytes, for while its page is held back."""
+
+from __future__ import annotations
+
+import msgspec
+from scrapy.http import HtmlResponse, Response, TextResponse
+
+RELEASED = "ripperoni_released"
+"""The key in `Request.meta` that asks for the response that was kept."""
+
+
+class _Packed(msgspec.Struct):
+    url: str
+    status: int
+    headers: dict[bytes, list[bytes]]
+    body: bytes
+    encoding: str | None
+    flags: list[str]
+
+
+def pack(response: Response) -> bytes:
+    headers = {name: values for name, values in response.headers.items() if name != b"Set-Cookie"}
+    encoding = response.encoding if isinstance(response, TextResponse) else None
+    return msgspec.msgpack.encode(
+        _Packed(response.url, response.status, headers, response.body, encoding, response.flags)
+    )
+
+
+def unpack(packed: bytes) -> Response:
+    return HtmlResponse(**msgspec.structs.asdict(msgspec.msgpack.decode(packed, type=_Packed)))

@@ -1,0 +1,90 @@
+"""Judge a run against the last good one. The evidence is in hashes and counts, so it holds in any language."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from ripperoni_scrapy.actions import ends_session
+from ripperoni_scrapy.convert.fingerprints import Fingerprint, without_targets
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.retirement import Departures
+from ripperoni_scrapy.store.states import Held, Saved
+
+_LONGEST_NOTICE = 1500
+# A time or an id, but not a count or a price: pages that differ in those are still different pages.
+_SERIAL = re.compile(r"\d+:\d\d(?::\d\d)?(?:\.\d+)?|(?<![\w-])(?=[\w-]*\d)[\w-]{8,}")
+_ALIKE = 0.7
+_FEWEST_ALIKE = 3
+_MANY, _SHARE_WITH_MANY = 10, 0.25
+
+
+def is_drastic(before: Fingerprint, now: Fingerprint) -> bool:
+    """Whether most of what a page said is gone. That is a rewrite or a notice, and only the whole run tells which."""
+    return not before.says_the_same(now) and before.share_in(now) < 0.5
+
+
+def find_suspicion(departures: Departures, ledger: Ledger) -> str | None:
+    """What the run saw that looks like a fault of the site, in words for people."""
+    records = list(map(ledger.record, departures.urls))
+    held = [(record, record.state) for record in records if isinstance(record.state, Held)]
+    lost = [record.url for record in records if departures.is_newly_lost(record)]
+    if incomplete := [record.url for record, state in held if state.is_incomplete]:
+        return f"{_count(incomplete)} would lose their content because the site's own requests failed"
+    if (lost or held) and any(_has_lost_login(ledger.record(url), ledger) for url in departures.start_pages):
+        at_risk = lost + [record.url for record, _ in held]
+        return f"the site no longer offers to log out, and {_count(at_risk)} would be lost"
+    alike = _largest_group_alike(held)
+    if len(alike) >= _FEWEST_ALIKE or (len(alike) > 1 and 2 * len(alike) >= departures.copies):
+        return f"{_count(alike)} that differed now say the same"
+    # A site that has been rebuilt has new pages in place of the old ones.
+    loss = len(lost) - departures.new
+    if (loss > 1 and 2 * loss > departures.copies) or (loss >= _MANY and loss > _SHARE_WITH_MANY * departures.copies):
+        return f"{_count(lost)} of the {departures.copies} saved are gone at once"
+    return None
+
+
+def note_logins(departures: Departures, ledger: Ledger) -> None:
+    """After a good run: which start pages showed it to be logged in."""
+    for record in map(ledger.record, departures.start_pages):
+        if _offers_log_out(record):
+            ledger.set_fact(f"logged in {record.url}", "yes")
+        elif isinstance(record.state, Saved) and ledger.fact(f"logged in {record.url}"):
+            ledger.delete("facts", f"logged in {record.url}")
+
+
+def _offers_log_out(record: PageRecord) -> bool:
+    traits = record.state.traits if isinstance(record.state, Held) else record.cached.traits
+    return any(map(ends_session, traits.actions))
+
+
+def _has_lost_login(record: PageRecord, ledger: Ledger) -> bool:
+    return bool(ledger.fact(f"logged in {record.url}")) and not _offers_log_out(record)
+
+
+def _largest_group_alike(held: list[tuple[PageRecord, Held]]) -> list[str]:
+    """A notice may name the page or the time. Then its longest line is the same, or else all of its words."""
+    groups: defaultdict[object, dict[str, str]] = defaultdict(dict)
+    first: dict[object, Fingerprint] = {}
+    for record, state in held:
+        now, before = state.traits.fingerprint, record.cached.traits.fingerprint.text or record.url
+        groups[state.traits.title, state.wording][before] = record.url
+        longest = now.passages[0] if now.passages else None
+        if now.share_in(first.setdefault(longest, now)) >= _ALIKE:
+            groups[longest][before] = record.url
+    return list(max(groups.values(), key=len, default={}).values())
+
+
+def _count(urls: list[str]) -> str:
+    return f"1 page ({urls[0]})" if len(urls) == 1 else f"{len(urls)} pages (such as {urls[0]})"
+
+
+def wording_of(markdown: str, url: str) -> str:
+    """A hash that is the same for notices which differ in a time, a request's id or the page's own address."""
+    path = "/" + url.split("/", 3)[-1]
+    text = without_targets(markdown).replace("\\", "").replace(url, "")
+    if len(text) > _LONGEST_NOTICE or "|" in text or "![" in text:  # figures in a table are content
+        return short_hash(markdown)
+    return short_hash(_SERIAL.sub("", text.replace(path, "") if len(path) > 1 else text))

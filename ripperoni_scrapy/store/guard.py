@@ -1,0 +1,78 @@
+"""Hold drastic replacements back until the run has been judged, and undo a run that was a bad night at the site."""
+
+from __future__ import annotations
+
+import time
+
+from msgspec.structs import replace
+
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.store.bad_night import find_suspicion, is_drastic, wording_of
+from ripperoni_scrapy.store.files import digest_of
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import held_path
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.names import Names
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.retirement import Departures, delete_files
+from ripperoni_scrapy.store.states import NOT_VISITED, Failed, Held, LeftOut, Reason, Saved, explain
+
+
+class Guard:
+    def __init__(self, folder: Folder, ledger: Ledger, names: Names, run: int, *, is_forced: bool) -> None:
+        self._folder, self._ledger, self._names, self._run, self._is_forced = folder, ledger, names, run, is_forced
+
+    def is_wary_of(self, source: Source, page: Page) -> bool:
+        record = self._ledger.record(source.url)
+        if self._is_forced or not (record.copy and record.is_listed):
+            return False
+        return is_drastic(
+            record.cached.traits.fingerprint, page.traits.fingerprint
+        ) and record.copy.digest != digest_of(page)
+
+    def hold(self, source: Source, page: Page, response: bytes) -> None:
+        """The copy and its validators stay. `response` is kept, so that the page need not be fetched again."""
+        self._folder.write(held_path(source.url), response)
+        state = Held(page.traits, wording_of(page.markdown, source.url), source.is_incomplete)
+        visit = {"run": self._run, "time": int(time.time()), "status": source.status, "depth": source.depth}
+        self._ledger.save(replace(self._ledger.record(source.url), state=state, **visit))
+
+    def suspicion(self, departures: Departures) -> str | None:
+        return None if self._is_forced else find_suspicion(departures, self._ledger)
+
+    def release(self) -> list[PageRecord] | None:
+        """When all has arrived: the held pages, to be saved after all. None if the run looks like a bad night."""
+        departures = Departures(self._ledger, self._run)
+        if self.suspicion(departures):
+            return None
+        held = [record for record in map(self._ledger.record, departures.urls) if isinstance(record.state, Held)]
+        for record in held:
+            self._ledger.save(replace(record, state=NOT_VISITED))
+        return held
+
+    def take_response(self, url: str) -> bytes | None:
+        response = self._folder.read(held_path(url))
+        self._folder.delete(held_path(url))
+        return response
+
+    def reject(self, departures: Departures, suspicion: str | None) -> None:
+        """No page is lost or replaced, and what is new may well be a notice."""
+        records = list(map(self._ledger.record, departures.urls))
+        for record in [
+            record for record in records if isinstance(record.state, Held) or departures.is_newly_lost(record)
+        ]:
+            self._folder.delete(held_path(record.url))
+            cause = "" if isinstance(record.state, Held) else f": {explain(record.state)}"
+            self._ledger.save(replace(record, state=Failed(Reason.HELD_BACK, cause)))
+        for record in self._ledger.records() if departures.new else ():
+            if record.run == self._run and record.state == Saved("new"):
+                delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
+        if suspicion:
+            fault = f"The mirror was left as it was: {suspicion}. If that is right, run again with --force."
+            self._ledger.set_fact("rejected", f"{self._run} {fault}")
+
+    def faults(self) -> list[str]:
+        """From the ledger, so that each of a shared run's workers reports it."""
+        run, _, fault = (self._ledger.fact("rejected") or "").partition(" ")
+        return [fault] if run == str(self._run) else []

@@ -1,0 +1,111 @@
+"""A bad night at the site never damages the mirror and never passes for a good one. A real change goes through."""
+
+import random
+
+import pytest
+
+from tests.crawl.walking import walk
+from tests.server import Reply, redirect
+from tests.store.tasks import Task
+
+PATHS = [f"/p{number}" for number in range(12)]
+
+
+def page(title, text, *links):
+    words = random.Random(text).choices(["flour", "salt", "oven", "rest", "fold"], k=60)
+    nav = "".join(f'<a href="{link}">go</a>' for link in links)
+    return f"<nav>{nav}</nav><main><h1>{title}</h1><p>{' '.join(words)}</p></main>"
+
+
+def site(paths=PATHS, edition="", home_links=()):
+    return {path: page(path, path + edition) for path in paths} | {"/": page("Home", edition, *paths, *home_links)}
+
+
+def everywhere(answer):
+    return {path: answer(path) for path in PATHS}
+
+
+BAD_NIGHTS = {
+    "one notice": everywhere(lambda _: "<h1>メンテナンス中</h1><p>しばらくお待ちください。</p>")
+    | {"/": "<p>メンテナンス中</p>"},
+    "a notice under each title": everywhere(lambda path: page(path, "The database is down")),
+    "a notice with an id": everywhere(lambda path: f"<p>Fehler bei {path} um 03:{10 + len(path)}, {hash(path):x}9</p>"),
+    "a notice on some pages": dict.fromkeys(PATHS[:3], page("Session expired", "expired")),
+    "404": everywhere(lambda _: None),
+    "404 with the start page": everywhere(lambda _: None) | {"/": None},
+    "soft 404": everywhere(lambda _: "<h1>Page not found</h1>"),
+    "redirects home": everywhere(lambda _: redirect("/")),
+    "redirects to a notice": everywhere(lambda _: redirect("/down", 302)) | {"/down": page("Down", "down")},
+}
+
+
+def contents(task):
+    paths = (path for path in task.root.rglob("*") if path.is_file() and path.name != "manifest.jsonl")
+    return {str(path.relative_to(task.root)): path.read_bytes() for path in paths if ".ripperoni" not in path.parts}
+
+
+@pytest.mark.parametrize("night", BAD_NIGHTS)
+def test_a_bad_night_changes_nothing_and_says_so(task, night):
+    walk(task, site())
+    before = contents(task)
+    for _ in range(2):
+        walk(task, site() | BAD_NIGHTS[night], prune=True)
+        assert contents(task) == before
+        assert task.start_fault or "--force" in task.report.faults[0]
+        assert not {"removed", "changed", "new"} & set(task.outcomes().values())
+    walk(task, site(), prune=True)
+    assert (contents(task), task.report.faults, set(task.outcomes().values())) == (before, [], {"unchanged"})
+    assert not list(task.root.glob(".ripperoni/held/*"))
+
+
+@pytest.mark.parametrize("night", ["404", "redirects to a notice", "a notice on some pages"])
+def test_force_accepts_it_once_and_for_all(task, night):
+    walk(task, site())
+    before = contents(task)
+    for force in (True, False):
+        walk(task, site() | BAD_NIGHTS[night], prune=True, force=force)
+        assert (task.report.faults, contents(task) != before) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        site(edition="rewritten"),
+        site([f"/new{number}" for number in range(10)], "rebuilt"),
+        site(PATHS[:9]),
+        {path: html + "<main><p>" + "A new legal notice. " * 20 for path, html in site(edition="redesigned").items()},
+    ],
+)
+def test_a_real_change_goes_through_unaided(task, changed):
+    walk(task, site())
+    requested = walk(task, changed, prune=True)
+    assert (task.report.faults, task.listed()) == ([], sorted(changed))
+    assert len(requested) == len(set(requested))
+
+
+def test_an_expired_login_loses_no_private_page(task):
+    walk(task, site([*PATHS, "/private"], home_links=["/logout"]))
+    for _ in range(2):
+        walk(task, site(home_links=["/login"]), prune=True)
+        assert "no longer offers to log out" in task.report.faults[0]
+        assert "/private" in task.listed()
+    walk(task, site(home_links=["/logout"]), prune=True)
+    assert (task.report.faults, "private.md" in task.files()) == ([], False)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_twenty_mixed_nights_end_like_a_fresh_crawl(task, tmp_path, seed):
+    chance = random.Random(seed)
+    texts = {path: path for path in PATHS}
+    for night in range(20):
+        texts[chance.choice(sorted(texts))] = f"edit {night}"
+        if chance.random() < 0.3:
+            texts[f"/q{night}"] = f"new {night}"
+        if chance.random() < 0.2:
+            del texts[chance.choice(sorted(texts))]
+        pages = {path: page(path, text) for path, text in texts.items()} | {"/": page("Home", "", *texts)}
+        faults = BAD_NIGHTS | {"errors": everywhere(lambda _: Reply(status=302, headers={"Location": "/login"}))}
+        is_bad = 0 < night < 19 and chance.random() < 0.5
+        walk(task, pages | faults[chance.choice(sorted(faults))] if is_bad else pages, prune=True)
+    walk(fresh := Task(tmp_path / "fresh"), pages)
+    assert (task.report.faults, contents(task)) == ([], contents(fresh))
