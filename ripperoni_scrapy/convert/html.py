@@ -25,7 +25,9 @@ _LONGEST_STUB = 300
 
 
 def parse_html(source: Source, options: Options) -> Document:
-    return Document(source.body, source.url or None, xhtml=source.media_type == XHTML, **options.style)
+    return Document(
+        source.body, source.url or None, xhtml=source.media_type == XHTML, encoding=source.encoding, **options.style
+    )
 
 
 def convert_html(source: Source, options: Options) -> Page:

@@ -13,6 +13,8 @@ class Validators(msgspec.Struct, frozen=True, omit_defaults=True):
     etag: str | None = None
     last_modified: str | None = None
     body_hash: str = ""
+    encoding: str = "utf-8"
+    """The same bytes say something else once a header corrects it."""
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -31,3 +33,5 @@ class Source(msgspec.Struct, frozen=True):
     """It was rendered, and a request for its own data or scripts failed or had not ended."""
     depth: int = 0
     """Links from the start page."""
+    encoding: str = "utf-8"
+    """The one that a body of text came in, and that the queries of its links are sent in."""

@@ -8,7 +8,10 @@ from turbohtml import Document
 
 from ripperoni_scrapy.urls import is_route, resolve
 
-_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"\s*+(?=[\d.])(?P<delay>\d*+)[\d.]*+(?:$|(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?P<target>.*))",
+    re.IGNORECASE | re.DOTALL | re.ASCII,
+)
 _SCRIPT_REDIRECT = re.compile(
     r"""\s*(?:(?:window\.)?(?:setTimeout\(|onload\s*=)\s*(?:function\s*)?\(\)\s*(?:=>)?\s*\{?\s*)?
         (?:(?:window|document|top|self)\.)*location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*
@@ -32,14 +35,19 @@ def find_links(dom: Document, base: str | None) -> list[str]:
 
 def find_refresh(dom: Document, base: str | None) -> str | None:
     """Where a <meta> refresh sends the reader straight away."""
-    tag = dom.select_one("meta[http-equiv=refresh i]:not(noscript *)")
-    return refresh_target(tag.attr("content") or "", base) if tag else None
+    instructions = (tag.attr("content") or "" for tag in dom.select("meta[http-equiv=refresh i]:not(noscript *)"))
+    return refresh_target(next(filter(_REFRESH.match, instructions), ""), base)
 
 
 def refresh_target(instruction: str, base: str | None) -> str | None:
     """Of a <meta> refresh, or of the header of that name."""
     match = _REFRESH.match(instruction)
-    return resolve(base, match[2]) if match and int(match[1][:9]) <= _LONGEST_REDIRECT_DELAY else None
+    if match is None or float(match["delay"] or 0) > _LONGEST_REDIRECT_DELAY:
+        return None
+    target = match["target"] or ""
+    if target.startswith(("'", '"')):
+        target = target[1:].partition(target[0])[0]
+    return resolve(base, target) if target.strip() else None  # with no URL, the page reloads itself
 
 
 def find_script_redirect(dom: Document, base: str | None) -> str | None:

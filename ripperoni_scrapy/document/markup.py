@@ -8,6 +8,7 @@ import re
 import turbohtml
 from w3lib.encoding import html_to_unicode
 
+from ripperoni_scrapy.document.urls import encode_queries
 from ripperoni_scrapy.errors import PageTooLargeError
 
 MAX_PAGE_SIZE = 32 * 1024 * 1024
@@ -29,12 +30,13 @@ _XML_ONLY = re.compile(
 class Markup:
     """`text` is what the parser reads. `shifts` says where it is longer than the `original`, and by how much so far."""
 
-    def __init__(self, markup: str | bytes, *, xhtml: bool = False) -> None:
+    def __init__(self, markup: str | bytes, *, xhtml: bool = False, encoding: str = "utf-8") -> None:
         if not isinstance(markup, str | bytes):
             raise TypeError(f"a page must be str or bytes, not {type(markup).__name__}")
         if len(markup) > MAX_PAGE_SIZE:
             raise PageTooLargeError(f"the page is larger than the limit of {MAX_PAGE_SIZE >> 20} MiB")
-        text = html_to_unicode(None, markup)[1] if isinstance(markup, bytes) else markup.removeprefix("\ufeff")
+        self.encoding, text = html_to_unicode(None, markup) if isinstance(markup, bytes) else (encoding, markup)
+        text = text.removeprefix("\ufeff")
         if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
             raise PageTooLargeError(f"the page has more than the limit of {MAX_TAGS:,} tags")
         self.original = self.text = text
@@ -44,9 +46,11 @@ class Markup:
             self.text = _XML_ONLY.sub(self._as_html, self.original)
 
     def parse(self, *, located: bool = True) -> turbohtml.Document:
-        return turbohtml.parse(
+        dom = turbohtml.parse(
             self.text, positions=located, source_locations=located, allow_declarative_shadow_roots=False
         )
+        encode_queries(dom, self.encoding)
+        return dom
 
     def _as_html(self, match: re.Match[str]) -> str:
         """Respell what only XML understands. No XML parser runs, so no entity is ever fetched or expanded."""

@@ -70,12 +70,15 @@ class Document:
     """A page, parsed once: what it says, and where each thing stands in its source.
 
     `style` takes the settings that shape the Markdown, in lower case: `keep=[".price"]`, `extractor="trafilatura"`.
+    `encoding` is the one that text came in. The queries of its links are spelled in it.
     """
 
-    def __init__(self, html: str | bytes, url: str | None = None, *, xhtml: bool = False, **style: Any) -> None:
+    def __init__(
+        self, html: str | bytes, url: str | None = None, *, xhtml: bool = False, encoding: str = "utf-8", **style: Any
+    ) -> None:
         self.url = url
         self.style = style_from(style)
-        source = Markup(html, xhtml=xhtml)
+        source = Markup(html, xhtml=xhtml, encoding=encoding)
         self.html = source.original
         self.dom = source.parse()
         self._locator = Locator(source)

@@ -8,12 +8,13 @@ from urllib.parse import quote
 
 from turbohtml import Document
 
-from ripperoni_scrapy.document.elements import part_of
 from ripperoni_scrapy.urls import SCHEME, resolve
 
 _PLAIN = re.compile(r"(?P<origin>https?://[a-z][a-z0-9.-]*/)?[A-Za-z0-9_./?=&#,+~-]*")
 # Encoding these lets a URL stand bare in a Markdown link, in a table cell too.
 _AWKWARD = re.compile(r"""[\x00-\x20\x7f"<>\\`|()\ufdd0-\ufdef]""")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_LINKING = ("a", "area", "link", "img", "frame", "iframe")
 
 
 def link_target(base: str | None, reference: str) -> str | None:
@@ -32,10 +33,28 @@ def _spelled(base: str | None, reference: str) -> str | None:
     return url and _AWKWARD.sub(lambda match: quote(match[0], safe=""), url)
 
 
+def encode_queries(dom: Document, encoding: str) -> None:
+    """Spell the query of each link as a browser sends it: in the page's encoding, though its path is in UTF-8."""
+    if encoding.startswith("utf"):
+        return
+
+    def escape(characters: re.Match[str]) -> str:
+        return quote(characters[0], safe="", encoding=encoding, errors="xmlcharrefreplace")
+
+    for element in dom.iter_elements(_LINKING):
+        name = "href" if "href" in element.attrs else "src"
+        reference = element.attr(name) or ""
+        address, hash_sign, fragment = reference.partition("#")
+        path, _, query = address.partition("?")
+        if not query.isascii() and (not SCHEME.match(path) or path.lower().startswith(("http:", "https:"))):
+            element.attrs[name] = f"{path}?{_NOT_ASCII.sub(escape, query)}{hash_sign}{fragment}"
+
+
 def base_url(dom: Document, url: str | None) -> str | None:
     """What the page's relative URLs are relative to."""
     url = url if url and SCHEME.match(url) and resolve(url, "") else None
-    if base := next((base for base in part_of(dom, "head").iter_elements("base") if base.attr("href")), None):
+    bases = (base for base in dom.iter_elements("base") if "href" in base.attrs and not base.closest("template, svg"))
+    if base := next(bases, None):
         declared = resolve(url, base.attr("href") or "")
         if declared and declared.startswith(("http:", "https:")):
             return declared
