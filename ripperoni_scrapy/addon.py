@@ -5,12 +5,15 @@ from __future__ import annotations
 from typing import Self
 
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
+from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
 from ripperoni_scrapy.spiders.walk import WalkSpider
 
 _COMPONENTS = {
@@ -32,10 +35,14 @@ _COMPONENTS = {
 }
 _WALK_MIDDLEWARES = {
     "middlewares.ReconsiderMiddleware": 80,
+    "middlewares.WholeBodyMiddleware": 595,  # it sees a response just before Scrapy unpacks it
     "middlewares.HtmlOnlyMiddleware": 940,
     "middlewares.PolitenessMiddleware": 950,
 }
+_WALK_REPLACEMENTS = {RobotsTxtMiddleware: RobotsMiddleware, CookiesMiddleware: OfflineCookiesMiddleware}
+_WALK_HANDLERS = dict.fromkeys(("http", "https"), "ripperoni_scrapy.middlewares.handler.DownloadHandler")
 _WALK_DEFAULTS = {
+    "ROBOTSTXT_PARSER": "ripperoni_scrapy.middlewares.robots.RobotsParser",
     "USER_AGENT": bundled.USER_AGENT,
     "ROBOTSTXT_OBEY": bundled.ROBOTSTXT_OBEY,
     "CONCURRENT_REQUESTS_PER_DOMAIN": bundled.CONCURRENT_REQUESTS_PER_DOMAIN,
@@ -72,9 +79,23 @@ class Addon:
             _add(settings, name, components)
         if self._is_walk:
             _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
+            for scrapys, ours in _WALK_REPLACEMENTS.items():
+                _replace(settings, scrapys, ours)
+            if settings.getbool("TWISTED_REACTOR_ENABLED"):
+                for scheme, handler in _WALK_HANDLERS.items():
+                    settings["DOWNLOAD_HANDLERS"].setdefault(scheme, handler, "addon")
             settings.setdict(_WALK_DEFAULTS, "addon")
             if settings.get("RIPPERONI_REDIS_URL"):
                 settings.set("SCHEDULER", "ripperoni_scrapy.scheduler.SharedScheduler", "spider")
+
+
+def _replace(settings: BaseSettings, scrapys: type, ours: type) -> None:
+    """In the same place, unless the project has turned Scrapy's middleware off."""
+    name = "DOWNLOADER_MIDDLEWARES"
+    for component, priority in settings.get_component_priority_dict_with_base(name).items():
+        if priority is not None and load_object(component) is scrapys:
+            settings.set_in_component_priority_dict(name, scrapys, None)
+            settings.setdefault_in_component_priority_dict(name, ours, priority)
 
 
 def _add(settings: BaseSettings, name: str, components: dict[str, int]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from OpenSSL import SSL
@@ -15,6 +16,7 @@ from scrapy.exceptions import (
 from scrapy.http import Response, TextResponse
 from service_identity import CertificateError, VerificationError
 from twisted.python.failure import Failure
+from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
 from ripperoni_scrapy import meta
@@ -26,6 +28,10 @@ from ripperoni_scrapy.urls import resolve
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ABOUT_THE_PAGE = ("link", "refresh", "x-robots-tag")
+_QUOTED = re.compile(rb'"[^"]*"')
+_CONTROLS = bytes(byte for byte in range(0x20) if byte not in b"\t\n\f\r\x1b")
+_BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF87a", b"GIF89a", b"\xff\xd8\xff", b"\x1f\x8b")
+_STRAY_CONTROLS, _STRAY_SHARE = 3, 0.03  # of random bytes, a tenth are control characters
 _REASONS: dict[type[BaseException], Reason] = {
     DownloadTimeoutError: Reason.TIMEOUT,
     DownloadConnectionRefusedError: Reason.REFUSED,
@@ -54,6 +60,7 @@ def source_of(response: Response, url: str, depth: int = 0) -> Source:
         rendered=is_rendered,
         is_incomplete=meta.INCOMPLETE in response.flags,
         depth=depth,
+        encoding=encoding_of(response),
     )
 
 
@@ -70,17 +77,37 @@ def validators_of(response: Response) -> Validators:
         etag=etag.decode("latin-1") if etag else None,
         last_modified=modified.decode("latin-1") if modified else None,
         body_hash=short_hash(response.body),
+        encoding=encoding_of(response),
     )
 
 
 def media_type(content_type: bytes | None) -> str:
-    return (content_type or b"").partition(b";")[0].strip().lower().decode("latin-1")
+    """Of several, as when a proxy has joined two headers, the last that names a type."""
+    listed = [value.partition(b";")[0].strip() for value in _QUOTED.sub(b"", content_type or b"").split(b",")]
+    named = [kind for kind in listed if b"/" in kind and kind != b"*/*"]
+    return named[-1].lower().decode("latin-1") if named else ""
 
 
 def is_html(response: Response) -> bool:
     if declared := media_type(response.headers.get("Content-Type")):
-        return declared in (HTML, XHTML)
+        return declared in (HTML, XHTML) and not is_binary(response)
     return isinstance(response, TextResponse) and response.body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+
+
+def is_binary(response: Response) -> bool:
+    """Whatever its label says. Text may have a few stray control characters, or be padded with zeros."""
+    body = response.body.rstrip(b"\0") or response.body
+    if body.startswith(_BINARY_STARTS):
+        return True
+    controls = len(body) - len(body.translate(None, _CONTROLS))
+    if controls <= max(_STRAY_CONTROLS, len(body) * _STRAY_SHARE):
+        return False
+    return not encoding_of(response).startswith("utf-16")
+
+
+def encoding_of(response: Response) -> str:
+    """By the name of Python's codec."""
+    return (resolve_encoding(response.encoding) if isinstance(response, TextResponse) else None) or "utf-8"
 
 
 def is_xhtml(response: Response) -> bool:

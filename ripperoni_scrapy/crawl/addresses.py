@@ -6,6 +6,11 @@ import asyncio
 import ipaddress
 import socket
 
+from tldextract import TLDExtract
+
+split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+"""By the public suffix list that comes with tldextract, so that nobody is asked for it."""
+
 
 def is_public(address: str) -> bool:
     parsed = ipaddress.ip_address(address.partition("%")[0])

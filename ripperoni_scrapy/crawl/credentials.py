@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import time
@@ -34,10 +35,13 @@ class Cookie(NamedTuple):
         domain = self.domain.lstrip(".").removeprefix("www.")
         return (
             (not domain or f".{parts.hostname}".endswith(f".{domain}"))
-            and parts.path.startswith(self.path)
+            and self._covers(parts.path or "/")
             and (parts.scheme == "https" or not self.secure)
             and not 0 < self.expires < time.time()
         )
+
+    def _covers(self, path: str) -> bool:
+        return path == self.path or path.startswith(self.path.removesuffix("/") + "/")
 
 
 class Credentials:
@@ -57,6 +61,7 @@ class Credentials:
             self._headers["Authorization"] = _basic(*options.auth.split(":", 1))
         typed = "; ".join(self._headers.pop(name) for name in list(self._headers) if name.lower() == "cookie")
         self._cookies = _parse_header(typed) + _read_cookies(options.cookies) + _read_browser_state(options.js_state)
+        self._cookies.sort(key=lambda cookie: len(cookie.path))  # of two with one name, the nearer is sent
         self._logins: dict[str, str] = {}
 
     def take_from(self, url: str) -> str:
@@ -80,6 +85,14 @@ class Credentials:
 
     def are_for(self, url: str) -> bool:
         return self.site is not None and is_same_site(self.site, url)
+
+    def digest(self, salt: str) -> str:
+        """It changes with the login. It is slow to compute, so that a password cannot be found by trying."""
+        if not self:
+            return ""
+        cookies = sorted(cookie._replace(expires=0) for cookie in self._cookies)
+        login = repr((sorted(self._headers.items()), cookies, sorted(self._logins.items())))
+        return hashlib.scrypt(login.encode(), salt=salt.encode(), n=1 << 14, r=8, p=5, dklen=4).hex()
 
     def __bool__(self) -> bool:
         return bool(self._headers or self._cookies or self._logins)

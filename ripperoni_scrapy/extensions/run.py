@@ -144,7 +144,10 @@ class Run:
         if self._walker and runs_users_code and settings.getdict("FEEDS"):
             return secrets.token_hex(8)  # a feed needs every item, and only the user's code knows what they look like
         arguments = sorted(self._walker.own_arguments().items()) if self._walker else None
-        return short_hash(repr((__version__, self.options.page_shape, spider, arguments, pipelines)))
+        headers = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
+        public = sorted(header for header in headers if header[0] not in self.credentials.from_scrapy)
+        visitor = settings["USER_AGENT"], public, self.credentials.digest(salt=self._task_name())
+        return short_hash(repr((__version__, self.options.page_shape, spider, arguments, pipelines, visitor)))
 
     # Signals.
 

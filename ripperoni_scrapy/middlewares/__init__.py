@@ -1,6 +1,7 @@
 """Middlewares, one concern each. None touches a request of another project's spider unless it asks."""
 
 from ripperoni_scrapy.middlewares.capture import CaptureMiddleware
+from ripperoni_scrapy.middlewares.cookies import OfflineCookiesMiddleware
 from ripperoni_scrapy.middlewares.credentials import CredentialsMiddleware
 from ripperoni_scrapy.middlewares.html_only import HtmlOnlyMiddleware
 from ripperoni_scrapy.middlewares.politeness import PolitenessMiddleware
@@ -8,16 +9,21 @@ from ripperoni_scrapy.middlewares.public_only import PublicOnlyMiddleware
 from ripperoni_scrapy.middlewares.reconsider import ReconsiderMiddleware
 from ripperoni_scrapy.middlewares.render import RenderMiddleware
 from ripperoni_scrapy.middlewares.revalidate import RevalidateMiddleware
+from ripperoni_scrapy.middlewares.robots import RobotsMiddleware
 from ripperoni_scrapy.middlewares.sources import SourceMiddleware
+from ripperoni_scrapy.middlewares.whole_body import WholeBodyMiddleware
 
 __all__ = [
     "CaptureMiddleware",
     "CredentialsMiddleware",
     "HtmlOnlyMiddleware",
+    "OfflineCookiesMiddleware",
     "PolitenessMiddleware",
     "PublicOnlyMiddleware",
     "ReconsiderMiddleware",
     "RenderMiddleware",
     "RevalidateMiddleware",
+    "RobotsMiddleware",
     "SourceMiddleware",
+    "WholeBodyMiddleware",
 ]

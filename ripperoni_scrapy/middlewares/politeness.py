@@ -1,4 +1,4 @@
-"""Crawl-delay, Retry-After, backing off, and a robots.txt that cannot be read. Scrapy heeds none of these."""
+"""Crawl-delay, Retry-After and backing off. Scrapy heeds none of these."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import random
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Self
 
@@ -20,9 +21,8 @@ from scrapy.utils.httpobj import urlparse_cached
 from ripperoni_scrapy.crawl.pacing import Clock
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.responses import PageFailedError, state_after
+from ripperoni_scrapy.responses import PageFailedError
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.store.states import explain
 
 _FIRST_BACKOFF = 0.5
 _SLOWEST_INTERVAL = 2.0
@@ -37,7 +37,6 @@ class _Host:
     places: asyncio.Semaphore
     crawl_delay: float = 0
     slowdown: float = 0
-    robots_fault: str | None = None
     failing: set[str] = field(default_factory=set)
 
 
@@ -60,8 +59,6 @@ class PolitenessMiddleware:
 
     async def process_request(self, request: Request) -> None:
         host = self._host_of(request)
-        if host.robots_fault:
-            raise PageFailedError(f"robots.txt could not be read ({host.robots_fault}), so nothing is allowed")
         if retries := request.meta.get("retry_times"):
             await asyncio.sleep(min(_FIRST_BACKOFF * 2 ** (retries - 1) * random.uniform(0.5, 1.5), self._max_wait))
         await host.places.acquire()
@@ -101,12 +98,6 @@ class PolitenessMiddleware:
         if host := self._under_way.get(request):
             host.failing.add(request.url)
             self._leave(request)
-            is_last_try = request.meta.get("retry_times", 0) >= self._crawler.settings.getint("RETRY_TIMES")
-            if request.meta.get("is_robotstxt_request") and (
-                is_last_try or not self._crawler.settings.getbool("RETRY_ENABLED")
-            ):
-                host.robots_fault = explain(state_after(exception))
-                raise IgnoreRequest from exception
 
     def _leave_if_stopping(self, request: Request) -> None:
         """A download that a second Ctrl-C cancels reaches no middleware, and its place would never come free."""
@@ -119,10 +110,8 @@ class PolitenessMiddleware:
         with self._faults.guard():
             self._clock.finish(host.name)
 
-    def _note_robots(self, robotparser: RobotParser, request: Request, response: Response) -> None:
+    def _note_robots(self, robotparser: RobotParser, request: Request) -> None:
         host, settings = self._host_of(request), self._crawler.settings
-        if response.status >= 500 or response.status == 429:
-            host.robots_fault = f"HTTP {response.status}"
         delay = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
         host.crawl_delay = min(delay or 0, self._max_wait)
 
@@ -138,5 +127,8 @@ class PolitenessMiddleware:
 def _retry_after(response: Response) -> float:
     value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
     with suppress(ValueError, OverflowError):
-        return float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+        if value[:1].isdigit():
+            return float(value)
+        date = parsedate_to_datetime(value)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()  # asctime names no zone
     return 0

@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from w3lib.encoding import http_content_type_encoding
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.source import Source, Validators
@@ -20,7 +21,9 @@ from ripperoni_scrapy.store.states import Duplicate, Saved
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
 
-_SAVED_BODY_HASH = "ripperoni_saved_body_hash"
+_SAVED = "ripperoni_saved"
+"""The hash and the encoding of the body that the saved page came from."""
+_UNCONDITIONAL = "ripperoni_unconditional"
 
 
 class RevalidateMiddleware:
@@ -37,7 +40,7 @@ class RevalidateMiddleware:
             return None
         request.headers.pop("If-None-Match", None)  # those of the request that redirected here
         request.headers.pop("If-Modified-Since", None)
-        request.meta.pop(_SAVED_BODY_HASH, None)
+        request.meta.pop(_SAVED, None)
         with self._faults.guard():
             store = self._open_store()
             record = store.ledger.record(url)
@@ -50,12 +53,17 @@ class RevalidateMiddleware:
                 _make_conditional(request, record.cached.validators)
         return None
 
-    def process_response(self, request: Request, response: Response) -> Response:
-        saved_hash, url = request.meta.get(_SAVED_BODY_HASH), _name_of(request)
-        if saved_hash is None or url is None or response.status not in (200, 304):
+    def process_response(self, request: Request, response: Response) -> Response | Request:
+        saved, url = request.meta.get(_SAVED), _name_of(request)
+        if saved is None or url is None or response.status not in (200, 304):
             return response
+        saved_hash, saved_encoding = saved
+        if response.status == 304 and _UNCONDITIONAL not in request.meta:
+            declared = http_content_type_encoding((response.headers.get("Content-Type") or b"").decode("latin-1"))
+            if declared not in (None, saved_encoding):
+                return request.replace(meta=request.meta | {_UNCONDITIONAL: True}, dont_filter=True)
         validators = validators_of(response) if response.status == 200 else Validators()
-        if response.status == 200 and validators.body_hash != saved_hash:
+        if response.status == 200 and (validators.body_hash, validators.encoding) != (saved_hash, saved_encoding):
             return response
         if meta.URL in request.meta:
             response.flags.append(meta.UNCHANGED)
@@ -72,7 +80,9 @@ def _name_of(request: Request) -> str | None:
 
 
 def _make_conditional(request: Request, validators: Validators) -> None:
-    request.meta[_SAVED_BODY_HASH] = validators.body_hash
+    request.meta[_SAVED] = validators.body_hash, validators.encoding
+    if _UNCONDITIONAL in request.meta:
+        return
     if validators.etag:
         request.headers["If-None-Match"] = validators.etag.encode("latin-1")
     if validators.last_modified:

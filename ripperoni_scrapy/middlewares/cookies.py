@@ -1,0 +1,26 @@
+"""Scrapy's cookies, with the public suffix list that is installed. Scrapy would download one from third parties."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from http.cookiejar import Cookie
+
+from scrapy import Request
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.http.cookies import CookieJar
+from scrapy.utils.httpobj import urlparse_cached
+
+from ripperoni_scrapy.crawl.addresses import split_domain
+
+
+class OfflineCookiesMiddleware(CookiesMiddleware):
+    def _process_cookies(self, cookies: Iterable[Cookie], *, jar: CookieJar, request: Request) -> None:
+        """Scrapy has no public way to choose the list."""
+        host = urlparse_cached(request).hostname
+        for cookie in cookies if host else ():
+            domain = cookie.domain.removeprefix(".")
+            is_public_suffix = bool(domain) and not split_domain(domain).domain
+            if is_public_suffix and domain == host:
+                cookie.domain = domain
+            if not is_public_suffix or domain == host:
+                jar.set_cookie_if_ok(cookie, request)

@@ -1,0 +1,126 @@
+"""Fail a response whose compressed stream is cut short or corrupt. Scrapy would pass on as much as it can unpack."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from typing import Self
+
+import brotli
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.retry import get_retry_request
+from scrapy.http import Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.responses import PageFailedError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_GZIP_START = b"\x1f\x8b"
+_PIECE = 1 << 16
+_ZLIB_INPUT = 4096  # it unpacks to 4 MB at most
+_WORTH_A_THREAD = 1 << 16
+
+
+class WholeBodyMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._settings = crawler, crawler.settings
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_response(self, request: Request, response: Response) -> Response | Request:
+        coding = _coding_of(request, response)
+        if coding is None or coding not in _UNPACKERS:
+            return response
+        limit = request.meta.get("download_maxsize", self._settings.getint("DOWNLOAD_MAXSIZE"))
+        if len(response.body) < _WORTH_A_THREAD:
+            is_damaged = is_broken(response.body, coding, limit)
+        else:
+            is_damaged = await asyncio.to_thread(is_broken, response.body, coding, limit)
+        if not is_damaged:
+            return response
+        if self._settings.getbool("RETRY_ENABLED") and not request.meta.get("dont_retry"):
+            assert self._crawler.spider
+            if retry := get_retry_request(request, spider=self._crawler.spider, reason="broken stream"):
+                return retry
+        raise PageFailedError(f"the {coding} stream is cut short or corrupt")
+
+
+def _coding_of(request: Request, response: Response) -> str | None:
+    """Of a body that is going to be read."""
+    if response.status != 200 or request.method == "HEAD" or "download_stopped" in response.flags:
+        return None
+    if not response.body and "partial" not in response.flags:  # the server said that there is none
+        return None
+    if declared := response.headers.get("Content-Encoding"):
+        return declared.rpartition(b",")[2].strip().lower().decode("latin-1").removeprefix("x-")
+    may_be_sitemap = meta.SITEMAP in request.meta or meta.MAY_BE_SITEMAP in request.meta
+    return "gzip" if may_be_sitemap and response.body.startswith(_GZIP_START) else None
+
+
+def is_broken(body: bytes, coding: str, limit: int) -> bool:
+    """It keeps nothing, and stops at `limit` bytes: what is larger is refused for that."""
+    size = 0
+    try:
+        for piece in _UNPACKERS[coding](body):
+            size += len(piece)
+            if 0 < limit < size:
+                break
+    except (EOFError, zlib.error, brotli.error, zstd.ZstdError):
+        return True
+    return False
+
+
+def _gzip(body: bytes) -> Iterator[bytes]:
+    """Of several members, perhaps. Whatever else follows the last one does no harm."""
+    stream = BytesIO(body)
+    yield from _zlib(stream, zlib.MAX_WBITS + 16)
+    while body.startswith(_GZIP_START, stream.tell()):
+        yield from _zlib(stream, zlib.MAX_WBITS + 16)
+
+
+def _deflate(body: bytes) -> Iterator[bytes]:
+    has_header = len(body) > 1 and body[0] & 0x0F == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
+    return _zlib(BytesIO(body), zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+
+
+def _zlib(stream: BytesIO, window: int) -> Iterator[bytes]:
+    unpacker = zlib.decompressobj(window)
+    while not unpacker.eof:
+        if not (packed := stream.read(_ZLIB_INPUT)):
+            raise EOFError
+        yield unpacker.decompress(packed)
+    stream.seek(stream.tell() - len(unpacker.unused_data))
+
+
+def _brotli(body: bytes) -> Iterator[bytes]:
+    unpacker = brotli.Decompressor()
+    yield unpacker.process(body, output_buffer_limit=_PIECE)
+    while not unpacker.is_finished():
+        piece = unpacker.process(b"", output_buffer_limit=_PIECE)
+        if not piece and not unpacker.is_finished():
+            raise EOFError
+        yield piece
+
+
+def _zstd(body: bytes) -> Iterator[bytes]:
+    with zstd.ZstdFile(BytesIO(body)) as file:
+        while piece := file.read(_PIECE):
+            yield piece
+
+
+_UNPACKERS: dict[str, Callable[[bytes], Iterator[bytes]]] = {
+    "gzip": _gzip,
+    "deflate": _deflate,
+    "br": _brotli,
+    "zstd": _zstd,
+}
