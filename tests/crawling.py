@@ -32,7 +32,7 @@ class Crawler:
         self.task = folder / "output/t"
         self.environment = os.environ | {
             "SCRAPY_SETTINGS_MODULE": "ripperoni_scrapy.settings",
-            "PYTHONPATH": str(folder),
+            "PYTHONPATH": os.pathsep.join((str(folder), str(ROOT))),
             "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
         }
 
