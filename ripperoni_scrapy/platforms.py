@@ -88,6 +88,15 @@ PLATFORMS = {
         view_urls=r"[?&](?:action|version|format|replyto|rev|order|sort)=|/(?:timeline|search|prefs|query|log|changeset)\b",
         view_links="a.missing",
     ),
+    "fossil": Platform(
+        markup="body[class*=' cpage-']",
+        view_urls=r"/(?:\w*(?:timeline|history|diff|edit|append|search)|v?info|ci|ci_tags|artifact|raw|hexdump|finfo|blame"
+        r"|annotate|fileage|file|dir|tree|zip|tarball|sqlar|brlist|taglist|leaves|sitemap|skins|stat|reports|setup\w*"
+        r"|tktnew|wikinew|forumnew|attach\w+|\w+_rules|wikihelp|help|pikchrshow|chat)(?:\.rss)?(?:/\w+)?(?:\?|$)"
+        r"|[?&](?:plaintext|txt|all|showid)\b",
+        listings="body:is(.cpage-wcontent, .cpage-rptview, .cpage-reportlist, .cpage-forum, .cpage-forummain)",
+        all_pages=(".mainmenu a[href$='/wiki']", "wiki$", "wcontent"),
+    ),
     "wordpress": Platform(
         generator="WordPress",
         markup="link[rel='https://api.w.org/'], link[href*='/wp-includes/']",

@@ -38,6 +38,21 @@ def is_action(href, label, place):
         ("/mail/unsubscribe?u=7", "Stop these", "content"),
         ("/like?post=7&_wpnonce=ab12", "Like", "content"),
         ("/admin/", "Dashboard", "nav"),
+        ("/add-to-cart/7", "Buy now", "content"),
+        ("/basket.php?add=7", "Buy", "content"),
+        ("/warenkorb/hinzufuegen/7", "Kaufen", "content"),
+        ("/posts/7/like", "Like", "content"),
+        ("/deletePost?id=7", "X", "content"),
+        ("/post_delete/7", "Delete post", "content"),
+        ("/wiki/Goblin/edit", "Edit", "content"),
+        ("/docs/intro/edit", "Edit this page", "content"),
+        ("/notes/milk/delete/", "Delete this note", "content"),
+        ("/settings/delete-account", "Delete my account", "content"),
+        ("/w?cmd=edit&page=A", "Change", "nav"),
+        ("/w?action=delete_comment&c=3", "Bin", "content"),
+        ("/wiki.cgi?do=create&page=x", "?", "content"),
+        ("/?r=site/logout", "Logout (ada)", "nav"),
+        ("/app/logout", "Log out", "menu"),
         ('/likes/7" data-method="post', "Like", "content"),
     ],
 )
@@ -59,8 +74,29 @@ def test_a_link_that_acts(href, label, place):
         ("/blog/2024/edit", "The art of the edit", "content"),
         ("/index.php?title=Delete", "Delete", "content"),
         ("/admin/intro.html", "Administration", "nav"),
+        ("/manual/en/delete.php", "Delete", "menu"),
+        ("/handbook/account/delete", "Delete", "menu"),
+        ("/guide/edit?lang=en", "Edit", "content"),
+        ("/?mode=post&id=7", "A story", "content"),
+        ("/2024/01/05/like", "Like", "content"),
         ("/coins?token=ETH", "Ether", "content"),
     ],
 )
 def test_a_page_about_an_action(href, label, place):
     assert not is_action(href, label, place)
+
+
+@pytest.mark.parametrize(
+    ("place", "pattern", "names"),
+    [
+        ("nav", "/tool/{}/", "login logout"),
+        ("nav", "/?page={}", "edit delete"),
+        ("main", "/{}", "edit delete"),
+        ("main", "/index.php?title={}", "log_out delete"),
+    ],
+)
+def test_a_menu_of_topics_has_no_actions(place, pattern, names):
+    names = ["install", "build", "deploy", *names.split()]
+    items = "".join(f'<li><a href="{pattern.format(name)}">{name.replace("_", " ").title()}</a>' for name in names)
+    html = f"<{place}><h1>Contents</h1><ul>{items}</ul></{place}><p>Some words.</p>"
+    assert convert(Source("https://example.com/start", html), Options()).traits.actions == []

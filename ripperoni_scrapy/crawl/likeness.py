@@ -10,7 +10,10 @@ from ripperoni_scrapy.crawl.views import options_between, suspect_folder, suspec
 from ripperoni_scrapy.store.states import Duplicate
 from ripperoni_scrapy.urls import page_number, parameters_of
 
-_VERSION = re.compile(r"/(?:v?\d+(?:\.[\dx]+)+|v\d+|\d{1,2}|latest|stable|current|dev(?:el)?|main|master|next)/")
+_EDITION = re.compile(
+    r"(?<=/)(?:v\d+|\d{1,2}|latest|stable|current|dev(?:el)?|nightly|main|master|next|[a-z]{2}(?:[-_][A-Za-z]{2,4})?)(?=/)"
+    r"|(?<=[/=])[a-z-]*\d{1,4}(?:\.[\dx]{1,3})+(?=[/&]|$)"
+)
 _NEARLY_ALL = 0.85
 
 
@@ -44,8 +47,8 @@ def likeness(page: Seen, other: Seen, home: Home) -> Duplicate | None:
         return Duplicate(other.url)
     is_named = page.traits.canonical in (other.url, other.traits.canonical or other.url)
     is_below = page.path == other.path or page.path.startswith(other.path.rstrip("/") + "/")
-    if page.path != other.path and (_VERSION.findall(page.path) != _VERSION.findall(other.path)) and is_named:
-        return None  # an older manual, which names the latest one as canonical
+    if is_named and _editions_in(page.url) != _editions_in(other.url):
+        return None  # an older or a translated manual, which names the main one as canonical
     if (is_named or is_below) and ours.says_the_same(theirs):
         return Duplicate(other.url)
     is_alike = page.traits.title == other.traits.title and ours.images == theirs.images
@@ -57,6 +60,10 @@ def likeness(page: Seen, other: Seen, home: Home) -> Duplicate | None:
     return Duplicate(other.url, is_view=True) if _is_view_elsewhere(page, other, home, is_contained) else None
 
 
+def _editions_in(url: str) -> list[str]:
+    return _EDITION.findall("/" + url.split("/", 3)[-1])
+
+
 def _is_variant(page: Seen, other: Seen, home: Home, is_named: bool, is_contained: bool) -> bool:
     """Of two URLs that differ only in their queries."""
     options = {name for name, _ in options_between(page.url, other.url)}
@@ -64,23 +71,38 @@ def _is_variant(page: Seen, other: Seen, home: Home, is_named: bool, is_containe
     if not options or not differing <= options:
         return False
     is_marked = is_noindex(page, home) or bool(options & suspect_parameters(page.url))
-    if is_contained:
-        return is_marked or is_named or options <= token_parameters(page.url)
-    if page.traits.is_link_list and other.traits.is_link_list:
-        return is_marked or (is_named and page.traits.title == other.traits.title)
     is_base = not options_between(other.url, page.url)
+    if is_contained:
+        return is_marked or (is_named and is_base) or options <= token_parameters(page.url)
+    if page.traits.is_link_list and other.traits.is_link_list:
+        return is_marked or (is_base and _is_filtered(page, other, home, is_named))
     return is_marked and is_base and _shares_title(page, other, home)
+
+
+def _is_filtered(page: Seen, other: Seen, home: Home, is_named: bool) -> bool:
+    """Of two lists of links."""
+    if _shares_title(page, other, home) or (is_named and page.traits.title == other.traits.title):
+        return True
+    return other.url != home.url and set(page.traits.entries) <= set(other.traits.entries)
 
 
 def _is_view_elsewhere(page: Seen, other: Seen, home: Home, is_contained: bool) -> bool:
     if page_number(page.url) != page_number(other.url) or other.traits.noindex > home.noindex:
         return False
     is_suspect = suspect_folder(page.url) not in (None, suspect_folder(other.url))
-    if is_noindex(page, home) and (is_suspect or page.path.startswith(other.path.rstrip("/") + "/")):
-        return is_contained or _shares_title(page, other, home)
-    if is_suspect:
-        return is_contained or (page.traits.title == other.traits.title and _shares_title(page, other, home))
-    return is_noindex(page, home) and is_contained
+    folder = other.path.rstrip("/") + "/"
+    is_below = page.path.startswith(folder)
+    if is_below and page.traits.is_link_list and other.traits.is_link_list and page.traits.canonical == other.url:
+        return _shares_title(page, other, home)  # a filter, spelled as a folder
+    if is_contained:
+        return is_suspect or is_noindex(page, home)
+    if not _shares_title(page, other, home):
+        return False
+    has_same_title = page.traits.title == other.traits.title
+    if not is_noindex(page, home):
+        return is_suspect and is_below and has_same_title
+    is_numbered = any(map(str.isdigit, page.path.removeprefix(folder)))
+    return is_suspect or (is_below and (has_same_title or is_numbered))
 
 
 def _shares_title(page: Seen, other: Seen, home: Home) -> bool:

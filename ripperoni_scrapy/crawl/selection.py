@@ -31,6 +31,7 @@ _ARCHIVE = re.compile(
     re.IGNORECASE,
 )
 _MANUAL = re.compile(r"/(?:docs?|manual|reference)/")
+_INDEX = re.compile(rf"{_MANUAL.pattern}|(?:index|contents|toc)(?:\.html|/)?$")
 _MOST_PARAMETERS = 6
 _KINDS = {"view": Reason.VIEW, "listing": Reason.LISTING, "missing": Reason.NOT_FOUND}
 
@@ -89,7 +90,7 @@ class Selection:
         """One that is no other page's, such as search results."""
         is_suspect = bool(suspect_parameters(page.url) or suspect_folder(page.url))
         if is_noindex(page, self._home()):
-            return is_suspect or page.traits.is_link_list
+            return is_suspect or (page.traits.is_link_list and not _INDEX.search(page.path))
         return bool(suspect_parameters(page.url)) and page.traits.is_link_list
 
     def _likely_originals(self, page: Seen, record: PageRecord) -> Iterator[str]:
@@ -115,12 +116,12 @@ class Selection:
                 return found
         return None
 
-    def _rank(self, page: Seen, record: PageRecord) -> tuple[bool, bool, bool, int, int, str]:
+    def _rank(self, page: Seen, record: PageRecord) -> tuple[bool, int, bool, int, int, str]:
         """The best URL has the least. A page that readers know under one keeps it, unless the site names another."""
         is_known = record.is_listed and record.state != Saved("new")
-        is_canonical = page.traits.canonical == page.url
+        disowned = {page.url: 0, None: 1}.get(page.traits.canonical, 2)
         parameters = len(parameters_of(page.url))
-        return page.url != self._home().url, not is_canonical, not is_known, parameters, len(page.url), page.url
+        return page.url != self._home().url, disowned, not is_known, parameters, len(page.url), page.url
 
     def _note(self, record: PageRecord) -> None:
         state = record.state

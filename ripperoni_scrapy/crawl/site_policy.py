@@ -86,7 +86,7 @@ class SitePolicy(Policy):
             self._boundary.point_out_strays(traits.entries)
         urls = self._in_scope(self._links_of(source, traits, state))
         if site.cut_traps:
-            urls = self._traps.links_worth_following(source.url, traits.fingerprint, urls, depth)
+            urls = self._traps.links_worth_following(source.url, traits, urls, depth)
         yield from (Visit(url, depth) for url in self._pages_among(urls, traits.platform))
         if self._wants_orphans():
             yield from (Visit(url, depth) for url in self._spelled(traits.indexes) if is_same_site(source.url, url))

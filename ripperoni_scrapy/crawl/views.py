@@ -18,8 +18,9 @@ _SUSPECT_PARAMETER = re.compile(
     rf"|\w+=(?:{_VIEW_WORDS}|source|info)",
     re.IGNORECASE,
 )
-_SUSPECT_FOLDER = re.compile(rf"/[_+]?({_VIEW_WORDS}|amp)(?=[/.]|$)", re.IGNORECASE)
+_SUSPECT_FOLDER = re.compile(rf"/[_+]?(?:{_VIEW_WORDS}|amp|[a-z]{{1,4}}(?:history|diff))(?=[/.]|$)", re.IGNORECASE)
 _TOKEN = re.compile(r"\d{10,}|(?=.*\d)(?:[0-9a-f-]{8,}|\w{20,})|0\.\d{6,}", re.IGNORECASE)
+_RANDOM_LETTERS = re.compile(r"(?=.*[a-z][A-Z0-9])[A-Za-z0-9]{8,}")
 _VIEWS_ON_ONE_PATH, _PATHS_WITH_VIEWS = 3, 5
 
 
@@ -38,13 +39,14 @@ def suspect_parameters(url: str) -> set[str]:
 
 def token_parameters(url: str) -> set[str]:
     """Those whose values look made up for the occasion."""
-    return {name for name, value in parameters_of(url) if _TOKEN.fullmatch(value) and not names_a_page(name)}
+    options = ((name, value) for name, value in parameters_of(url) if not names_a_page(name))
+    return {name for name, value in options if _TOKEN.fullmatch(value) or _RANDOM_LETTERS.fullmatch(value)}
 
 
 def suspect_folder(url: str) -> str | None:
-    """A word in the path, as in /Goblin/history, that views often have. So may a page."""
+    """A word that views often have in their path, and its place: /*/history for /Goblin/history. So may a page."""
     match = _SUSPECT_FOLDER.search("/" + url.partition("?")[0].split("/", 3)[-1])
-    return match[1].lower() if match else None
+    return "/*" * match.string.count("/", 0, match.start()) + match[0] if match else None
 
 
 def options_between(url: str, original: str) -> set[tuple[str, str]]:
@@ -69,7 +71,7 @@ class LearntViews:
             if not names_a_page(name) and name not in token_parameters(url):
                 self._with_pages.update((name, f"{name}={value}"))
         if folder := suspect_folder(url):
-            self._with_pages.add(f"/{folder}")
+            self._with_pages.add(folder)
 
     def note_view(self, url: str, original: str | None) -> None:
         path = url.partition("?")[0]
@@ -79,7 +81,7 @@ class LearntViews:
         )
         features = [feature for name, value in options for feature in (name, f"{name}={value}")]
         if not options and (folder := suspect_folder(url)):
-            features.append(f"/{folder}")
+            features.append(folder)
         for feature in features:
             self._views[feature][path] += 1
 
@@ -88,7 +90,7 @@ class LearntViews:
         if not self._views:
             return url
         path = url.partition("?")[0]
-        if (folder := suspect_folder(url)) and self._makes_views(f"/{folder}", path):
+        if (folder := suspect_folder(url)) and self._makes_views(folder, path):
             return None
         pairs = parameters_of(url)
         idle = {

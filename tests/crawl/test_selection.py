@@ -49,6 +49,8 @@ def under_home(pages, head=""):
         {"/print/a": page("Alder", text=prose("Alder") + "<p>Printed today</p>")},
         {"/find?q=x": page("Results", head=NOINDEX)},
         {"/b": page("Page not found", text="<p>Sorry.</p>"), "/c": page("404 | Trees", text="<p>Sorry.</p>")},
+        {"/b": page("Whoops", text="<p>Sorry, the page you asked for could not be found.</p>")},
+        {"/b": page("Birch", text="<p>This page does not exist yet.</p>")},
         {"/tags/x/": page("X", text=teasers("/a")), "/page/2/": page("Older", text=teasers("/a"))},
     ],
 )
@@ -77,6 +79,14 @@ def test_one_file_under_the_best_url(task, others, backwards):
             {"/club": page("Club"), "/club/history": page("Club history"), "/errors/404": page("404", text="<p>x</p>")},
             "",
         ),
+        ({"/a": page("A"), "/a?version=1.2": page("A", head=canonical("/a"), text=prose("A") + "<p>Old</p>")}, ""),
+        ({"/en/a": page("A"), "/de/a": page("A", head=canonical("/en/a"), text=prose("A") + "<p>Hallo</p>")}, ""),
+        ({f"/p?sku={n}": page("Tin", head=canonical("/p"), text=prose(1) + f"<p>{n} kg</p>") for n in range(6)}, ""),
+        ({"/api": page("API"), "/api/tokens": page("API tokens", head=NOINDEX)}, ""),
+        ({f"/{name}/intro": page("Introduction", text=prose(name)) for name in ("build", "search")}, ""),
+        ({"/genindex": page("Index", head=NOINDEX, text=teasers("/"))}, ""),
+        ({"/t/1/page/2": page("Thread", text=f'<h3><a href="/user/7">ada</a></h3>{prose(2)}')}, ""),
+        ({"/poems/3": page("Love not found", text="<p>A short poem.</p>")}, ""),
         ({"/docs/category/a": page("Guides", text=teasers("/"))}, ""),
     ],
 )
@@ -113,6 +123,24 @@ def test_a_parameter_that_only_makes_views_stops_being_requested(task):
     assert len(task.listed()) == 41
 
 
+@pytest.mark.parametrize("history", ["/w/{}/history", "/history/{}", "/whistory?name={}", "/w/{}?do=revisions"])
+def test_the_revisions_in_an_unmarked_history_are_not_requested(task, history):
+    pages = {"/w/History": page("History")}
+    for name in "abcdefgh":
+        rows = "".join(f'<li><a href="/info/{name}{n}">{name}{n}</a> on 1 May at 10:0{n}' for n in range(3))
+        pages[history.format(name)] = page("Past versions", text=f"<ul>{rows}</ul>")
+        pages[f"/w/{name}"] = page(name, history.format(name))
+    real = sorted(path for path in pages if re.fullmatch(r"/w/\w+", path))
+    assert not [path for path in walk(task, pages | {"/": page("Home", *real)}) if path.startswith("/info")]
+    assert task.listed() == ["/", *real]
+
+
+def test_a_wiki_page_that_moves_is_saved_under_its_new_name(task):
+    walk(task, under_home({"/old": page("Alder")}))
+    walk(task, under_home({"/old": page("Alder", head=canonical("/newer")), "/newer": page("Alder")}))
+    assert task.listed() == ["/", "/newer"]
+
+
 def test_facets_end_and_every_product_is_found(task):
     def shop(path):
         if path.startswith("/item"):
@@ -143,9 +171,42 @@ def calendar(path):
     return page(f"{datetime.date(year, month, 1):%B %Y}", onward, text="<p>No events.</p>")
 
 
+def pager_by_any_name(text):
+    return lambda path: page(f"Results {path[8:]}", f"/l?from={int(path[8:] or 1) + 1}", text=text)
+
+
+def nonces_in_paths(path):
+    links = (f"/{random.getrandbits(64):x}/p{number}" for number in range(3))
+    return page(path[-2:], *links, text=f"{prose(path[-2:])}<p>Made in {random.random()} s.</p>")
+
+
+def weeks(path):
+    time = int(path[4:] or 1_700_000_000)
+    return page(f"Week of {datetime.date.fromtimestamp(time)}", f"/?t={time + 604_800}", text="<p>No events.</p>")
+
+
+def filters_as_folders(path):
+    names = (name for name in ("colour", "size", "brand", "fit") if name not in path)
+    folder = "/shoes" if path == "/" else path
+    links = (f"{folder}/{name}-{value}" for name in names for value in "abcd")
+    return None if path.startswith("/item") else page(path, *links, text=teasers("/item1", "/item2"))
+
+
 @pytest.mark.parametrize(
     ("site", "requests", "pages"),
-    [(pager, 10, 4), (nonces, 30, 4), (lambda _: page("Home", "a/", "b/", "c/"), 14, 1), (calendar, 110, 110)],
+    [
+        (pager, 10, 4),
+        (pager_by_any_name("<p>Nothing found.</p>"), 6, 1),
+        (pager_by_any_name(teasers("/l?from=1", "/#a", "//other.example/b")), 6, 6),
+        (nonces, 30, 4),
+        (nonces_in_paths, 110, 110),
+        (lambda _: page("Home", "a/", "b/", "c/"), 14, 1),
+        (lambda _: page("Home", "a/x.php", "b/y.php"), 14, 1),
+        (lambda path: page("Home", "a/", "b/", text=f"{prose(1)}<p>{path} took {random.random()} s.</p>"), 20, 20),
+        (calendar, 110, 110),
+        (weeks, 110, 110),
+        (filters_as_folders, 80, 80),
+    ],
 )
 def test_endless_spaces_end(task, site, requests, pages):
     random.seed(1)
