@@ -9,6 +9,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from ripperoni_scrapy.errors import SetupError, StorageError
+from ripperoni_scrapy.urls import parameters_of, without_parameters
 
 NOW = "local time = redis.call('TIME'); local now = time[1] + time[2] / 1e6;"
 """Starts a script that needs the time. Redis's clock is the only one that all workers share."""
@@ -30,10 +31,24 @@ class Connection(Redis):
 
 
 def connect(url: str) -> Connection:
+    # These change only the shape of redis-py's answers, and we read the default one.
+    is_resp3 = ("protocol", "3") in parameters_of(url)
+    url = without_parameters(url, ("decode_responses", "legacy_responses", *(["protocol"] if is_resp3 else [])))
     try:
         # No command is sent twice: most of ours are not safe to repeat.
         connection = Connection.from_url(url, socket_timeout=10, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
     except ValueError:
         raise SetupError("RIPPERONI_REDIS_URL is not valid: use redis://HOST:PORT/DB") from None
     assert isinstance(connection, Connection)
+    if _is_cluster(connection):
+        connection.close()
+        raise SetupError("RIPPERONI_REDIS_URL names a node of a Redis Cluster, which is not supported: use one server")
     return connection
+
+
+def _is_cluster(connection: Connection) -> bool:
+    """Our scripts use several keys at once, which a cluster keeps on different nodes."""
+    try:
+        return bool(Redis.execute_command(connection, "INFO", "cluster").get("cluster_enabled"))  # type: ignore[no-untyped-call]
+    except RedisError:  # INFO may be forbidden, and any other fault shows again in the next command
+        return False

@@ -146,7 +146,8 @@ class Run:
         arguments = sorted(self._walker.own_arguments().items()) if self._walker else None
         headers = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
         public = sorted(header for header in headers if header[0] not in self.credentials.from_scrapy)
-        visitor = settings["USER_AGENT"], public, self.credentials.digest(salt=self._task_name())
+        user_agent = None if self.options.redis_url else settings["USER_AGENT"]  # each worker may have its own
+        visitor = user_agent, public, self.credentials.digest(salt=self._task_name())
         return short_hash(repr((__version__, self.options.page_shape, spider, arguments, pipelines, visitor)))
 
     # Signals.

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import errno
 import hashlib
+import mimetypes
+import os
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import PurePosixPath
 from typing import IO
 
 from platformdirs import user_state_path
@@ -22,6 +26,13 @@ except ImportError:
 
 _HASH = "sha256"
 """The object's metadata holds it, so that an unchanged file costs one HEAD request."""
+_TYPE = "Content-Type"
+_TEXT_TYPES = {
+    ".md": "text/markdown; charset=utf-8",
+    ".txt": "text/plain; charset=utf-8",
+    ".jsonl": "application/jsonl",
+}
+_RACE_SECONDS = 2
 
 
 class BucketFolder:
@@ -32,11 +43,19 @@ class BucketFolder:
             raise SetupError(
                 f"RIPPERONI_OUTPUT_DIR must be a local folder or start with s3://, not {url.partition('//')[0]}//"
             )
+        if os.environ.get("AWS_PROFILE") and not os.environ.get("AWS_ACCESS_KEY_ID"):
+            raise SetupError(
+                "AWS_PROFILE is not supported: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
+                "as `aws configure export-credentials --format env` prints them"
+            )
         self.location = url
         self.state_dir = user_state_path("ripperoni") / short_hash(url)
         with self._as_os_error():
             # An endpoint that the user spelled with http:// is meant that way.
             self._store = S3Store.from_url(url, client_options={"allow_http": True})
+            self._without_retries = S3Store.from_url(
+                url, client_options={"allow_http": True}, retry_config={"max_retries": 0}
+            )
 
     def read(self, path: str) -> bytes | None:
         with self._as_os_error(), suppress(FileNotFoundError):
@@ -44,7 +63,7 @@ class BucketFolder:
         return None
 
     def exists(self, path: str) -> bool:
-        return self._hash_of(path) is not None
+        return self._attributes_of(path) is not None
 
     def write(self, path: str, content: bytes) -> bool:
         return self._put(path, content, hashlib.sha256(content).hexdigest())
@@ -58,8 +77,17 @@ class BucketFolder:
             self._put(path, file, digest)
 
     def create(self, path: str, content: bytes) -> None:
-        with self._as_os_error(), suppress(AlreadyExistsError):
-            self._store.put(path, content, mode="create")
+        if self.exists(path):
+            return
+        try:
+            for _ in range(2):  # a store that heeds the condition refuses the second
+                self._without_retries.put(path, content, mode="create")
+        except AlreadyExistsError:
+            return
+        except BaseError:  # it does not know the condition, or has a fault that shows again
+            if not self.exists(path):
+                self.write(path, content)
+        time.sleep(_RACE_SECONDS)  # of workers that raced, the last wins, and all must read what it wrote
 
     def delete(self, path: str) -> None:
         with self._as_os_error(), suppress(FileNotFoundError):
@@ -75,15 +103,16 @@ class BucketFolder:
         """A write that is cut short leaves no object."""
 
     def _put(self, path: str, content: bytes | IO[bytes], digest: str) -> bool:
-        if self._hash_of(path) == digest:
+        attributes = {_HASH: digest, _TYPE: _type_of(path)}
+        if (self._attributes_of(path) or {}).get(_HASH) == digest:
             return False
         with self._as_os_error():
-            self._store.put(path, content, attributes={_HASH: digest})
+            self._store.put(path, content, attributes=attributes)
         return True
 
-    def _hash_of(self, path: str) -> str | None:
+    def _attributes_of(self, path: str) -> dict[str, str] | None:
         with self._as_os_error(), suppress(FileNotFoundError):
-            return self._store.get(path, options={"head": True}).attributes.get(_HASH, "")
+            return self._store.get(path, options={"head": True}).attributes
         return None
 
     @contextmanager
@@ -92,3 +121,7 @@ class BucketFolder:
             yield
         except BaseError as error:
             raise OSError(errno.EIO, str(error).partition("\n")[0][:300]) from error
+
+
+def _type_of(path: str) -> str:
+    return _TEXT_TYPES.get(PurePosixPath(path).suffix) or mimetypes.guess_type(path)[0] or "application/octet-stream"
