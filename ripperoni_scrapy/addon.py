@@ -35,6 +35,7 @@ _COMPONENTS = {
 }
 _WALK_MIDDLEWARES = {
     "middlewares.ReconsiderMiddleware": 80,
+    "middlewares.SessionsMiddleware": 85,  # after all that may queue the request again, with its meta
     "middlewares.WholeBodyMiddleware": 595,  # it sees a response just before Scrapy unpacks it
     "middlewares.HtmlOnlyMiddleware": 940,
     "middlewares.PolitenessMiddleware": 950,

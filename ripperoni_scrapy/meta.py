@@ -16,6 +16,8 @@ SITE = "ripperoni_site"
 """The URL of the page that brought a request about. It limits where the request goes and what it carries."""
 DETOUR = "ripperoni_detour"
 """On a request that goes elsewhere than its page, to be sent back."""
+SECRETS = "ripperoni_secrets"
+"""On a walk's request once it is answered: the values of its cookies that must not reach the output."""
 MAY_BE_SITEMAP = "ripperoni_may_be_sitemap"
 
 RENDERED = "rendered"

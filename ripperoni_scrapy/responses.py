@@ -20,6 +20,7 @@ from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
 from ripperoni_scrapy import meta
+from ripperoni_scrapy.convert.sessions import without_secrets
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source, Validators
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.hashes import short_hash
@@ -64,8 +65,12 @@ def source_of(response: Response, url: str, depth: int = 0) -> Source:
     )
 
 
+def _secrets_of(response: Response) -> list[str]:
+    return list(response.request.meta.get(meta.SECRETS, ())) if response.request else []
+
+
 def _header(response: Response, name: str) -> str:
-    return b", ".join(response.headers.getlist(name)).decode(errors="replace")
+    return without_secrets(b", ".join(response.headers.getlist(name)).decode(errors="replace"), _secrets_of(response))
 
 
 def validators_of(response: Response) -> Validators:
@@ -115,7 +120,8 @@ def is_xhtml(response: Response) -> bool:
 
 
 def text_of(response: Response) -> str:
-    return response.text if isinstance(response, TextResponse) else ""
+    """Less the secret cookies that it echoes."""
+    return without_secrets(response.text, _secrets_of(response)) if isinstance(response, TextResponse) else ""
 
 
 def is_redirect(response: Response) -> bool:

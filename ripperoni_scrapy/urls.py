@@ -11,14 +11,18 @@ from ada_url import join_url
 from w3lib.url import safe_url_string
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+SESSION_PARAMETERS = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
+"""Those that mean nothing else."""
+PATH_SESSION = re.compile(
+    r";(?:jsessionid|phpsessid|sid)=[\w.!:%+-]*|/\((?:[A-Z]\([\w-]+\))*[SAF]\([\w-]{20,}\)\)", re.IGNORECASE
+)
 _UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
 _IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|[gdf]b?clid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok"
-    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)(?:=|$)|(?:sid|sess(?:ion)?_?(?:id)?)=(?=[a-z]*\d)[a-z0-9]{16,}$",
+    rf"|{SESSION_PARAMETERS})(?:=|$)",
     re.IGNORECASE,
 )
-_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/]*|/\([SAF]\(\w{20,}\)\)", re.IGNORECASE)
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9._~()-]")
 _PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~/-]*")
@@ -32,7 +36,7 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _PAGE_PARAMETER = re.compile(
-    r"(?!old|rev|sess|s?ort)\w*id|p|n|no|nr|pg|page\w*|seite|pagina|start|offset|title|name|slug|topic|article|item|doc|path"
+    r"(?!old|rev|s?ort)\w*id|session|p|n|no|nr|pg|page\w*|seite|pagina|start|offset|title|name|slug|topic|article|item|doc|path"
     r"|file|chapter|section|l|hl|lang\w*|locale|year|month|day|date",
     re.IGNORECASE,
 )
@@ -74,7 +78,7 @@ def page_url(url: str) -> str | None:
     route = _ROUTE_ANCHOR.sub("", parts.fragment) if is_route(parts.fragment) else ""
     return parts._replace(
         netloc=parts.netloc.rpartition("@")[2],
-        path=_PATH_SESSION.sub("", parts.path) or "/",
+        path=PATH_SESSION.sub("", parts.path) or "/",
         query=query,
         fragment=route if route.strip("!/") else "",
     ).geturl()

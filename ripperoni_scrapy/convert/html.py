@@ -9,11 +9,13 @@ import msgspec
 from ripperoni_scrapy.convert.anchors import map_anchors
 from ripperoni_scrapy.convert.fingerprints import without_targets
 from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.sessions import without_sessions
 from ripperoni_scrapy.convert.source import XHTML, Source
 from ripperoni_scrapy.convert.traits import traits_of
 from ripperoni_scrapy.document.elements import part_of, words_of
 from ripperoni_scrapy.document.fields import select_fields
 from ripperoni_scrapy.document.links import find_refresh, find_script_redirect, refresh_target
+from ripperoni_scrapy.document.markup import decode
 from ripperoni_scrapy.document.page import Document
 from ripperoni_scrapy.document.placeholders import kind_of_placeholder
 from ripperoni_scrapy.document.urls import base_url
@@ -25,9 +27,9 @@ _LONGEST_STUB = 300
 
 
 def parse_html(source: Source, options: Options) -> Document:
-    return Document(
-        source.body, source.url or None, xhtml=source.media_type == XHTML, encoding=source.encoding, **options.style
-    )
+    encoding, text = decode(source.body, source.encoding)
+    text = without_sessions(text, source.url)
+    return Document(text, source.url or None, xhtml=source.media_type == XHTML, encoding=encoding, **options.style)
 
 
 def convert_html(source: Source, options: Options) -> Page:

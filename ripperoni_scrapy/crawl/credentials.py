@@ -15,6 +15,7 @@ from scrapy.settings import BaseSettings
 from w3lib.encoding import html_to_unicode
 from w3lib.http import basic_auth_header
 
+from ripperoni_scrapy.convert.sessions import secrets_among, without_secrets
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.urls import is_same_site, origin_of, page_url
@@ -66,7 +67,8 @@ class Credentials:
 
     def take_from(self, url: str) -> str:
         """A start URL as the ledger will know it. A login in it is kept for its origin, and the first is the site."""
-        clean, parts = page_url(url) or url, urlsplit(url)
+        given = {cookie.name: cookie.value for cookie in self._cookies}
+        clean, parts = without_secrets(page_url(url) or url, secrets_among(given, given, url)), urlsplit(url)
         self.site = self.site or clean
         if parts.username:
             self._logins[origin_of(clean)] = _basic(unquote(parts.username), unquote(parts.password or ""))

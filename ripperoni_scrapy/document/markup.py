@@ -31,12 +31,7 @@ class Markup:
     """`text` is what the parser reads. `shifts` says where it is longer than the `original`, and by how much so far."""
 
     def __init__(self, markup: str | bytes, *, xhtml: bool = False, encoding: str = "utf-8") -> None:
-        if not isinstance(markup, str | bytes):
-            raise TypeError(f"a page must be str or bytes, not {type(markup).__name__}")
-        if len(markup) > MAX_PAGE_SIZE:
-            raise PageTooLargeError(f"the page is larger than the limit of {MAX_PAGE_SIZE >> 20} MiB")
-        self.encoding, text = html_to_unicode(None, markup) if isinstance(markup, bytes) else (encoding, markup)
-        text = text.removeprefix("\ufeff")
+        self.encoding, text = decode(markup, encoding)
         if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
             raise PageTooLargeError(f"the page has more than the limit of {MAX_TAGS:,} tags")
         self.original = self.text = text
@@ -65,6 +60,15 @@ class Markup:
         shift = (self.shifts[-1][1] if self.shifts else 0) + len(spelled) - len(match[0])
         self.shifts.append((match.end() + shift, shift))
         return spelled
+
+
+def decode(markup: str | bytes, encoding: str) -> tuple[str, str]:
+    """Its encoding and its text. Bytes tell their own encoding."""
+    if not isinstance(markup, str | bytes):
+        raise TypeError(f"a page must be str or bytes, not {type(markup).__name__}")
+    if len(markup) > MAX_PAGE_SIZE:
+        raise PageTooLargeError(f"the page is larger than the limit of {MAX_PAGE_SIZE >> 20} MiB")
+    return html_to_unicode(None, markup) if isinstance(markup, bytes) else (encoding, markup.removeprefix("\ufeff"))
 
 
 def normalize_newlines(text: str) -> str:

@@ -10,6 +10,7 @@ from ripperoni_scrapy.middlewares.reconsider import ReconsiderMiddleware
 from ripperoni_scrapy.middlewares.render import RenderMiddleware
 from ripperoni_scrapy.middlewares.revalidate import RevalidateMiddleware
 from ripperoni_scrapy.middlewares.robots import RobotsMiddleware
+from ripperoni_scrapy.middlewares.sessions import SessionsMiddleware
 from ripperoni_scrapy.middlewares.sources import SourceMiddleware
 from ripperoni_scrapy.middlewares.whole_body import WholeBodyMiddleware
 
@@ -24,6 +25,7 @@ __all__ = [
     "RenderMiddleware",
     "RevalidateMiddleware",
     "RobotsMiddleware",
+    "SessionsMiddleware",
     "SourceMiddleware",
     "WholeBodyMiddleware",
 ]

@@ -67,7 +67,9 @@ def test_endless_spaces_end(site, crawl, make, cut):
 
 
 def test_session_ids_and_redirect_loops_end(site, crawl):
-    site.fallback = lambda hit: page("Shop", f"/a;jsessionid={time.time_ns()}?PHPSESSID={time.time_ns()}", "/x")
+    site.fallback = lambda hit: page(
+        f"Shop {hit.path}", f"/a;jsessionid={time.time_ns()}?PHPSESSID={time.time_ns()}", "/x"
+    )
     site.pages |= {"/x": redirect("/y"), "/y": redirect("/x"), "/robots.txt": None}
     crawl(site.url, MAX_FAILURES=1, sitemap="off")
     assert crawl.files() == ["a.md", "index.md"]

@@ -1,0 +1,52 @@
+"""Tell which cookies are secret, and keep the session ids in redirects out of the names of pages."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.convert.sessions import secrets_among, without_added_session, without_secrets
+from ripperoni_scrapy.crawl.credentials import Credentials, cookies_sent_with
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.responses import is_redirect, redirect_target, text_of
+from ripperoni_scrapy.urls import page_url
+
+_HOPS = "ripperoni_session_hops"
+_MOST_HOPS = 3
+
+
+class SessionsMiddleware:
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(Run.of(crawler).credentials)
+
+    def process_response(self, request: Request, response: Response) -> Response | Request:
+        if (url := request.meta.get(meta.URL)) is None:
+            return response
+        target = redirect_target(response) if is_redirect(response) else None
+        secrets = self._secrets(request, response, target)
+        if target:
+            bare = without_added_session(without_secrets(target, secrets), url)
+            hops = request.meta.get(_HOPS, 0)
+            if bare != target and page_url(bare) == url and page_url(target) != url and hops < _MOST_HOPS:
+                return request.replace(url=target, meta=request.meta | {_HOPS: hops + 1})
+            if page_url(bare) != page_url(target):
+                response.headers["Location"] = bare
+        elif secrets:
+            request.meta[meta.SECRETS] = secrets
+        return response
+
+    def _secrets(self, request: Request, response: Response, target: str | None) -> list[str]:
+        given = self._credentials.cookies_for(request.url)
+        headers = (header.decode("latin-1").partition(";")[0] for header in response.headers.getlist("Set-Cookie"))
+        received = dict(header.strip().partition("=")[::2] for header in headers)
+        jars = [cookies for cookies in (given, cookies_sent_with(request), received) if cookies]
+        found = (secrets_among(cookies, given, target or text_of(response)) for cookies in jars)
+        return list(dict.fromkeys(secret for secrets in found for secret in secrets))
