@@ -10,7 +10,8 @@ from typing import Any
 from playwright.async_api import Browser, Error, Page
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright._loop import _ThreadedLoopAdapter
+from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ripperoni_scrapy.browser.finding import NoBrowserError, find_browser
@@ -18,6 +19,14 @@ from ripperoni_scrapy.logs import logger
 
 _ARGUMENTS = ("--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--blink-settings=imagesEnabled=false")
 _CLOSE_TIMEOUT = 5
+
+
+def browser_loop(crawler: Crawler) -> asyncio.AbstractEventLoop:
+    """Where Playwright can run. On Windows the reactor's loop cannot start a process, so it has one in a thread."""
+    if not Config.from_settings(crawler.settings).use_threaded_loop:
+        return asyncio.get_running_loop()
+    _ThreadedLoopAdapter.start(id(browser_loop))  # never stopped, since it could not be started again
+    return _ThreadedLoopAdapter._loop  # type: ignore[no-any-return]
 
 
 class _Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
@@ -79,7 +88,7 @@ class Driver(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         await self._apply_page_methods(page, request, self._crawler.spider)
 
     async def stop(self) -> None:
-        for step in (self.close, getattr(getattr(self, "browser_provider", None), "close", None)):
+        for step in (self._close, getattr(getattr(self, "browser_provider", None), "close", None)):
             with suppress(Exception):
                 async with asyncio.timeout(_CLOSE_TIMEOUT):
                     if step:

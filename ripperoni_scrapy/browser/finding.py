@@ -18,14 +18,22 @@ class NoBrowserError(PageFailedError):
 
 
 def find_browser(setting: str | None, playwrights_own: str) -> str | None:
-    """The executable to launch, or None for Playwright's own."""
+    """The executable to launch, or None for Playwright's headless shell, which it finds by itself."""
     if setting:
         return shutil.which(setting)
-    if Path(playwrights_own).exists():
+    if any(map(_has_headless_shell_beside, Path(playwrights_own).parents)):
         return None
+    if Path(playwrights_own).exists():
+        return playwrights_own
     if found := next(filter(None, map(shutil.which, _ON_PATH)), None):
         return found
     raise NoBrowserError("the page needs a browser and none is installed; run: playwright install chromium")
+
+
+def _has_headless_shell_beside(folder: Path) -> bool:
+    """Playwright tells only where its full Chromium would be. Either may be installed without the other."""
+    name, _, revision = folder.name.partition("-")
+    return name == "chromium" and folder.with_name(f"chromium_headless_shell-{revision}").is_dir()
 
 
 def check_browser_options(options: Options) -> None:

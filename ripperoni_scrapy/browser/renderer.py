@@ -6,8 +6,9 @@ import asyncio
 import pkgutil
 import time
 from collections import defaultdict
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -16,11 +17,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.browser.driver import Driver
+from ripperoni_scrapy.browser.driver import Driver, browser_loop
 from ripperoni_scrapy.browser.finding import NoBrowserError
 from ripperoni_scrapy.browser.guard import Guard
 from ripperoni_scrapy.browser.tab import Tab
 from ripperoni_scrapy.browser.traffic import Network, ScriptCache, Traffic
+from ripperoni_scrapy.convert.sessions import without_added_session, without_secrets
 from ripperoni_scrapy.crawl.addresses import Addresses
 from ripperoni_scrapy.crawl.credentials import Credentials, cookies_sent_with
 from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
@@ -34,6 +36,8 @@ _ATTEMPTS = 3
 _SETTLING_SHARE = 1 / 3
 """Of the deadline. A page that is still changing by then is taken as it is."""
 
+_T = TypeVar("_T")
+
 
 class Renderer:
     def __init__(self, crawler: Crawler, options: Options, credentials: Credentials, addresses: Addresses) -> None:
@@ -45,11 +49,18 @@ class Renderer:
         self._starting = asyncio.Lock()
         self._places = asyncio.Semaphore(self._settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _TABS)
         self._idle: defaultdict[bool, list[Tab]] = defaultdict(list)
-        self._network = Network(crawler, credentials, addresses, ScriptCache())
+        self._network = Network(self._download, credentials, addresses, ScriptCache())
         self._guard = Guard(addresses)
+        self._reactors_loop, self._browsers_loop = asyncio.get_running_loop(), browser_loop(crawler)
 
     async def render(self, request: Request, response: Response) -> Response:
         """The rendered page, or a redirect if a script sent the reader elsewhere. Raises PageFailedError."""
+        return await _run_in(self._browsers_loop, self._render(request, response))
+
+    async def _download(self, request: Request) -> Response:
+        return await _run_in(self._reactors_loop, self._crawler.engine.download_async(request))
+
+    async def _render(self, request: Request, response: Response) -> Response:
         async with self._places:
             for _ in range(_ATTEMPTS):
                 if not self._crawler.engine.running:
@@ -110,9 +121,8 @@ class Renderer:
                     reading.cancel()
                     await asyncio.gather(reading, return_exceptions=True)
                 if traffic.left_for.done():
-                    return Response(
-                        response.url, status=302, headers={"Location": traffic.left_for.result()}, flags=[meta.RENDERED]
-                    )
+                    target = _without_session(traffic.left_for.result(), request)
+                    return Response(response.url, status=302, headers={"Location": target}, flags=[meta.RENDERED])
                 rendered = reading.result()
                 if (
                     tab.uses < _PAGES_PER_TAB
@@ -164,15 +174,35 @@ class Renderer:
             if time.monotonic() < until and await tab.reveal(to_the_end=scroll < options.js_scrolls):
                 await tab.settle(until)
         limit = min(MAX_PAGE_SIZE, self._settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_SIZE)
+        flags = [meta.RENDERED, meta.INCOMPLETE] if await tab.lacks_data() else [meta.RENDERED]
         if (html := await tab.snapshot(limit)) is None:
             raise PageFailedError("the rendered page is larger than DOWNLOAD_MAXSIZE")
         self._crawler.stats.inc_value("ripperoni/rendered")
         headers = {"Content-Type": "text/html; charset=utf-8"}
         return HtmlResponse(
-            tab.page.url, status=tab.status, headers=headers, body=html, encoding="utf-8", flags=[meta.RENDERED]
+            _without_session(tab.page.url, request),
+            status=tab.status,
+            headers=headers,
+            body=html,
+            encoding="utf-8",
+            flags=flags,
         )
 
     async def close(self) -> None:
+        await _run_in(self._browsers_loop, self._close())
+
+    async def _close(self) -> None:
         if self._driver:
             await self._discard(self._driver)
         self._guard.close()
+
+
+async def _run_in(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, _T]) -> _T:
+    if loop is asyncio.get_running_loop():
+        return await work
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+
+
+def _without_session(url: str, request: Request) -> str:
+    bare = without_secrets(url, request.meta.get(meta.SECRETS, ()))
+    return without_added_session(bare, request.meta.get(meta.URL, ""))

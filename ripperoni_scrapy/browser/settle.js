@@ -96,5 +96,5 @@
     return below.length > 0 || steps > 0 || toTheEnd;
   }
 
-  Object.defineProperty(window, "__ripperoni", { value: { shared, rest, reveal } });
+  Object.defineProperty(window, "__ripperoni", { value: { shared, rest, reveal, text } });
 })();

@@ -9,10 +9,11 @@
     const isSlot = node.localName === "slot" && node.getRootNode() !== node.ownerDocument;
     const copy = body?.textContent.trim() ? inert.createElement("div") : isSlot ? parent : inert.importNode(node, false);
     if (copy !== parent) parent.append(copy);
-    if (node.ownerDocument !== document) {
-      for (const name of ["href", "src"]) {
-        if (copy.hasAttribute?.(name) && typeof node[name] === "string") copy.setAttribute(name, node[name]);
-      }
+    // A frame's addresses depend on its base, and a query on the page's encoding. The copy has neither.
+    for (const name of ["href", "src"]) {
+      if (!copy.hasAttribute?.(name) || typeof node[name] !== "string") continue;
+      const isLegacy = document.characterSet !== "UTF-8" && /[^\0-\x7f]/.test(copy.getAttribute(name));
+      if (isLegacy || node.ownerDocument !== document) copy.setAttribute(name, node[name]);
     }
     const children = isSlot ? node.assignedNodes({ flatten: true }) : (body ?? node.shadowRoot ?? node).childNodes;
     for (const child of children) copyInto(copy, child);

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-import re
 import time
-from collections import Counter
 from contextlib import suppress
 from importlib.resources import files
 from typing import Self
 
 from playwright.async_api import CDPSession, Page, Request, Response
 
+from ripperoni_scrapy.browser.requests import RequestLog
 from ripperoni_scrapy.browser.traffic import PATTERNS, Event, Traffic
 
 _SETTLE, _SNAPSHOT = (files(__package__).joinpath(name).read_text() for name in ("settle.js", "snapshot.js"))
 _CARRY_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
-_POLL_AFTER = 3
-"""Requests for the same address, after which it counts as polled."""
 _LONG_POLL_SECONDS = 5
 
 
@@ -31,7 +28,7 @@ class Tab:
         self._session = session
         self._traffic: Traffic | None = None
         self._pending: dict[Request, float] = {}
-        self._asked: Counter[str] = Counter()
+        self._requests = RequestLog("")
         self._activity = asyncio.Event()
 
     @classmethod
@@ -52,7 +49,7 @@ class Tab:
         self.uses += 1
         self._traffic, self.status = traffic, 200
         self._pending.clear()
-        self._asked.clear()
+        self._requests = RequestLog(url)
         await self.page.goto(url, wait_until="domcontentloaded", timeout=0)
 
     async def settle(self, until: float) -> None:
@@ -75,6 +72,9 @@ class Tab:
     async def snapshot(self, limit: int) -> str | None:
         return await self.page.evaluate(_SNAPSHOT, limit)  # type: ignore[no-any-return]
 
+    async def lacks_data(self) -> bool:
+        return self._requests.lacks_data(await self.page.evaluate("__ripperoni.text().trim().length"))
+
     async def clear(self) -> None:
         """Stop the page's scripts."""
         await self.page.goto("about:blank", wait_until="commit", timeout=0)
@@ -88,16 +88,17 @@ class Tab:
             await self._traffic.answer(self._session, event)
 
     def _on_request(self, request: Request) -> None:
-        address = re.sub(r"(?<==)[\d.]{10,}", "", request.url)  # polls add the time to defeat caches
-        self._asked[address] += 1
-        if request.resource_type in _CARRY_CONTENT and self._asked[address] <= _POLL_AFTER:
+        self._requests.begin(request)
+        if request.resource_type in _CARRY_CONTENT and not self._requests.is_polled(request):
             self._pending[request] = time.monotonic()
             self._activity.set()
 
     def _on_response(self, response: Response) -> None:
+        self._requests.respond(response)
         if response.request.is_navigation_request() and response.frame is self.page.main_frame:
             self.status = response.status
 
     def _on_request_end(self, request: Request) -> None:
+        self._requests.end(request)
         if self._pending.pop(request, None):
             self._activity.set()

@@ -5,19 +5,19 @@ from __future__ import annotations
 import asyncio
 import base64
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawl.addresses import Addresses
 from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.responses import text_of
+from ripperoni_scrapy.responses import encoding_of
 from ripperoni_scrapy.urls import origin_of
 
 PATTERNS = [
@@ -27,6 +27,18 @@ PATTERNS = [
 
 _NOT_LOADED = ("Image", "Media", "Font", "Ping", "TextTrack", "Manifest", "Prefetch", "CSPViolationReport")
 _ABOUT_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+_LABELS = {
+    "big5hkscs": "big5",
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "euc_jp": "euc-jp",
+    "iso2022_jp": "iso-2022-jp",
+    "mac-cyrillic": "x-mac-cyrillic",
+    "mac-roman": "macintosh",
+    "utf-16-be": "utf-16be",
+    "utf-16-le": "utf-16le",
+}
 _CACHE_SIZE = 48 * 1024 * 1024
 
 Event = dict[str, Any]
@@ -64,7 +76,7 @@ class ScriptCache:
 class Network(NamedTuple):
     """What the traffic of all pages shares."""
 
-    crawler: Crawler
+    download: Callable[[Request], Awaitable[Response]]
     credentials: Credentials
     addresses: Addresses
     cache: ScriptCache
@@ -75,12 +87,12 @@ class Traffic:
 
     def __init__(self, network: Network, response: Response, frame: str, *, public_only: bool) -> None:
         self.left_for: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        self._crawler, self._credentials, self._addresses, self._cache = network
+        self._download, self._credentials, self._addresses, self._cache = network
         self._frame, self._public_only = frame, public_only
         self._url = response.url.partition("#")[0]
         headers = response.headers.copy()
-        headers["Content-Type"] = "text/html; charset=utf-8"
-        self._document: Event | None = _reply(200, headers, text_of(response).encode(errors="replace"))
+        headers["Content-Type"] = f"text/html; charset={_label_of(encoding_of(response))}"  # scripts inherit it
+        self._document: Event | None = _reply(200, headers, response.body)
 
     async def answer(self, session: CDPSession, event: Event) -> None:
         with suppress(Exception):  # the page may be gone by now
@@ -126,7 +138,7 @@ class Traffic:
         plain = Request(
             request["url"], method=request["method"], headers=headers, body=request.get("postData"), meta=own
         )
-        response = await self._crawler.engine.download_async(plain)
+        response = await self._download(plain)
         self._cache.put(request["url"], None)
         return _reply(response.status, response.headers, response.body)
 
@@ -145,6 +157,11 @@ class Traffic:
         finally:
             self._cache.put(event["request"]["url"], reply)
         return "continueRequest", {}
+
+
+def _label_of(codec: str) -> str:
+    """A browser's name for one of Python's codecs."""
+    return _LABELS.get(codec, codec.replace("iso8859", "iso-8859"))
 
 
 def _reply(status: int, headers: Headers, body: bytes) -> Event:

@@ -60,7 +60,7 @@ def test_what_comes_late_is_captured_and_what_never_ends_is_not_waited_for(site,
     }
     site.pages |= {f"/{name}": html for name, html in pages.items()} | {"/": page("Home", *pages)}
     site.pages |= {"/data": Reply("<p>Captured</p>", delay=1), "/inner": "<p>Captured</p>", "/ping": ""}
-    crawl(site.url, JS_TIMEOUT=12, MAX_FAILURES=1)
+    crawl(site.url, JS_TIMEOUT=12, MAX_FAILURES=1, PAGES="all")
 
     for name in pages.keys() - {"busy", "broken"}:
         assert "Captured" in crawl.read(f"{name}.md"), name
@@ -152,7 +152,10 @@ def test_a_public_site_cannot_reach_a_private_address(site, crawl):
             f"show('<iframe src={inside}/frame></iframe>');"
             f"setTimeout(() => fetch('/data').then(r => r.text()).then(show), 700)"
         )
-        site.pages |= {"/hop": redirect(inside + "/hopped"), "/data": f'<p>Done</p><img src="{inside}/i.png">'}
+        site.pages |= {
+            "/hop": redirect(inside + "/hopped"),
+            "/data": f'<p>{"Done. " * 60}</p><img src="{inside}/i.png">',
+        }
         crawl(
             site.url,
             IMAGES="download",
