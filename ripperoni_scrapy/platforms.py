@@ -11,7 +11,7 @@ class Platform(NamedTuple):
     generator: str = ""
     """How its generator tag starts."""
     markup: str = ""
-    """A selector by which its pages are known without that tag."""
+    """A selector by which it is known without that tag: for <html>, <body>, its children or a part of <head>."""
     view_urls: str = ""
     """A pattern for the views, which are not requested."""
     view_links: str = ""
@@ -55,7 +55,7 @@ PLATFORMS = {
     ),
     "dokuwiki": Platform(
         generator="DokuWiki",
-        markup=".dokuwiki",
+        markup="link[href*='lib/exe/css.php']",
         view_urls=r"[?&](?:do=(?!show)|rev=|idx=)|/lib/exe/(?:detail|opensearch|manifest)|/_(?:detail|export)/|/feed\.php",
         view_links="a.wikilink2",
         listings="#index__tree",
@@ -70,7 +70,7 @@ PLATFORMS = {
         view_links="a.nonexistent",
     ),
     "pmwiki": Platform(
-        markup="#wikitext",
+        markup="link[href*='/pub/skins/']",
         view_urls=r"[?&]action=(?!browse|view)|[./](?:All)?RecentChanges$|Site[./]Search$",
         view_links="a.createlinktext, a.createlink",
         missing="#wikitext > p:first-child > a.createlinktext",
@@ -84,8 +84,9 @@ PLATFORMS = {
         view_urls=r"[?&](?:viewer|xpage|rev|rev1)=|/bin/(?!view/|download/)\w+/",
     ),
     "trac": Platform(
-        markup="#tracpowered",
-        view_urls=r"[?&](?:action|version|format|replyto|rev|order|sort)=|/(?:timeline|search|prefs|query|log|changeset)\b",
+        markup="link[href*='/css/trac.css']",
+        view_urls=r"[?&](?:action|version|format|replyto|rev|order|sort)="
+        r"|(?<!/wiki)/(?:timeline|search|prefs|query|log|changeset)\b",
         view_links="a.missing",
     ),
     "fossil": Platform(

@@ -52,8 +52,7 @@ def without_targets(markdown: str) -> str:
 
 
 def fingerprint_of(markdown: str, url: str) -> Fingerprint:
-    placeless = markdown.replace(f"]({url}#", "](#").replace(f"]({url})", "]()")
-    exact = short_hash(placeless)
+    exact = short_hash(markdown.replace(f"]({url}#", "](#").replace(f"]({url})", "]()"))
     images = short_hash(" ".join(_IMAGE.findall(markdown)), 8) if "![" in markdown else ""
     if len(markdown) > _LONGEST_FILLER_PAGE:  # no trap makes such pages, so the quick way will do
         return Fingerprint(exact, exact, images, exact, _passages(map(without_targets, _longest_lines(markdown))))

@@ -40,6 +40,7 @@ _DIGIT = re.compile(r"\d")
 
 _LONGEST_NOTICE = 600
 _LONGEST_APOLOGY = 250
+_LONGEST_ENTRY = 350
 _LONGEST_LISTING = 100_000
 
 
@@ -74,10 +75,12 @@ def is_link_list(markdown: str) -> bool:
     """Whether it is teasers of other pages, or little else than links to them."""
     if len(markdown) > _LONGEST_LISTING or "](" not in markdown:
         return False
-    headings = _SUBHEADING.findall("\n" + markdown)
+    headings = _SUBHEADING.findall("\n" + markdown) if "# [" in markdown else []
     teasers = {link[1] for link in map(_LINK.match, headings) if link and not _NO_TEASER.search(link[2])}
     if len(teasers) > len(headings) / 2:
         return True
+    if len(markdown) > markdown.count("](") * _LONGEST_ENTRY:
+        return False
     links = _LINK.findall(markdown)
     below_title = markdown.partition("\n")[2]
     text = len(below_title) - below_title.count("\n") - sum(len(target) + len("[]()") for _, target in links)

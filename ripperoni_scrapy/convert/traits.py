@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from turbohtml import Document as Dom
 from turbohtml import Element
@@ -26,6 +27,7 @@ _ROBOTS = "meta[name=robots i]"
 # A script is meant to send these as forms, or to ask first.
 _SCRIPTED = "a:is([data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm]):not([data-method=get i])"
 _NOFOLLOW = "a[rel~=nofollow i][href*='?']"
+_LINKS_BUT_HTML = "a[href]:not([href^='#'], [href*='.html'])"
 _MENUS = "ul, ol, dl, table, nav, aside, header, footer, main"
 _NOINDEX = re.compile(r"(?:^|,)\s*(?:noindex|none)\b", re.IGNORECASE)
 _CANONICAL_HEADER = re.compile(r"<([^<>]*)>[^<>]*?rel\s*=\s*\"?canonical", re.IGNORECASE)
@@ -37,7 +39,7 @@ def traits_of(source: Source, dom: Dom, markdown: str, title: str, links: list[s
     name = _platform_of(dom, head)
     platform = PLATFORMS.get(name, UNKNOWN)
     kind = _declared_kind(dom, platform) or evident_kind(source.url, markdown, title)
-    acting = _actions_of(dom, base, markdown)
+    acting = _actions_of(dom, base, markdown, links)
     views = {url for url in _targets(dom, _NOFOLLOW, base) if adds_options(url, source.url)}
     views.update(_targets(dom, platform.view_links, base), revisions_in(source.url, markdown))
     lists_links = is_link_list(markdown)
@@ -66,7 +68,9 @@ def _platform_of(dom: Dom, head: Element) -> str:
         for name, platform in PLATFORMS.items():
             if platform.generator and generator.startswith(platform.generator.lower()):
                 return name
-    marked = dom.select_one(_ANY_MARKUP)
+    body = part_of(dom, "body")
+    outermost = (element for element in (body.parent, body, *body.children) if isinstance(element, Element))
+    marked = head.select_one(_ANY_MARKUP) or next((box for box in outermost if box.matches(_ANY_MARKUP)), None)
     return next(name for name, markup in _BY_MARKUP.items() if marked.matches(markup)) if marked else ""
 
 
@@ -76,11 +80,12 @@ def _targets(scope: Dom | Element, selector: str, base: str | None) -> list[str]
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def _actions_of(dom: Dom, base: str | None, markdown: str) -> set[str]:
+def _actions_of(dom: Dom, base: str | None, markdown: str, links: list[str]) -> set[str]:
     acting = set(_targets(dom, _SCRIPTED, base))
     menus: dict[Element | None, actions.Menu] = {}
     content: set[str] | None = None
-    for anchor in dom.iter_elements("a"):
+    has_doubtful_html = any(".html" in url for url in filterfalse(actions.is_plain_file, links))
+    for anchor in dom.select("a[href]" if has_doubtful_html else _LINKS_BUT_HTML):
         reference = (anchor.attr("href") or "").partition("#")[0]
         if not reference or actions.is_plain_file(reference) or not (url := _resolved(base, reference)):
             continue

@@ -188,7 +188,7 @@ class SitePolicy(Policy):
             self._boundary.draw(folder if is_local else origin_of(folder) + "/", Traits())
             self._boundary.admit(pages)
         yield from _sitemap_visits(resolve(url, entry) or "" for entry in sitemap.sitemaps)
-        wanted = (page for page in self._in_scope(pages) if not is_certain_action(page))
+        wanted = (page for page in self._in_scope(pages) if not is_unlabelled_action(page))
         yield from (Visit(page, 1) for page in wanted)
 
     def sitemap_failed(self, url: str, state: LeftOut | Failed, status: int | None) -> None:

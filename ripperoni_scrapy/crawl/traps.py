@@ -99,7 +99,7 @@ class Traps:
         content: object = fingerprint.text
         below = tuple(link.removeprefix(path) for link in links if link.startswith(f"{path}/"))
         if below and fingerprint.wording and not path[-1].isdigit():  # it may well show its address, or the time
-            content = fingerprint.wording, fingerprint.images, below
+            content = fingerprint.wording, below
         self._folders.add(hash((path, content)))
         above = 0
         while path.count("/") > 2:
@@ -107,8 +107,9 @@ class Traps:
             above += hash((path, content)) in self._folders
         if not above:
             return False
-        self._repeats[hash(content), Trap.CATCH_ALL] += 1
-        return above > 1 or self._repeats[hash(content), Trap.CATCH_ALL] > MAX_COPIES
+        copies = hash((content, fingerprint.images)), Trap.CATCH_ALL
+        self._repeats[copies] += 1
+        return above > 1 or self._repeats[copies] > MAX_COPIES
 
     def _spent_filters(self, url: str, traits: Traits, links: list[str]) -> set[str]:
         """The links that narrow down a list which has no entry of its own, and is none of another list either."""

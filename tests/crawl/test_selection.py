@@ -203,6 +203,7 @@ def filters_as_folders(path):
         (lambda _: page("Home", "a/", "b/", "c/"), 14, 1),
         (lambda _: page("Home", "a/x.php", "b/y.php"), 14, 1),
         (lambda path: page("Home", "a/", "b/", text=f"{prose(1)}<p>{path} took {random.random()} s.</p>"), 20, 20),
+        (lambda _: page("Home", "a/", "b/", text=f'{prose(1)}<p><img src="map.png" alt="Map"></p>'), 14, 1),
         (calendar, 110, 110),
         (weeks, 110, 110),
         (filters_as_folders, 80, 80),
@@ -230,6 +231,11 @@ DAYS = [datetime.date(2024, 1, 1) + datetime.timedelta(number) for number in ran
 def test_lookalikes_that_are_real_are_all_saved(task, pages):
     walk(task, pages | {"/": page("Home", next(iter(pages)))})
     assert len(task.listed()) == 131
+
+
+def test_a_comic_whose_start_page_is_a_strip_is_no_catch_all(task):
+    walk(task, {"/": comic(0)} | {f"/{n}": comic(n) for n in range(1, 40)})
+    assert len(task.listed()) == 40
 
 
 @pytest.mark.parametrize(

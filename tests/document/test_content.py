@@ -97,6 +97,11 @@ def test_a_declared_container_is_trusted():
     assert page.converted.method == "declared"
 
 
+def test_a_dokuwiki_page_loses_its_label_and_its_stamp():
+    page = '<div class="pageId">pier</div><div class="page"><h1>Pier</h1><p>Short.</p></div><div>pier.txt</div>'
+    assert Document(f'<div id="dokuwiki__content"><div class="pad">{page}</div></div>').content() == "# Pier\n\nShort."
+
+
 def test_a_plain_document_keeps_all_but_its_furniture():
     html = f'<div class="navbar">{links("Menu", 4)}</div><h1>Index</h1>{links("Chapter", 300)}<h2 id="cookies">Jar</h2><div id=footer>Copyright</div>'
     markdown = Document(html).content()

@@ -11,8 +11,7 @@ from ripperoni_scrapy.document.markdown.tree import Tree
 # comments, related articles and advertising.
 _CONTAINERS = (
     "div:is(.body[role=main], .document[role=main], .theme-doc-markdown, .theme-default-content, .sl-markdown-content,"
-    " .td-content, .wiki-content, #mw-content-text, #apicontent, main > .vp-doc, #dokuwiki__content > .pad > .page,"
-    " body[class*=' cpage-'] > .content)",
+    " .td-content, .wiki-content, #mw-content-text, #apicontent, main > .vp-doc, #dokuwiki__content > .pad > .page)",
     "article:is(.md-content__inner, .bd-article, #furo-main-content, .markdown-section, .doc, .book-article)",
     "main:is(.flex-content > *, .rustdoc > *, #mdbook-content > *, .page > #content > *, .main-content > *)",
 )
