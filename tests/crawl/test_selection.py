@@ -203,7 +203,7 @@ def filters_as_folders(path):
         (lambda _: page("Home", "a/", "b/", "c/"), 14, 1),
         (lambda _: page("Home", "a/x.php", "b/y.php"), 14, 1),
         (lambda path: page("Home", "a/", "b/", text=f"{prose(1)}<p>{path} took {random.random()} s.</p>"), 20, 20),
-        (lambda _: page("Home", "a/", "b/", text=f'{prose(1)}<p><img src="map.png" alt="Map"></p>'), 14, 1),
+        (lambda _: page("Home", "a/", "b/", text=f'{prose(1)}<p><img src="map.png" alt="Map"></p>'), 7, 7),
         (calendar, 110, 110),
         (weeks, 110, 110),
         (filters_as_folders, 80, 80),
