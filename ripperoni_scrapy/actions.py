@@ -63,7 +63,7 @@ _CERTAIN_PATH = re.compile(
     rf"/(?:wp-admin/|wp-login\.php|xmlrpc\.php|administrator/index\.php|{_CART}(?:\.\w+)?\?(?:.*&)?(?:{_ANY_VERB})=)"
 )
 _CERTAIN_QUERY = re.compile(
-    rf"(?:^|[&;])(?:(?:action|act|do|op|task|mode|func|sa|veaction)=(?:\w+[._-])?(?:{_ANY_VERB}|reply|quote)"
+    rf"(?:^|[&;])(?:(?:action|act|do|op|task|mode|func|sa|veaction)=(?:\w+[._-])?(?:{_ANY_VERB}|reply|quote|comment|prefs)"
     r"(?:[&;_-]|$)|(?:add[_-]to[_-]\w+|remove[_-]\w+|log_?out|delete|unsubscribe|edit)(?:[=&]|$)"
     r"|[\w-]*(?:nonce|csrf|xsrf)[\w-]*=|(?:sesskey|sectok|form_?key|formhash|sesc)=\w|[\w-]*token=[\w.%+/=-]{16}"
     r"|(?:authenticity)?_token=)"

@@ -51,6 +51,7 @@ def is_action(href, label, place):
         ("/w?cmd=edit&page=A", "Change", "nav"),
         ("/w?action=delete_comment&c=3", "Bin", "content"),
         ("/wiki.cgi?do=create&page=x", "?", "content"),
+        ("/wiki.cgi?do=comment&page=x", "Add a comment", "content"),
         ("/?r=site/logout", "Logout (ada)", "nav"),
         ("/app/logout", "Log out", "menu"),
         ('/likes/7" data-method="post', "Like", "content"),
