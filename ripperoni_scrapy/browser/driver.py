@@ -1,17 +1,22 @@
-"""scrapy-playwright's handler, used for what it does well: launching or connecting, contexts, and page methods."""
+"""A running browser. scrapy-playwright's provider launches or connects to it, so its settings apply."""
 
 from __future__ import annotations
 
 import asyncio
+import functools
+import inspect
 import os
+import sys
+import threading
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Browser, Error, Page
+from playwright.async_api import Browser, BrowserContext, Error, Page
 from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy_playwright._loop import _ThreadedLoopAdapter
-from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from ripperoni_scrapy.browser.finding import NoBrowserError, find_browser
@@ -21,12 +26,19 @@ _ARGUMENTS = ("--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--bl
 _CLOSE_TIMEOUT = 5
 
 
-def browser_loop(crawler: Crawler) -> asyncio.AbstractEventLoop:
+def browser_loop(settings: BaseSettings) -> asyncio.AbstractEventLoop:
     """Where Playwright can run. On Windows the reactor's loop cannot start a process, so it has one in a thread."""
-    if not Config.from_settings(crawler.settings).use_threaded_loop:
-        return asyncio.get_running_loop()
-    _ThreadedLoopAdapter.start(id(browser_loop))  # never stopped, since it could not be started again
-    return _ThreadedLoopAdapter._loop  # type: ignore[no-any-return]
+    return _loop_in_a_thread() if Config.from_settings(settings).use_threaded_loop else asyncio.get_running_loop()
+
+
+@functools.cache
+def _loop_in_a_thread() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        loop = asyncio.ProactorEventLoop()
+    else:
+        loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
 
 
 class _Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
@@ -38,58 +50,68 @@ class _Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
         options["args"] = [*_ARGUMENTS, *options.get("args", ())]
         if "channel" not in options:
             options["executable_path"] = find_browser(options.get("executable_path"), self.browser_type.executable_path)
+        launch: Callable[..., Awaitable[Browser]] = functools.partial(self.browser_type.launch, **options)
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        if "chromium_sandbox" not in options and not is_root:
-            try:
-                return await self.browser_type.launch(**options, chromium_sandbox=True)  # type: ignore[no-any-return]
-            except Error as error:
-                if "sandbox" not in error.message.lower():
-                    raise
-                logger.warning("Chromium's sandbox cannot run on this system, so pages render without it")
-        return await self.browser_type.launch(**options)  # type: ignore[no-any-return]
+        if "chromium_sandbox" in options or is_root:
+            return await launch()
+        with suppress(Error):
+            return await launch(chromium_sandbox=True)
+        browser = await launch()
+        logger.warning("Chromium's sandbox cannot run on this system, so pages render without it")
+        return browser
 
 
-class Driver(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """It is not registered as a download handler, so a project's own handlers stay in place."""
+class Driver:
+    """scrapy-playwright's download handler is not used, so a project's own handlers stay in place."""
 
-    def __init__(self, crawler: Crawler, executable: str | None) -> None:
-        super().__init__(crawler)
+    def __init__(self, settings: BaseSettings, executable: str | None) -> None:
+        self._config = Config.from_settings(settings)
         if executable:
-            self.config.launch_options["executable_path"] = executable
-        if not crawler.settings.get("PLAYWRIGHT_BROWSER_PROVIDER"):
-            self.browser_provider_cls = _Provider
+            self._config.launch_options["executable_path"] = executable
+        self._provider = load_object(settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or _Provider)(self._config)
+        self._browser: Browser | None = None
+        self._contexts: dict[str, BrowserContext] = {}
+        self._opening = asyncio.Lock()
 
     @property
     def has_own_network(self) -> bool:
         """Whether the browser's traffic leaves from somewhere that we do not control."""
-        return bool(self.config.cdp_url or self.config.connect_url or self.config.launch_options.get("proxy"))
+        return bool(self._config.cdp_url or self._config.connect_url or self._config.launch_options.get("proxy"))
 
     async def start(self) -> None:
         try:
-            await self._launch()
-            await self._maybe_launch_browser()
+            await self._provider.start()
+            self._browser = await self._provider.launch_browser()
         except Error as error:
             raise NoBrowserError(f"the browser did not start: {error.message.splitlines()[0]}") from None
 
     async def is_alive(self) -> bool:
+        assert self._browser
         with suppress(Exception):  # a dead driver raises plain Exceptions
             async with asyncio.timeout(_CLOSE_TIMEOUT):
-                await (await self.browser.new_browser_cdp_session()).detach()
+                await (await self._browser.new_browser_cdp_session()).detach()
                 return True
         return False
 
     async def new_page(self, context: str, context_options: dict[str, Any]) -> Page:
-        request = Request(
-            "about:blank", meta={"playwright_context": context, "playwright_context_kwargs": context_options}
-        )
-        return await self._create_page(request, self._crawler.spider)  # type: ignore[no-any-return]
-
-    async def apply_page_methods(self, page: Page, request: Request) -> None:
-        await self._apply_page_methods(page, request, self._crawler.spider)
+        assert self._browser
+        async with self._opening:
+            if context not in self._contexts:
+                self._contexts[context] = await self._browser.new_context(**context_options)
+        return await self._contexts[context].new_page()
 
     async def stop(self) -> None:
-        for step in (self._close, getattr(getattr(self, "browser_provider", None), "close", None)):
+        for opened in filter(None, (*self._contexts.values(), self._browser, self._provider)):
             with suppress(Exception):
                 async with asyncio.timeout(_CLOSE_TIMEOUT):
-                    if step:
-                        await step()
+                    await opened.close()
+
+
+async def apply_page_methods(page: Page, request: Request) -> None:
+    """Runs the request's `playwright_page_methods`, a list or dict of scrapy-playwright's PageMethod."""
+    steps = request.meta.get("playwright_page_methods") or ()
+    for step in steps.values() if isinstance(steps, dict) else steps:
+        method = functools.partial(step.method, page) if callable(step.method) else getattr(page, step.method)
+        result = method(*step.args, **step.kwargs)
+        step.result = await result if inspect.isawaitable(result) else result
+        await page.wait_for_load_state()

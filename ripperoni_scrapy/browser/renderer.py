@@ -17,7 +17,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.browser.driver import Driver, browser_loop
+from ripperoni_scrapy.browser.driver import Driver, apply_page_methods, browser_loop
 from ripperoni_scrapy.browser.finding import NoBrowserError
 from ripperoni_scrapy.browser.guard import Guard
 from ripperoni_scrapy.browser.tab import Tab
@@ -51,7 +51,7 @@ class Renderer:
         self._idle: defaultdict[bool, list[Tab]] = defaultdict(list)
         self._network = Network(self._download, credentials, addresses, ScriptCache())
         self._guard = Guard(addresses)
-        self._reactors_loop, self._browsers_loop = asyncio.get_running_loop(), browser_loop(crawler)
+        self._reactors_loop, self._browsers_loop = asyncio.get_running_loop(), browser_loop(self._settings)
 
     async def render(self, request: Request, response: Response) -> Response:
         """The rendered page, or a redirect if a script sent the reader elsewhere. Raises PageFailedError."""
@@ -90,7 +90,7 @@ class Renderer:
             if self._driver is None:
                 if not self._settings.getbool("TWISTED_REACTOR_ENABLED"):
                     raise NoBrowserError("the page needs a browser, which needs TWISTED_REACTOR_ENABLED")
-                driver = Driver(self._crawler, self._options.browser)
+                driver = Driver(self._settings, self._options.browser)
                 try:
                     await driver.start()
                 except NoBrowserError as error:
@@ -114,7 +114,7 @@ class Renderer:
                 idle = self._idle[is_public]
                 tab = idle.pop() if idle else await Tab.open(await self._new_page(driver, is_public))
                 traffic = Traffic(self._network, response, tab.frame, public_only=is_public)
-                reading = asyncio.ensure_future(self._read(driver, tab, traffic, request, response))
+                reading = asyncio.ensure_future(self._read(tab, traffic, request, response))
                 try:
                     await asyncio.wait((reading, traffic.left_for), return_when=asyncio.FIRST_COMPLETED)
                 finally:
@@ -153,7 +153,7 @@ class Renderer:
             options["proxy"] = await self._guard.proxy()
         return await driver.new_page("ripperoni-public" if is_public else "ripperoni-private", options)
 
-    async def _read(self, driver: Driver, tab: Tab, traffic: Traffic, request: Request, response: Response) -> Response:
+    async def _read(self, tab: Tab, traffic: Traffic, request: Request, response: Response) -> Response:
         options = self._options
         if cookies := [(name, value) for name, value in cookies_sent_with(request).items() if name]:
             await tab.page.context.add_cookies(
@@ -167,7 +167,7 @@ class Renderer:
         if options.js_actions or request.meta.get("playwright_page_methods"):
             if options.js_actions:
                 await pkgutil.resolve_name(options.js_actions)(tab.page)
-            await driver.apply_page_methods(tab.page, request)
+            await apply_page_methods(tab.page, request)
             await tab.settle(max(until, time.monotonic() + 1))
         until = max(until, time.monotonic()) + options.js_timeout * _SETTLING_SHARE
         for scroll in range(options.js_scrolls or 1):
