@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any
 
 import certifi
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from twisted.web._newclient import HTTPClientParser
 
 _LONGEST_HEADER = 256 * 1024  # as in Chromium
 
@@ -20,15 +20,8 @@ class HeaderTooLongError(Exception):
 class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         supply_root_certificates()
+        _allow_long_headers()
         super().__init__(crawler)
-        # Neither Scrapy nor Twisted has a setting for the limit, and Twisted makes a new parser for each request.
-        pool: Any = self._pool
-
-        class Factory(pool._factory):  # type: ignore[misc]
-            def buildProtocol(self, address: Any) -> Any:  # noqa: N802
-                return _with_long_headers(super().buildProtocol(address))
-
-        pool._factory = Factory
 
 
 def supply_root_certificates() -> None:
@@ -37,18 +30,11 @@ def supply_root_certificates() -> None:
         os.environ.setdefault("SSL_CERT_FILE", certifi.where())
 
 
-def _with_long_headers(connection: Any) -> Any:
-    send = connection.request
-
-    def request(message: Any) -> Any:
-        answer = send(message)
-        connection._parser.MAX_LENGTH = _LONGEST_HEADER
-        connection._parser.lineLengthExceeded = _refuse
-        return answer
-
-    connection.request = request
-    return connection
+def _allow_long_headers() -> None:
+    """Neither Scrapy nor Twisted has a setting for the limit."""
+    HTTPClientParser.MAX_LENGTH = _LONGEST_HEADER
+    HTTPClientParser.lineLengthExceeded = _refuse  # type: ignore[method-assign,assignment]
 
 
-def _refuse(line: bytes) -> None:
+def _refuse(self: HTTPClientParser, line: bytes) -> None:
     raise HeaderTooLongError(f"a header is longer than {_LONGEST_HEADER >> 10} KiB")

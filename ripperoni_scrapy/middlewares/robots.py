@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -61,11 +62,17 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             return Response(request.url, status=404) if is_endless else None
         if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
             return None
-        await self.robot_parser(request)
-        if fault := self._faults.get(urlparse_cached(request).netloc):
+        parser = await self.robot_parser(request)
+        if fault := self._faults.get(urlparse_cached(request).netloc, None if parser else "its answer is damaged"):
             raise PageFailedError(f"robots.txt could not be read ({fault}), so nothing is allowed")
         await super().process_request(request)
         return None
+
+    async def process_exception(self, request: Request, exception: Exception) -> None:  # type: ignore[override]
+        if request.meta.get("is_robotstxt_request"):
+            self._faults[urlsplit(request.meta[meta.SITE]).netloc] = str(explain(state_after(exception)))
+            raise IgnoreRequest  # for any other, Scrapy logs a traceback
+        await super().process_exception(request, exception)
 
     def _check_answer(self, request: Request, response: Response) -> None:
         host = urlparse_cached(request).netloc
@@ -73,8 +80,3 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             self._faults[host] = f"HTTP {response.status}"
         elif response.status == 200 and is_binary(response):
             self._faults[host] = "it is not text"
-
-    def _robots_error(self, exc: Exception, netloc: str, request: Request) -> None:
-        """Scrapy has no public hook for this. It would log a traceback, and allow everything."""
-        self._faults[netloc] = str(explain(state_after(exc)))
-        super()._robots_error(IgnoreRequest(), netloc, request)

@@ -121,7 +121,7 @@ def test_a_robots_txt_that_cannot_be_read_allows_nothing(crawl):
     )
     with Site() as private, Site() as corrupt, Site() as binary, Site() as large, Site() as inward, Site() as loop:
         answers = {
-            corrupt: (Reply(b"\x1f\x8b broken", headers={"Content-Encoding": "gzip"}), "corrupt"),
+            corrupt: (Reply(b"\x1f\x8b broken", headers={"Content-Encoding": "gzip"}), "damaged"),
             binary: (Reply(gzip.compress(b"User-agent: *")), "not text"),
             large: (Reply("#" * 20_000), "larger than"),
             inward: (redirect(private.url.replace("127.0.0.1", "localhost")), "private address"),
