@@ -71,8 +71,9 @@ class Boundary:
         self._ledger.put_first("facts", "home", reached)
         self._ledger.set_fact(f"home {site.start}", msgspec.json.encode(self._home).decode())
         self._ledger.set_fact(f"scope {site.start}", f"{self._run} {prefix}")
+        if self._scope is None:  # a start page that was held back comes a second time
+            self._announce(f"Scope: {prefix}")
         self._scope = Scope(prefix, site.include, site.exclude)
-        self._announce(f"Scope: {prefix}")
         return self._scope
 
     def admit(self, urls: Iterable[str]) -> None:
