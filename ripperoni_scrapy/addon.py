@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from pathlib import Path
 from typing import Self
 
 from scrapy.crawler import Crawler
@@ -19,11 +21,12 @@ from ripperoni_scrapy.spiders.walk import WalkSpider
 _COMPONENTS = {
     # Before the feed exporter, which must not see a page's HTML.
     "EXTENSIONS": {"extensions.Run": -10, "extensions.Progress": 0},
-    "SPIDER_MIDDLEWARES": {"middlewares.SourceMiddleware": 5, "middlewares.CaptureMiddleware": 10},
+    "SPIDER_MIDDLEWARES": {"middlewares.GuestSpiderMiddleware": 5, "middlewares.CaptureMiddleware": 10},
     "DOWNLOADER_MIDDLEWARES": {
         "middlewares.PublicOnlyMiddleware": 90,
         "middlewares.RenderMiddleware": 520,
         "middlewares.RevalidateMiddleware": 530,
+        "middlewares.GuestDownloaderMiddleware": 610,  # it sees a redirect before Scrapy follows it
         "middlewares.CredentialsMiddleware": 720,
     },
     "ITEM_PIPELINES": {
@@ -33,6 +36,7 @@ _COMPONENTS = {
         "pipelines.JsonWriterPipeline": 840,
     },
 }
+_COMMANDS_THAT_ONLY_LOOK = ("shell", "fetch", "view", "check", "parse")
 _WALK_MIDDLEWARES = {
     "middlewares.ReconsiderMiddleware": 80,
     "middlewares.SessionsMiddleware": 85,  # after all that may queue the request again, with its meta
@@ -76,6 +80,8 @@ class Addon:
             )
 
     def update_settings(self, settings: BaseSettings) -> None:
+        if _scrapy_command() in _COMMANDS_THAT_ONLY_LOOK:
+            return
         for name, components in _COMPONENTS.items():
             _add(settings, name, components)
         if self._is_walk:
@@ -97,6 +103,14 @@ def _replace(settings: BaseSettings, scrapys: type, ours: type) -> None:
         if priority is not None and load_object(component) is scrapys:
             settings.set_in_component_priority_dict(name, scrapys, None)
             settings.setdefault_in_component_priority_dict(name, ours, priority)
+
+
+def _scrapy_command() -> str | None:
+    """Scrapy tells an add-on nothing of it, and takes it out of `sys.argv`."""
+    words = (word for word in sys.orig_argv[1:] if not word.startswith("-"))
+    if any(Path(word).stem == "scrapy" or Path(word).parent.name == "scrapy" for word in words):
+        return next(words, None)
+    return None
 
 
 def _add(settings: BaseSettings, name: str, components: dict[str, int]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -20,6 +20,7 @@ Seconds = Annotated[float, Meta(gt=0)]
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 _SECRET = ("auth", "cookies", "headers", "redis_url")
+_ONLY_FOR_WALKS = (*_SECRET, "js", "pages", "cut_traps", "max_wait", "max_failures")
 _SHAPE_PAGES = (*Style.__struct_fields__, "pages", "fields", "js", "front_matter", "tree", "raw_html", "links")
 
 
@@ -28,6 +29,7 @@ class Options(Style, frozen=True, kw_only=True):
     task: str | None = None
     pages: Literal["content", "all"] = "content"
     capture: bool = False
+    save_items: bool = False
     fields: dict[str, str | list[str]] = {}
 
     front_matter: bool = False
@@ -67,7 +69,7 @@ class Options(Style, frozen=True, kw_only=True):
             if name in fields:
                 if settings[name] is not None:
                     values[fields[name].name] = _parse(name, settings[name], fields[name])
-            elif difflib.get_close_matches(name.upper().partition("_")[0], [PREFIX[:-1]], cutoff=0.8):
+            elif _is_meant_for_us(name.upper(), fields):
                 raise SetupError(f"{name} is not a setting{suggest(name.upper(), fields)}")
         options = cls(**values)
         options.check()
@@ -85,6 +87,11 @@ class Options(Style, frozen=True, kw_only=True):
     def style(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Style.__struct_fields__}
 
+    def only_for_walks(self) -> list[str]:
+        """The settings that have been changed, and that only the bundled spiders heed."""
+        defaults = Options()
+        return [PREFIX + name.upper() for name in _ONLY_FOR_WALKS if getattr(self, name) != getattr(defaults, name)]
+
     def without_secrets(self) -> Options:
         return msgspec.structs.replace(self, auth=None, cookies=None, headers={}, redis_url=None)
 
@@ -97,6 +104,13 @@ class Options(Style, frozen=True, kw_only=True):
     def page_shape(self) -> list[Any]:
         """The values that a page's files depend on."""
         return [getattr(self, name) for name in _SHAPE_PAGES]
+
+
+def _is_meant_for_us(name: str, known: Container[str]) -> bool:
+    """RIPERONI_PRUNE is a slip of the finger. RIPPER_API_KEY is somebody else's."""
+    prefix, _, rest = name.partition("_")
+    is_near = bool(difflib.get_close_matches(prefix, [PREFIX[:-1]], cutoff=0.85))
+    return name.startswith(PREFIX) or (is_near and PREFIX + rest in known)
 
 
 def suggest(name: str, known: Mapping[str, Any] | list[str]) -> str:

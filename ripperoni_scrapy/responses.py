@@ -40,12 +40,19 @@ _REASONS: dict[type[BaseException], Reason] = {
     DownloadCancelledError: Reason.TOO_LARGE,  # the only cause while the engine runs
     CertificateError: Reason.CERTIFICATE,
     VerificationError: Reason.CERTIFICATE,
-    SSL.Error: Reason.CERTIFICATE,
 }
 
 
 class PageFailedError(PageError, IgnoreRequest):
     """Raised by a middleware: the page fails for this reason, and is not retried."""
+
+
+class DoneAlready(IgnoreRequest):
+    """The broken run that this one resumes has finished the page. A response would count as a page fetched."""
+
+
+class Reconsidered(IgnoreRequest):
+    """The walk has learnt that the URL leads to a view."""
 
 
 def source_of(response: Response, url: str, depth: int = 0) -> Source:
@@ -128,6 +135,10 @@ def is_redirect(response: Response) -> bool:
     return response.status in _REDIRECTS and bool(response.headers.get("Location"))
 
 
+def is_permanent_redirect(response: Response) -> bool:
+    return response.status in (301, 308) and is_redirect(response)
+
+
 def redirect_target(response: Response) -> str | None:
     """None if the address is malformed."""
     try:
@@ -147,10 +158,18 @@ def state_after(error: BaseException) -> LeftOut | Failed:
         message = _one_line(error) or "ignored by a middleware"
         return LeftOut(Reason.OTHER, message[0].lower() + message[1:])
     for cause in causes:
+        if isinstance(cause, SSL.Error) and _failed_to_verify(cause):
+            return Failed(Reason.CERTIFICATE)
         for kind, reason in _REASONS.items():
             if isinstance(cause, kind):
                 return Failed(reason)
     return Failed(Reason.OTHER, f"{type(error).__name__}: {_one_line(causes[-1])[:160]}")
+
+
+def _failed_to_verify(error: SSL.Error) -> bool:
+    """OpenSSL reports each error as its library, its function and the name of its reason code."""
+    errors = error.args[0] if error.args and isinstance(error.args[0], list) else []
+    return any(code == "certificate verify failed" for _, _, code in errors)
 
 
 def _causes_of(error: BaseException) -> Iterator[BaseException]:

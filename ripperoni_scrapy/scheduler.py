@@ -22,6 +22,8 @@ from ripperoni_scrapy.runtime.faults import Faults
 _POLL_SECONDS = 0.1
 _FIELDS = ("url", "callback", "errback", "method", "headers", "body", "meta", "cb_kwargs", "priority", "dont_filter")
 _SECRET_HEADERS = (b"Authorization", b"Cookie", b"Proxy-Authorization")
+_WAKE_UP = Request("data:,", dont_filter=True)
+"""It is never queued. Handing the engine a request is the public way to make it look at the queue."""
 
 
 class _Queue(PriorityQueue):  # type: ignore[misc]
@@ -71,6 +73,8 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         """Duplicates are not worth a line."""
 
     def enqueue_request(self, request: Request) -> Any:
+        if request is _WAKE_UP:
+            return True
         with self._faults.guard():
             return super().enqueue_request(request)
 
@@ -89,5 +93,10 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         """The engine would look for other workers' requests only every five seconds."""
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            if (engine := self._crawler.engine).running and engine._slot:
-                engine._slot.nextcall.schedule()
+            engine = self._crawler.engine
+            if (
+                engine.running
+                and not engine.needs_backout()
+                and (self.has_pending_requests() or engine.spider_is_idle())
+            ):
+                engine.crawl(_WAKE_UP)

@@ -1,6 +1,7 @@
 """A loopback web server whose pages and faults a test sets up, and whose requests it can read."""
 
 import hashlib
+import ipaddress
 import ssl
 import sys
 import threading
@@ -43,6 +44,7 @@ class Hit:
     time: float
     status: int = 0
     sent: int = 0
+    body: bytes = b""
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -52,6 +54,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server
         hit = Hit(self.path, {name.lower(): value for name, value in self.headers.items()}, time.monotonic())
+        hit.body = self.rfile.read(int(hit.headers.get("content-length", 0)))
         site.hits.append(hit)
         reply = site.pages.get(self.path, site.fallback)
         if isinstance(reply, list):
@@ -72,6 +75,9 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             for start in range(0, len(body), 65536):
                 hit.sent += self.wfile.write(body[start : start + 65536])
+
+    def do_POST(self):
+        self.do_GET()
 
     def log_message(self, *_):
         pass
@@ -102,6 +108,8 @@ class Site(ThreadingHTTPServer):
         key = ec.generate_private_key(ec.SECP256R1())
         name, now = x509.Name.from_rfc4514_string("CN=localhost"), datetime.now(UTC)
         builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(1))
+        address = x509.IPAddress(ipaddress.ip_address(self.server_address[0]))
+        builder = builder.add_extension(x509.SubjectAlternativeName([address]), critical=False)
         pem = builder.sign(key, hashes.SHA256()).public_bytes(Encoding.PEM)
         (path := folder / "site.pem").write_bytes(
             pem + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())

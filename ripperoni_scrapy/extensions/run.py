@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any, Protocol, Self, runtime_checkable
 
@@ -23,14 +24,15 @@ from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.items import PageItem
-from ripperoni_scrapy.logs import say
+from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import ABORTED, Faults
+from ripperoni_scrapy.runtime.guest import Guest
 from ripperoni_scrapy.runtime.rendering import Rendering
 from ripperoni_scrapy.runtime.saver import ItemSaver
+from ripperoni_scrapy.runtime.task_name import task_name
 from ripperoni_scrapy.signals import page_settled
-from ripperoni_scrapy.store.layout import slug
 from ripperoni_scrapy.store.manifest import entry_for
 from ripperoni_scrapy.store.opening import folder_for, local_ledger
 from ripperoni_scrapy.store.record import PageRecord
@@ -61,21 +63,28 @@ class Run:
         self._store: Store | None = None
         self._removals: list[str] = []
         self._resources = ExitStack()
-        self.options = Options.from_settings(crawler.settings)
-        self.faults = Faults(crawler)
+        self._refusal: SetupError | None = None
+        self.faults = Faults(crawler, is_guest=self._walker is None)
         self.addresses = Addresses()
-        self.credentials = Credentials(self.options, crawler.settings)
-        self.converter = Converter(crawler, self.options)
-        self.rendering = Rendering(crawler, self.options, self.credentials, self.addresses)
-        self.saver = ItemSaver(self.open_store, self.converter, self.faults)
+        try:
+            self._configure(Options.from_settings(crawler.settings))
+        except SetupError as error:
+            if self._walker:
+                raise
+            logger.warning("%s", error)
+            self._refusal = error  # it only matters if the spider yields a page
+            self._configure(Options())
+        options = self.options
+        self.converter = Converter(crawler, options)
+        takes_any_item = options.save_items or self._walker is not None
+        self.saver = ItemSaver(self.open_store, self.converter, self.faults, takes_any_item=takes_any_item)
+        self.guest = None if self._walker else Guest(crawler, self.open_store, self.faults, prunes=options.prune)
         self.frontier: Frontier = LocalFrontier()
         self.clock: Clock = LocalClock()
         self.policy: Policy | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if not is_asyncio_available():
-            raise SetupError("Ripperoni needs Scrapy's default reactor: remove the TWISTED_REACTOR setting")
         run = cls(crawler)
         run._begin()
         crawler.signals.connect(run._item_scraped, signals.item_scraped)
@@ -92,6 +101,11 @@ class Run:
 
     # Opening.
 
+    def _configure(self, options: Options) -> None:
+        self.options = options
+        self.credentials = Credentials(options, self._crawler.settings)
+        self.rendering = Rendering(self._crawler, options, self.credentials, self.addresses)
+
     def _begin(self) -> None:
         if self._walker:
             self._walker.check_arguments(self.credentials)
@@ -99,10 +113,13 @@ class Run:
             self.policy = self._walker.make_policy(store, self.options)
             if store.run.number == 1:
                 self.converter.warm_up()
-        elif self.options.redis_url:
-            raise SetupError("RIPPERONI_REDIS_URL needs the site or pages spider, or a subclass of one")
-        elif self.options.capture:
-            self.open_store()
+            return
+        if ignored := self.options.only_for_walks():
+            logger.warning("Only the site and pages spiders and their subclasses heed %s", ", ".join(ignored))
+        self._crawler.signals.connect(self._on_idle, signals.spider_idle)
+        would_save_any = any(self._crawler.settings.get(f"RIPPERONI_{name}") for name in ("CAPTURE", "SAVE_ITEMS"))
+        if self._refusal and would_save_any:
+            self.faults.abort(str(self._refusal))
 
     def open_store(self) -> Store:
         """It is opened when first needed: another project's spider may never yield a page, and then gets no folder."""
@@ -114,10 +131,14 @@ class Run:
         return self._store
 
     def _new_store(self) -> Store:
+        if not is_asyncio_available():
+            raise SetupError("Ripperoni needs Scrapy's default reactor: remove the TWISTED_REACTOR setting")
+        if self._refusal:
+            raise self._refusal
         options = self.options
         folder = folder_for(options.output_dir, self._task_name())
         try:
-            if options.redis_url:
+            if options.redis_url and self._walker:
                 from ripperoni_scrapy.cluster.membership import join
 
                 store, self.frontier, self.clock = self._resources.enter_context(
@@ -132,9 +153,7 @@ class Run:
     def _task_name(self) -> str:
         spider = self._crawler.spider
         assert spider
-        given = getattr(spider, "task", None)
-        name = given if isinstance(given, str) else self.options.task
-        return name or slug(self._walker.default_task() if self._walker else spider.name)
+        return task_name(spider, self.options.task, self._walker.default_task() if self._walker else spider.name)
 
     def _signature(self) -> str:
         settings, spider = self._crawler.settings, _name_of(type(self._crawler.spider))
@@ -152,6 +171,10 @@ class Run:
 
     # Signals.
 
+    def _on_idle(self) -> None:
+        if self.guest and self._store and not self.faults.is_stopping:
+            self.guest.check_unvisited(self._store)
+
     def _item_scraped(self, item: Any) -> None:
         self._item_left(item, LeftOut(Reason.NOT_WRITTEN))
 
@@ -164,7 +187,7 @@ class Run:
     def _item_left(self, item: Any, state: LeftOut | Failed) -> None:
         with self.faults.guard():
             self.saver.leave(item, state)
-        if isinstance(item, PageItem):  # before a feed sees it
+        if isinstance(item, PageItem) and not self.faults.is_stopping:  # before a feed sees it
             item.pop("html", None)
             item.pop("xhtml", None)
 
@@ -189,12 +212,16 @@ class Run:
     # Closing.
 
     async def _close(self, reason: str) -> None:
+        if self.faults.is_stopping:
+            reason = ABORTED
         self.faults.is_stopping = True
         try:
             with self._resources:
                 await self.rendering.close()
-                await asyncio.to_thread(self.converter.close)
+                self.converter.close()
                 if self._store:
+                    if self.guest:
+                        self.guest.settle_absences(self._store)
                     await asyncio.to_thread(self._finish, self._store, reason)
                     for url in self._removals:
                         self._announce(self._store.ledger.record(url))
@@ -207,23 +234,32 @@ class Run:
     def _finish(self, store: Store, reason: str) -> None:
         start_fault = self.policy.start_fault() if self.policy else None
         # Of a shared run's workers, only the one that saw the walk end writes the whole task's files.
-        is_left_to_others = store.run.is_finished() or (self.options.redis_url and reason != _FINISHED)
+        is_left_to_others = store.run.is_finished() or (self.policy and self.options.redis_url and reason != _FINISHED)
         report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
         if self.policy:
             report.omissions.update(self.policy.omissions)
         fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else None
         for fault in filter(None, (fault_of_walk, *report.faults)):
             self.faults.add(fault)
-        for line in (*report.summary(self.options.fields), *(self.policy.summary() if self.policy else ())):
+        for line in (*report.summary(self.options.fields), *self._remarks(reason)):
             say(self._crawler.settings, line)
+
+    def _remarks(self, reason: str) -> Iterator[str]:
+        if shared := list(self.saver.shared_urls):
+            yield (
+                f"  {len(shared)} URLs gave several pages, and only the last was saved (such as {shared[0]}); "
+                'give each a url of its own, as with response.url + "#!/2"'
+            )
+        if self.policy:
+            yield from self.policy.summary()
+        if reason not in (_FINISHED, _INTERRUPTED, ABORTED):
+            yield f"The run was cut short ({reason}). " + ("The same command goes on with it." if self.policy else "")
 
     def _ending(self, reason: str, start_fault: str | None) -> Ending:
         if reason in (_INTERRUPTED, ABORTED):
             return Ending.BROKEN
-        if self.policy is None:
-            return Ending.PARTIAL
         if reason != _FINISHED:
-            return Ending.CUT_SHORT
+            return Ending.CUT_SHORT if self.policy else Ending.PARTIAL
         return Ending.START_FAILED if start_fault else Ending.COMPLETE
 
     def _fault_of_walk(self, reason: str, start_fault: str | None, report: Report) -> str | None:

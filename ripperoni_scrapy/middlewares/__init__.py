@@ -3,6 +3,7 @@
 from ripperoni_scrapy.middlewares.capture import CaptureMiddleware
 from ripperoni_scrapy.middlewares.cookies import OfflineCookiesMiddleware
 from ripperoni_scrapy.middlewares.credentials import CredentialsMiddleware
+from ripperoni_scrapy.middlewares.guest import GuestDownloaderMiddleware, GuestSpiderMiddleware
 from ripperoni_scrapy.middlewares.html_only import HtmlOnlyMiddleware
 from ripperoni_scrapy.middlewares.politeness import PolitenessMiddleware
 from ripperoni_scrapy.middlewares.public_only import PublicOnlyMiddleware
@@ -11,12 +12,13 @@ from ripperoni_scrapy.middlewares.render import RenderMiddleware
 from ripperoni_scrapy.middlewares.revalidate import RevalidateMiddleware
 from ripperoni_scrapy.middlewares.robots import RobotsMiddleware
 from ripperoni_scrapy.middlewares.sessions import SessionsMiddleware
-from ripperoni_scrapy.middlewares.sources import SourceMiddleware
 from ripperoni_scrapy.middlewares.whole_body import WholeBodyMiddleware
 
 __all__ = [
     "CaptureMiddleware",
     "CredentialsMiddleware",
+    "GuestDownloaderMiddleware",
+    "GuestSpiderMiddleware",
     "HtmlOnlyMiddleware",
     "OfflineCookiesMiddleware",
     "PolitenessMiddleware",
@@ -26,6 +28,5 @@ __all__ = [
     "RevalidateMiddleware",
     "RobotsMiddleware",
     "SessionsMiddleware",
-    "SourceMiddleware",
     "WholeBodyMiddleware",
 ]

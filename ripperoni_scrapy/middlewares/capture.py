@@ -9,11 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from ripperoni_scrapy import meta
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import PageItem, has_html, is_page, source_in
+from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.pipelines import ConvertPipeline, ImagesPipeline, JsonWriterPipeline, MarkdownWriterPipeline
 from ripperoni_scrapy.responses import is_html
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.item_fields import html_of, source_of
 from ripperoni_scrapy.runtime.saver import ItemSaver
 from ripperoni_scrapy.store.states import LeftOut, Reason
 
@@ -33,7 +35,7 @@ class CaptureMiddleware:
         has_page = False
         try:
             async for output in result:
-                has_page = has_page or is_page(output)
+                has_page = has_page or self._saver.takes(output)
                 yield output
         except Exception:
             await self._capture(response)
@@ -55,9 +57,11 @@ class CaptureMiddleware:
         """Straight through our own pipelines, so that the project's pipelines and feeds never see the page."""
         if response is None or response.status != 200 or not is_html(response):
             return
+        if meta.UNCHANGED in response.flags or meta.CHECK in response.meta:
+            return
         page = PageItem.from_response(response)
-        if has_html(page):
-            self._saver.attach(page, source_in(response, page))
+        if html_of(page):
+            self._saver.attach(page, source_of(page, response))
         for step in (ConvertPipeline, ImagesPipeline, MarkdownWriterPipeline, JsonWriterPipeline):
             pipeline: Any = self._crawler.get_item_pipeline(step)
             if pipeline:

@@ -11,8 +11,9 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.responses import Reconsidered
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.held import RELEASED, unpack
+from ripperoni_scrapy.runtime.packing import unpack
 from ripperoni_scrapy.store.guard import Guard
 
 
@@ -28,12 +29,12 @@ class ReconsiderMiddleware:
 
     def process_request(self, request: Request) -> Response | None:
         url = request.meta.get(meta.URL)
-        if url and RELEASED in request.meta:
+        if url and meta.RELEASED in request.meta:
             with self._faults.guard():
                 packed = self._guard.take_response(url)
                 return unpack(packed) if packed else None
         elif url and request.meta[meta.DEPTH] > 0 and meta.VIA not in request.meta:
             with self._faults.guard():
                 if self._policy.reconsider(url) != url:
-                    return Response(request.url, status=204, flags=[meta.RECONSIDERED])
+                    raise Reconsidered
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
 from typing import Self
 
@@ -14,9 +15,12 @@ from w3lib.encoding import http_content_type_encoding
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.responses import validators_of
+from ripperoni_scrapy.responses import DoneAlready, validators_of
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.guest import LEAF
+from ripperoni_scrapy.runtime.packing import unpack
 from ripperoni_scrapy.store.folder import call_without_blocking
+from ripperoni_scrapy.store.layout import replay_path
 from ripperoni_scrapy.store.states import Duplicate, Saved
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
@@ -27,17 +31,18 @@ _UNCONDITIONAL = "ripperoni_unconditional"
 
 
 class RevalidateMiddleware:
-    def __init__(self, open_store: Callable[[], Store], faults: Faults) -> None:
-        self._open_store, self._faults = open_store, faults
+    def __init__(self, open_store: Callable[[], Store], faults: Faults, *, sends_validators: bool) -> None:
+        self._open_store, self._faults, self._sends_validators = open_store, faults, sends_validators
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        return cls(run.open_store, run.faults)
+        # Scrapy's cache would keep a 304, and give it to a later request that needs the page.
+        return cls(run.open_store, run.faults, sends_validators=not crawler.settings.getbool("HTTPCACHE_ENABLED"))
 
-    async def process_request(self, request: Request) -> Response | None:
-        if (url := _name_of(request)) is None:
-            return None
+    async def process_request(self, request: Request) -> None:
+        if (url := _name_of(request)) is None or self._faults.is_stopping:
+            return
         request.headers.pop("If-None-Match", None)  # those of the request that redirected here
         request.headers.pop("If-Modified-Since", None)
         request.meta.pop(_SAVED, None)
@@ -48,12 +53,15 @@ class RevalidateMiddleware:
             is_current = was_converted and await call_without_blocking(store.folder, store.is_current, record)
             lacks_files = isinstance(record.state, Saved | Duplicate) and not is_current
             if store.run.has_done(record) and not lacks_files and url not in request.meta.get(meta.VIA, ()):
-                return Response(request.url, status=304, flags=[meta.RESUMED])
+                raise DoneAlready
+            if is_current and meta.URL not in request.meta:
+                is_current = await call_without_blocking(store.folder, store.folder.exists, replay_path(url))
             if is_current:
+                request.meta[_SAVED] = record.cached.validators.body_hash, record.cached.validators.encoding
+            if is_current and self._sends_validators and _UNCONDITIONAL not in request.meta:
                 _make_conditional(request, record.cached.validators)
-        return None
 
-    def process_response(self, request: Request, response: Response) -> Response | Request:
+    async def process_response(self, request: Request, response: Response) -> Response | Request:
         saved, url = request.meta.get(_SAVED), _name_of(request)
         if saved is None or url is None or response.status not in (200, 304):
             return response
@@ -68,21 +76,24 @@ class RevalidateMiddleware:
         if meta.URL in request.meta:
             response.flags.append(meta.UNCHANGED)
             return response
-        # Another project's callback would not know what to do with a 304, so it is not called.
+        # Another project's callback would not know what to do with a 304. It is only called if it led somewhere.
         with self._faults.guard():
             store = self._open_store()
             store.confirm(Source(url, status=response.status, validators=validators), store.ledger.record(url))
+            kept = await call_without_blocking(store.folder, store.folder.read, replay_path(url))
+            if kept and kept != LEAF:
+                replayed = unpack(zlib.decompress(kept))
+                return replayed.replace(flags=[*replayed.flags, meta.UNCHANGED])
         raise IgnoreRequest("the page is unchanged")
 
 
 def _name_of(request: Request) -> str | None:
-    return request.meta.get(meta.URL) or (page_url(request.url) if request.meta.get(meta.REVALIDATE) else None)
+    if request.meta.get(meta.REVALIDATE) and meta.URL not in request.meta and request.method == "GET":
+        return page_url(request.url)
+    return request.meta.get(meta.URL)
 
 
 def _make_conditional(request: Request, validators: Validators) -> None:
-    request.meta[_SAVED] = validators.body_hash, validators.encoding
-    if _UNCONDITIONAL in request.meta:
-        return
     if validators.etag:
         request.headers["If-None-Match"] = validators.etag.encode("latin-1")
     if validators.last_modified:

@@ -8,8 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import has_html, is_page
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.item_fields import html_of
 from ripperoni_scrapy.runtime.saver import ItemSaver
 
 
@@ -23,9 +23,9 @@ class ConvertPipeline:
         return cls(run.saver, run.faults, crawler.stats)
 
     async def process_item(self, item: Any) -> Any:
-        if is_page(item):
+        if self._saver.takes(item):
             result = "skipped"
-            if has_html(item) and not self._faults.is_stopping:
+            if html_of(item) and not self._faults.is_stopping:
                 with self._faults.guard():
                     result = await self._saver.convert(item)
             self._stats.inc_value(f"ripperoni/convert/{result}")

@@ -14,13 +14,14 @@ from twisted.python.failure import Failure
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.exports.local_links import image_urls
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import is_page, name_of
 from ripperoni_scrapy.responses import media_type
+from ripperoni_scrapy.runtime.item_fields import name_of
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.layout import image_path
 
 MAX_IMAGE_SIZE = 16 * 1024 * 1024
 
+_NOT_REDIRECTS = frozenset(range(200, 600)) - frozenset(range(300, 400))
 _EXTENSIONS = {f"image/{name}": f".{name}" for name in ("png", "gif", "webp", "avif", "bmp", "tiff", "apng", "jpg")}
 _EXTENSIONS |= {
     "image/jpeg": ".jpg",
@@ -39,7 +40,7 @@ class ImagesPipeline(MediaPipeline):
             raise NotConfigured
         self._saver, self._open_store = run.saver, run.open_store
         super().__init__(crawler=crawler)
-        self._handle_statuses(allow_redirects=True)
+        self.handle_httpstatus_list = _NOT_REDIRECTS  # type: ignore[assignment]  # whatever MEDIA_ALLOW_REDIRECTS says
 
     def get_media_requests(self, item: Any, info: MediaPipeline.SpiderInfo) -> list[Request]:
         if not (urls := self._image_urls(item)):
@@ -48,7 +49,7 @@ class ImagesPipeline(MediaPipeline):
         return [Request(url, meta=own, headers={"Accept": "image/*"}) for url in urls]
 
     def _image_urls(self, item: Any) -> list[str]:
-        page = self._saver.page_of(item) if is_page(item) else None
+        page = self._saver.page_of(item) if self._saver.takes(item) else None
         return image_urls(page.markdown) if page else []
 
     def media_to_download(self, request: Request, info: MediaPipeline.SpiderInfo, *, item: Any = None) -> None:

@@ -8,8 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import has_html, is_page
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.item_fields import html_of
 from ripperoni_scrapy.runtime.saver import ItemSaver, Write
 from ripperoni_scrapy.store.writer import PageWriter
 
@@ -28,9 +28,9 @@ class _WriterPipeline:
         return cls(run.saver, run.faults, crawler.stats)
 
     async def process_item(self, item: Any) -> Any:
-        if is_page(item):
+        if self._saver.takes(item):
             result = "skipped"
-            if has_html(item):
+            if html_of(item):
                 with self._faults.guard():
                     result = await self._saver.write(item, type(self).write)
             self._stats.inc_value(f"ripperoni/{self.step}/{result}")

@@ -6,8 +6,9 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
+from scrapy.exceptions import CloseSpider, IgnoreRequest
 
 from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.logs import logger
@@ -17,8 +18,8 @@ ABORTED = "ripperoni_error"
 
 
 class Faults:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    def __init__(self, crawler: Crawler, *, is_guest: bool) -> None:
+        self._crawler, self._is_guest = crawler, is_guest
         self._messages: dict[str, None] = {}
         self._closing: asyncio.Future[None] | None = None
         self.is_stopping = False
@@ -31,19 +32,24 @@ class Faults:
         self.add("The run met an internal error; its traceback is above.")
 
     def abort(self, message: str) -> None:
-        if not self.is_stopping:
-            self.is_stopping = True
-            self.add(message)
+        """Nothing more is saved. Another project's crawl goes on to its end all the same."""
+        if self.is_stopping:
+            return
+        self.is_stopping = True
+        self.add(message)
+        if self._is_guest:
+            logger.warning("No pages are saved from here on: %s", message)
+        else:
             self._closing = asyncio.ensure_future(self._crawler.engine.close_spider_async(reason=ABORTED, error=True))
 
     @contextmanager
     def guard(self) -> Iterator[None]:
-        """Scrapy would log an exception and exit with 0. A ledger or a folder that cannot be used stops the run."""
+        """Scrapy would log an exception and exit with 0. A ledger or a folder that cannot be used aborts the run."""
         try:
             yield
         except (StorageError, SetupError) as error:
             self.abort(str(error))
-        except CloseSpider:
+        except (CloseSpider, IgnoreRequest):
             raise
         except Exception as error:
             self.add_internal(error)
@@ -51,4 +57,9 @@ class Faults:
     def report(self) -> None:
         for message in self._messages:
             logger.error("%s", message)
+        self._set_exit_status()
+        self._crawler.signals.connect(self._set_exit_status, signals.engine_stopped)  # Scrapy may yet overwrite it
+
+    def _set_exit_status(self) -> None:
+        if self._messages:
             self._crawler.stats.set_value("finish_reason_error", True)

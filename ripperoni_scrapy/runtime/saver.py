@@ -8,13 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from itemadapter import ItemAdapter
 from msgspec.structs import replace
 
-from ripperoni_scrapy import items
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError
+from ripperoni_scrapy.items import PageItem
+from ripperoni_scrapy.runtime import item_fields
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.store.folder import call_without_blocking
@@ -37,17 +37,28 @@ class _Parcel:
     page: Page | None
     writer: PageWriter | None = None
     is_superseded: bool = False
+    markdown_is_own: bool = False
 
 
 class ItemSaver:
     """Of several items for one URL, the last one that gets to a writer is saved, however long each takes."""
 
-    def __init__(self, open_store: Callable[[], Store], converter: Converter, faults: Faults) -> None:
+    def __init__(
+        self, open_store: Callable[[], Store], converter: Converter, faults: Faults, *, takes_any_item: bool
+    ) -> None:
+        self._takes_any_item = takes_any_item
+        self._attached: set[int] = set()
+        self.shared_urls: dict[str, None] = {}
+        """Those for which there were several pages."""
         self._open_store, self._converter, self._faults = open_store, converter, faults
         self._writes: list[Write] = []
         self._parcels: dict[str, list[_Parcel]] = {}
         self._by_item: dict[int, _Parcel] = {}
         self._writing: dict[str, asyncio.Lock] = {}
+
+    def takes(self, item: Any) -> bool:
+        """Whether the pipelines act on this item."""
+        return (self._takes_any_item or isinstance(item, PageItem)) and item_fields.looks_like_page(item)
 
     def add_write(self, write: Write) -> None:
         """Each enabled writer adds its own, in order. A page is committed after the last."""
@@ -56,6 +67,9 @@ class ItemSaver:
     def attach(self, item: Any, source: Source, page: Page | None = None) -> _Parcel:
         """Say where an item's HTML came from, and what it gave if it has been converted."""
         parcel = _Parcel(item, source, page)
+        if (key := hash(source.url)) in self._attached:
+            self.shared_urls[source.url] = None
+        self._attached.add(key)
         self._by_item[id(item)] = parcel
         self._parcels.setdefault(source.url, []).append(parcel)
         return parcel
@@ -64,11 +78,11 @@ class ItemSaver:
         """Fill the item in, and claim the path that it will be written to."""
         store = self._open_store()
         parcel = self._parcel_of(item, is_converted=False)
-        if parcel and parcel.source.url != items.name_of(item):
+        if parcel and parcel.source.url != item_fields.name_of(item):
             self._give_up(parcel, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
             parcel = None
-        parcel = parcel or self.attach(item, items.source_of(item))
-        source = replace(parcel.source, body=ItemAdapter(item)["html"])
+        parcel = parcel or self.attach(item, item_fields.source_of(item))
+        source = replace(parcel.source, body=item_fields.html_of(item))
         if parcel.page is None or source.body != parcel.source.body:
             try:
                 page = await self._converter.convert(source)
@@ -84,13 +98,18 @@ class ItemSaver:
                 self._remove(parcel)
                 return "skipped"
         path = parcel.writer.path if parcel.writer else store.ledger.record(source.url).path
-        items.fill_in(item, source, parcel.page, path)
+        parcel.markdown_is_own = item_fields.has_own_markdown(item)
+        item_fields.fill_in(item, source, parcel.page, path)
         return "success"
 
     def page_of(self, item: Any) -> Page | None:
         """As the pipelines so far have left it, if it is on its way to being written."""
         parcel = self._parcel_of(item, is_converted=True)
-        return items.edited(parcel.page, item) if parcel and parcel.page and parcel.writer else None
+        return (
+            item_fields.edited(parcel.page, item, markdown_is_own=parcel.markdown_is_own)
+            if parcel and parcel.page and parcel.writer
+            else None
+        )
 
     def set_images(self, item: Any, images: dict[str, str | None]) -> None:
         parcel = self._parcel_of(item, is_converted=True)
@@ -120,16 +139,15 @@ class ItemSaver:
     def _write_failed(self, parcel: _Parcel, error: OSError) -> None:
         cause = str(error.strerror or error)
         fault = f"writing to {self._open_store().folder.location} failed: {cause}"
+        self._faults.add(fault)
+        self._give_up(parcel, Failed(Reason.WRITE_FAILED, cause))
         if error.errno in _DISK_IS_UNUSABLE:
             self._faults.abort(fault)
-        else:
-            self._faults.add(fault)
-        self._give_up(parcel, Failed(Reason.WRITE_FAILED, cause))
 
     def leave(self, item: Any, state: LeftOut | Failed) -> None:
         """The item is out of the pipelines. The state applies unless its page has one already."""
         parcel = self._by_item.get(id(item))
-        if parcel is None and not self._writes and items.is_page(item):
+        if parcel is None and not self._writes and self.takes(item):
             parcel = self._parcel_of(item, is_converted=True)
         if parcel is None:
             return
@@ -143,6 +161,8 @@ class ItemSaver:
     def _give_up(self, parcel: _Parcel, state: LeftOut | Failed) -> None:
         """Dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first."""
         self._remove(parcel)
+        if self._faults.is_stopping:
+            return
         store, url = self._open_store(), parcel.source.url
         record = store.ledger.record(url)
         is_saved = record.run == store.run.number and isinstance(record.state, Saved) and record.cached.signature
@@ -155,7 +175,7 @@ class ItemSaver:
         """A pipeline may hand on a copy of its item, which is then known by its URL."""
         if parcel := self._by_item.get(id(item)):
             return parcel
-        siblings = self._parcels.get(items.name_of(item), ())
+        siblings = self._parcels.get(item_fields.name_of(item), ())
         return next((parcel for parcel in siblings if (parcel.writer is not None) == is_converted), None)
 
     def _remove(self, parcel: _Parcel) -> None:

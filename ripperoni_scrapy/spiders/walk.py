@@ -25,10 +25,11 @@ from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, is_xml_sitemap, re
 from ripperoni_scrapy.crawl.walk import Walk
 from ripperoni_scrapy.errors import PageError, RipperoniError
 from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.items import PageItem, is_page, name_of
+from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.runtime.held import RELEASED, pack
+from ripperoni_scrapy.runtime.item_fields import name_of
+from ripperoni_scrapy.runtime.packing import pack
 from ripperoni_scrapy.runtime.rendering import mode_of, needs_browser
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
 from ripperoni_scrapy.store.files import read_fields
@@ -109,7 +110,7 @@ class WalkSpider(Spider):
             elif visit.via:
                 request.meta.update({meta.VIA: visit.via, meta.SITE: visit.via[0]})
             if visit.is_released:
-                request.meta[RELEASED] = True
+                request.meta[meta.RELEASED] = True
             if visit.depth == 0 and self._may_start_at_sitemap:
                 request.meta[meta.MAY_BE_SITEMAP] = True
             if visit.address and page_url(visit.address) != visit.url:
@@ -122,10 +123,18 @@ class WalkSpider(Spider):
         with self._faults.guard():
             yield from self._requests(self._walk.sitemap(_visit_of(response), response.url, response.body))
 
-    def _on_failure(self, failure: Failure) -> None:
+    async def _on_failure(self, failure: Failure) -> AsyncIterator[Any]:
         assert failure.value
+        visit = _visit_of(failure.request)  # type: ignore[attr-defined]
         with self._faults.guard():
-            self._fail(_visit_of(failure.request), failure.value)  # type: ignore[attr-defined]
+            if isinstance(failure.value, responses.DoneAlready):
+                async for output in self._reuse(visit, self._walk.done_already(visit)):
+                    yield output
+            elif isinstance(failure.value, responses.Reconsidered):
+                for request in self._requests(self._walk.reconsidered(visit)):
+                    yield request
+            else:
+                self._fail(visit, failure.value)
 
     def _fail(self, visit: Visit, error: BaseException, status: int | None = None) -> None:
         if not self.crawler.engine.running:
@@ -150,11 +159,11 @@ class WalkSpider(Spider):
                 raise
 
     async def _outputs(self, visit: Visit, response: Response, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
-        if meta.RESUMED in response.flags or meta.UNCHANGED in response.flags:
-            for request in self._requests(self._reuse(visit, response)):
-                yield request
-            if self.settings.getdict("FEEDS") and (item := await self._stored_item(visit.url)):
-                yield item
+        if meta.UNCHANGED in response.flags:
+            validators = responses.validators_of(response) if response.status == 200 else Validators()
+            source = Source(visit.url, status=response.status, validators=validators, depth=visit.depth)
+            async for output in self._reuse(visit, self._walk.unchanged(source)):
+                yield output
             return
         converted = None
         if _has_page(response) and not visit.address and not _is_sitemap(response):
@@ -175,24 +184,19 @@ class WalkSpider(Spider):
             async for output in self._parse_page(response, source, page, kwargs):
                 yield output
 
-    def _reuse(self, visit: Visit, response: Response) -> list[Visit]:
-        if meta.RESUMED in response.flags:
-            return self._walk.done_already(visit)
-        validators = responses.validators_of(response) if response.status == 200 else Validators()
-        return self._walk.unchanged(Source(visit.url, status=response.status, validators=validators, depth=visit.depth))
-
-    async def _stored_item(self, url: str) -> PageItem | None:
-        """A feed is written afresh by each run, so it needs the unchanged pages too."""
-        folder, record = self._store.folder, self._store.ledger.record(url)
-        if not isinstance(record.state, Saved):
-            return None
-        fields = await call_without_blocking(folder, read_fields, folder, record.path)
-        return PageItem({"url": url} | {name: value for name, value in fields.items() if name in PageItem.fields})
+    async def _reuse(self, visit: Visit, onward: list[Visit]) -> AsyncIterator[Any]:
+        """Go on from a page that is saved. A feed is written afresh by each run, so it needs that page too."""
+        for request in self._requests(onward):
+            yield request
+        if not self.settings.getdict("FEEDS"):
+            return
+        folder, record = self._store.folder, self._store.ledger.record(visit.url)
+        if isinstance(record.state, Saved):
+            fields = await call_without_blocking(folder, read_fields, folder, record.path)
+            yield PageItem({"url": visit.url} | {name: fields[name] for name in PageItem.fields if name in fields})
 
     def _account_for(self, visit: Visit, response: Response) -> list[Visit]:
         """A response that holds no page."""
-        if meta.RECONSIDERED in response.flags:
-            return self._walk.reconsidered(visit)
         if responses.is_redirect(response):
             target, sets_cookie = responses.redirect_target(response), "Set-Cookie" in response.headers
             return self._walk.redirected(visit, response.status, target, sets_cookie=sets_cookie)
@@ -237,7 +241,7 @@ class WalkSpider(Spider):
             result = self.parse(response, **kwargs)
             result = await result if inspect.iscoroutine(result) else result
             async for output in as_async_generator(result if inspect.isasyncgen(result) else arg_to_iter(result)):
-                if is_page(output) and name_of(output) == source.url:
+                if self._saver.takes(output) and name_of(output) == source.url:
                     has_item = True
                     self._saver.attach(output, source, page)
                 yield output
@@ -259,7 +263,7 @@ def _visit_of(message: Request | Response) -> Visit:
         own[meta.DEPTH],
         via=tuple(own.get(meta.VIA, ())),
         address=own.get(meta.DETOUR),
-        is_released=RELEASED in own,
+        is_released=meta.RELEASED in own,
     )
 
 
@@ -274,5 +278,5 @@ def _is_sitemap(response: Response) -> bool:
 
 
 def _has_page(response: Response) -> bool:
-    is_whole = "download_stopped" not in response.flags and meta.RECONSIDERED not in response.flags
+    is_whole = "download_stopped" not in response.flags
     return _is_success(response) and is_whole and (not response.body or responses.is_html(response))

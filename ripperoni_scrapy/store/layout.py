@@ -87,6 +87,12 @@ def held_path(url: str) -> str:
     return f"{STATE}/held/{short_hash(url, 32)}"
 
 
+def replay_path(url: str) -> str:
+    """Where a response is kept for another project's spider, to be given to it again after a 304."""
+    name = short_hash(url, 32)
+    return f"{STATE}/responses/{name[:2]}/{name}"
+
+
 def image_path(content: bytes, extension: str) -> str:
     return f"images/{short_hash(content, 24)}{extension}"
 

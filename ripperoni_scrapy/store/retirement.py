@@ -7,7 +7,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.layout import draft_of, is_saved_image, sibling
+from ripperoni_scrapy.store.layout import draft_of, is_saved_image, replay_path, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import PageRecord
@@ -112,6 +112,7 @@ def prune(urls: list[str], inherited: set[str], folder: Folder, ledger: Ledger, 
 
 def delete_files(record: PageRecord, folder: Folder, names: Names) -> None:
     assert record.path and record.copy
-    for path in (draft_of(record.path), *(sibling(record.path, suffix) for suffix in record.copy.suffixes)):
+    files = [sibling(record.path, suffix) for suffix in record.copy.suffixes]
+    for path in (draft_of(record.path), replay_path(record.url), *files):
         folder.delete(path)
     names.release(record)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import time
 
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Held, Redirected, Saved
+from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Held, LeftOut, Reason, Redirected, Saved
 
 TRUSTED_SECONDS = 6 * 3600
 """How long after a broken run finished a page the next run takes its word for it."""
+_FINAL_REASONS = (Reason.LISTING, Reason.VIEW, Reason.NOT_FOUND, Reason.NOT_HTML)
 
 
 class RunLog:
@@ -21,7 +23,9 @@ class RunLog:
         self._last_reported = int(ledger.fact("reported run") or self._last_finished)
         self.number = int(ledger.fact("run") or 0)
         is_recent = time.time() - float(ledger.fact("run began") or 0) < 4 * TRUSTED_SECONDS
-        self.is_resumed = resume and self.number > self._last_finished and (is_recent or is_under_way)
+        was_cut_short = ledger.fact("cut short") == str(self.number)
+        self.is_resumed = resume and self.number > self._last_finished and (is_recent or is_under_way or was_cut_short)
+        self._trusted_seconds = math.inf if was_cut_short else TRUSTED_SECONDS
         if not self.is_resumed:
             self.number += 1
             ledger.set_fact("run began", str(time.time()))
@@ -29,8 +33,10 @@ class RunLog:
 
     def has_done(self, record: PageRecord) -> bool:
         """Whether the broken run that this one resumes finished the page, not long ago."""
-        if not self.is_resumed or record.run != self.number or time.time() - record.time > TRUSTED_SECONDS:
+        if not self.is_resumed or record.run != self.number or time.time() - record.time > self._trusted_seconds:
             return False
+        if isinstance(record.state, LeftOut):
+            return record.state.reason in _FINAL_REASONS
         return isinstance(record.state, Saved | Redirected | Duplicate | Held) or record.status in GONE_STATUSES
 
     def is_unreported(self, record: PageRecord) -> bool:
@@ -39,6 +45,10 @@ class RunLog:
 
     def is_finished(self) -> bool:
         return int(self._ledger.fact("finished run") or 0) >= self.number
+
+    def mark_cut_short(self) -> None:
+        """The user does the run in parts, perhaps one a night, and it would never end if they grew stale."""
+        self._ledger.set_fact("cut short", str(self.number))
 
     def mark_finished(self, *, is_accepted: bool) -> None:
         self._ledger.set_fact("reported run", str(self.number if is_accepted else self._last_reported))

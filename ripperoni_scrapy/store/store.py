@@ -28,6 +28,7 @@ from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
+    NOT_VISITED,
     Duplicate,
     Failed,
     Gone,
@@ -72,6 +73,8 @@ class Store:
         is_under_way: bool = False,
     ) -> None:
         self.folder, self.ledger, self._options, self._signature = folder, ledger, options, signature
+        self._replaced: dict[str, str | None] = {}
+        """The digests of the copies that this run has changed."""
         self._opened = time.monotonic()
         self.listeners: list[Callable[[PageRecord], None]] = []
         """Each is called with a record once its files and its state are in place."""
@@ -166,7 +169,15 @@ class Store:
         """The page's files are in place."""
         copy, change = writer.describe(page)
         source = writer.source
-        self._put(self.ledger.record(source.url), source, Saved(change), copy=copy, cached=self._cached(source, page))
+        record = self.ledger.record(source.url)
+        if source.url in self._replaced and self._replaced[source.url] == copy.digest:
+            # Of several pages for one URL, the last has put back what was there before the run.
+            record, change = replace(record, state=NOT_VISITED), "unchanged"
+        elif (
+            change == "changed" and record.copy and record.copy.digest != copy.digest and record.run != self.run.number
+        ):
+            self._replaced[source.url] = record.copy.digest
+        self._put(record, source, Saved(change), copy=copy, cached=self._cached(source, page))
 
     def confirm(self, source: Source, record: PageRecord) -> None:
         """The source has not changed since it was converted. A redeployed site may have new validators for it."""
@@ -182,6 +193,8 @@ class Store:
             record = replace(record, cached=self._cached(source, page))
         elif isinstance(state, LeftOut) and state.reason is Reason.NOT_FOUND and record.copy:
             state = Gone(state.reason)
+        elif isinstance(state, LeftOut) and page:
+            record = replace(record, cached=Cached(traits=page.traits))  # a resumed run goes on from its links
         elif isinstance(state, Failed) and source.status in GONE_STATUSES:
             state = Gone(state.reason, state.detail) if record.copy else state
         elif isinstance(state, Failed):
@@ -231,6 +244,8 @@ class Store:
         if is_over:
             self.folder.sweep()
             self.run.mark_finished(is_accepted=is_accepted)
+        elif ending is Ending.CUT_SHORT:
+            self.run.mark_cut_short()
         return self.report()
 
     def _accept(self, departures: Departures, *, is_complete: bool) -> None:

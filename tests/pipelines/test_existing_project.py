@@ -65,7 +65,7 @@ def test_the_bundled_spiders_run_there_too(site, crawl, project):
 def test_any_item_with_url_and_html_is_written(site, crawl, project):
     site.pages["/a"] = page("A")
     body = "yield dict(url=response.url, html=response.text, n=1); yield dict(url=response.url + 'x', html='')"
-    result = project(site.url + "/a", body)
+    result = project(site.url + "/a", body, SAVE_ITEMS=True)
 
     assert crawl.files("*") == ["a.json", "a.md"]
     assert crawl.record("a.json")["data"] == {"n": 1}
@@ -78,20 +78,6 @@ def test_capture_stays_out_of_the_projects_items(site, crawl, project, body):
     site.pages["/a"] = page("A")
     assert project(site.url + "/a", body, CAPTURE=True).items == [{"n": 1}]
     assert crawl.files() == ["a.md"]
-
-
-def test_nothing_changes_until_asked(site, crawl, project):
-    site.pages["/a"] = page("A")
-    with_addon = project(site.url + "/a", "yield {'text': response.text, 'meta': sorted(response.meta)}", JS="always")
-    without = project(
-        site.url + "/a",
-        "yield {'text': response.text, 'meta': sorted(response.meta)}",
-        scrapy={"ADDONS": {"ripperoni_scrapy.Addon": None}},
-    )
-
-    assert with_addon.items == without.items
-    assert site.hits_on("/a")[0].headers == site.hits_on("/a")[1].headers
-    assert not (crawl.cwd / "output").exists()
 
 
 def test_a_step_can_be_switched_off_and_another_put_between(site, crawl, project):

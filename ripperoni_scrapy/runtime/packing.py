@@ -1,12 +1,9 @@
-"""A response as bytes, for while its page is held back."""
+"""A response as bytes, to be kept in the task and used again."""
 
 from __future__ import annotations
 
 import msgspec
 from scrapy.http import HtmlResponse, Response, TextResponse
-
-RELEASED = "ripperoni_released"
-"""The key in `Request.meta` that asks for the response that was kept."""
 
 
 class _Packed(msgspec.Struct):

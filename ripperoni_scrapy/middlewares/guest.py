@@ -1,0 +1,53 @@
+"""What it takes for another project's spider to get a true mirror. None of it acts before that spider asks for one."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.runtime import item_fields
+from ripperoni_scrapy.runtime.guest import Guest
+from ripperoni_scrapy.runtime.saver import ItemSaver
+
+
+class _GuestMiddleware:
+    def __init__(self, guest: Guest, saver: ItemSaver) -> None:
+        self._guest, self._saver = guest, saver
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        if run.guest is None:
+            raise NotConfigured
+        return cls(run.guest, run.saver)
+
+
+class GuestDownloaderMiddleware(_GuestMiddleware):
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._guest.note_absence(request, response)
+        return response
+
+
+class GuestSpiderMiddleware(_GuestMiddleware):
+    """It tells the pipelines where each page came from. Of an unchanged page, only the requests go on."""
+
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        is_unchanged = response is not None and meta.UNCHANGED in response.flags
+        leads_on = False
+        async for output in result:
+            if isinstance(output, Request):
+                leads_on = True
+            elif is_unchanged:
+                continue
+            elif self._saver.takes(output) and item_fields.html_of(output):
+                self._saver.attach(output, item_fields.source_of(output, response))
+            yield output
+        if response is not None and response.request and response.meta.get(meta.REVALIDATE) and not is_unchanged:
+            await self._guest.keep_for_replay(response, leads_on=leads_on)

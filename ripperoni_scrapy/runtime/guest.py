@@ -1,0 +1,80 @@
+"""The part of a walk that another project's spider does not do: find out which saved pages are gone."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.responses import is_permanent_redirect, redirect_target
+from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.packing import pack
+from ripperoni_scrapy.store.folder import call_without_blocking
+from ripperoni_scrapy.store.layout import replay_path
+from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Reason, Redirected
+from ripperoni_scrapy.store.store import Store
+from ripperoni_scrapy.urls import page_url
+
+LEAF = b"leaf"
+"""In place of a kept response, for a page from which the spider made no request."""
+
+
+class Guest:
+    def __init__(self, crawler: Crawler, open_store: Callable[[], Store], faults: Faults, *, prunes: bool) -> None:
+        self._crawler, self._open_store, self._faults, self._prunes = crawler, open_store, faults, prunes
+        self._absences: dict[str, tuple[int, str | None]] = {}
+        """By URL, the status and where it leads. They wait here, since the spider may never yield a page."""
+        self._has_checked = False
+
+    def note_absence(self, request: Request, response: Response) -> None:
+        is_move = is_permanent_redirect(response)
+        if request.method == "GET" and (is_move or response.status in GONE_STATUSES) and (url := page_url(request.url)):
+            self._absences[url] = response.status, page_url(redirect_target(response) or "") if is_move else None
+
+    def settle_absences(self, store: Store) -> None:
+        for url, (status, target) in self._absences.items():
+            record = store.ledger.record(url)
+            if not record.copy or record.run == store.run.number:
+                continue
+            if status in GONE_STATUSES:
+                store.settle(Source(url, status=status), Failed(Reason.HTTP_STATUS, str(status)))
+            elif target:
+                store.settle(Source(url, status=status), Redirected(target, is_permanent=True))
+        self._absences.clear()
+
+    def check_unvisited(self, store: Store) -> None:
+        """When the spider is done: a page that it no longer reaches may be gone, or only belong to another job."""
+        if self._has_checked:
+            return
+        self._has_checked = True
+        visited, unvisited = 0, []
+        with self._faults.guard():
+            self.settle_absences(store)
+            for record in store.ledger.records():
+                visited += record.run == store.run.number
+                if record.run != store.run.number and record.copy and record.cached.validators.body_hash:
+                    unvisited += [record.url] if record.is_listed or self._prunes else []
+        # A job that saw a small part of the task is not made to fetch the rest, unless it was asked to prune.
+        if unvisited and (self._prunes or len(unvisited) <= visited):
+            own = {"handle_httpstatus_all": True, "dont_redirect": True, meta.JS: False, meta.CHECK: True}
+            for url in unvisited:
+                self._crawler.engine.crawl(Request(url, _ignore, errback=_ignore, meta=own, dont_filter=True))
+            raise DontCloseSpider
+
+    async def keep_for_replay(self, response: Response, *, leads_on: bool) -> None:
+        """After a 304, the spider gets this response again, so that it still reaches the pages behind it."""
+        if (url := page_url(response.url)) and not self._faults.is_stopping:
+            with self._faults.guard():
+                folder = self._open_store().folder
+                kept = zlib.compress(pack(response), 1) if leads_on else LEAF
+                await call_without_blocking(folder, folder.write, replay_path(url), kept)
+
+
+def _ignore(outcome: object) -> None:
+    """The downloader middleware has seen all that matters."""
