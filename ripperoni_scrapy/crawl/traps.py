@@ -142,8 +142,10 @@ def _suspicions(url: str, traits: Traits) -> Iterator[tuple[Trap, object]]:
     else:
         has_token = fingerprint.wording != 0 and bool(token_parameters(url) or _TOKEN.search(url))
         yield Trap.COPIES, (fingerprint.wording if has_token else fingerprint.text, fingerprint.images)
-        if traits.kind == "listing" or len(traits.entries) >= _FEWEST_RESULTS:
-            results = tuple(entry for entry in traits.entries if _family_of(entry) != _family_of(url))
+        # Numbered pages that list each other are an index, not a pager.
+        results = tuple(entry for entry in traits.entries if _family_of(entry) != _family_of(url))
+        lists_results = len(traits.entries) >= _FEWEST_RESULTS and 2 * len(results) > len(traits.entries)
+        if traits.kind == "listing" or lists_results:
             yield Trap.PAGER, (_LAST_NUMBER.sub("", url), fingerprint.shape, results)
 
 

@@ -284,3 +284,13 @@ def test_what_an_earlier_run_saved_leaves_the_outputs_at_once_and_the_folder_whe
     assert (task.listed(), len(task.files())) == (["/", "/a", "/b"], 5)
     walk(task, pages, prune=True)
     assert task.files() == ["a.md", "b.md", "index.md"]
+
+
+def test_numbered_pages_that_list_each_other_are_no_pager(task):
+    def index(number):
+        below = [f"/n/{child}" for child in range(4 * number + 1, min(4 * number + 5, 100))]
+        links = "".join(f'<li><a href="{path}">further</a>' for path in (*below, "/"))
+        return f"<main><h1>Index {number}</h1><ul>{links}</ul></main>"
+
+    pages = {f"/n/{number}": index(number) for number in range(100)} | {"/": '<a href="/n/0">Index</a>'}
+    assert set(walk(task, pages)) == set(pages)

@@ -52,10 +52,11 @@ def test_a_failing_robots_txt_allows_nothing(site, crawl):
 @pytest.mark.parametrize(
     ("make", "cut"),
     [
-        (lambda path: page("Deeper", "x/y/"), "repeating path segments"),
+        (lambda path: page("Deeper", "x/y/"), "the same page under ever deeper paths"),
+        (lambda path: page("Deeper" + " and on" * len(path), "x/y/"), "repeating path segments"),
         (lambda path: page("Events in " + path[-7:], f"/cal/{int(path[5:9] or 2020) + 1}-01"), "endless calendar"),
         (
-            lambda path: page("Same", *(f"/list?token={hash(path + n)}" for n in "abc")),
+            lambda path: page(path[:2], *(f"/list/{hash(path + n)}" for n in "abc")),
             "the same page under ever new URLs",
         ),
     ],
