@@ -131,6 +131,17 @@ def text_of(response: Response) -> str:
     return without_secrets(response.text, _secrets_of(response)) if isinstance(response, TextResponse) else ""
 
 
+def without_echoed_secrets(response: Response) -> Response:
+    secrets = _secrets_of(response)
+    if not secrets or not isinstance(response, TextResponse):
+        return response
+    return response.replace(
+        url=without_secrets(response.url, secrets),
+        headers={name: _header(response, name.decode()) for name in response.headers},
+        body=text_of(response).encode(response.encoding, "xmlcharrefreplace"),
+    )
+
+
 def is_redirect(response: Response) -> bool:
     return response.status in _REDIRECTS and bool(response.headers.get("Location"))
 

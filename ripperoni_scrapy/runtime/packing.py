@@ -5,6 +5,8 @@ from __future__ import annotations
 import msgspec
 from scrapy.http import HtmlResponse, Response, TextResponse
 
+from ripperoni_scrapy.responses import without_echoed_secrets
+
 
 class _Packed(msgspec.Struct):
     url: str
@@ -16,6 +18,7 @@ class _Packed(msgspec.Struct):
 
 
 def pack(response: Response) -> bytes:
+    response = without_echoed_secrets(response)
     headers = {name: values for name, values in response.headers.items() if name != b"Set-Cookie"}
     encoding = response.encoding if isinstance(response, TextResponse) else None
     return msgspec.msgpack.encode(

@@ -1,8 +1,12 @@
 import secrets
 
 import pytest
+from scrapy import Request
+from scrapy.http import HtmlResponse
 
+from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.sessions import secrets_among, without_secrets, without_sessions
+from ripperoni_scrapy.runtime.packing import pack, unpack
 from tests.server import Reply, page, redirect
 
 ID = "0a1b2c3d4e5f60718293"
@@ -80,3 +84,11 @@ def test_no_session_reaches_the_output_or_changes_a_page(site, crawl):
 
     crawl(site.url, **options)
     assert crawl.contents() == before
+
+
+def test_a_response_that_is_kept_has_no_secret():
+    request = Request(URL, meta={meta.SECRETS: [ID]})
+    body, headers = f"<p>Grüße {ID}</p>", {"Link": f"</a?s={ID}>", "Set-Cookie": f"s={ID}"}
+    packed = pack(HtmlResponse(f"{URL}?s={ID}", body=body, headers=headers, encoding="cp1252", request=request))
+    assert ID.encode() not in packed
+    assert unpack(packed).text == "<p>Grüße </p>"
