@@ -14,6 +14,7 @@ from ripperoni_scrapy.store.retirement import Departures
 from ripperoni_scrapy.store.states import Held, Saved
 
 _LONGEST_NOTICE = 1500
+_LONGEST_APOLOGY = 300
 # A time or an id, but not a count or a price: pages that differ in those are still different pages.
 _SERIAL = re.compile(r"\d+:\d\d(?::\d\d)?(?:\.\d+)?|(?<![\w-])(?=[\w-]*\d)[\w-]{8,}")
 _ALIKE = 0.7
@@ -24,6 +25,12 @@ _MANY, _SHARE_WITH_MANY = 10, 0.25
 def is_drastic(before: Fingerprint, now: Fingerprint) -> bool:
     """Whether most of what a page said is gone. That is a rewrite or a notice, and only the whole run tells which."""
     return not before.says_the_same(now) and before.share_in(now) < 0.5
+
+
+def has_dwindled(before: Fingerprint, now: Fingerprint) -> bool:
+    """Whether it is now a few words, or less than half of what it was."""
+    old, new = (sum(length for _, length in page.passages) for page in (before, now))
+    return new < max(_LONGEST_APOLOGY, old / 2)
 
 
 def find_suspicion(departures: Departures, ledger: Ledger) -> str | None:

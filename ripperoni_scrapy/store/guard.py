@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
-from ripperoni_scrapy.store.bad_night import find_suspicion, is_drastic, wording_of
+from ripperoni_scrapy.store.bad_night import find_suspicion, has_dwindled, is_drastic, wording_of
 from ripperoni_scrapy.store.files import digest_of
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import held_path
@@ -34,9 +34,12 @@ class Guard:
     def hold(self, source: Source, page: Page, response: bytes) -> None:
         """The copy and its validators stay. `response` is kept, so that the page need not be fetched again."""
         self._folder.write(held_path(source.url), response)
-        state = Held(page.traits, wording_of(page.markdown, source.url), source.is_incomplete)
+        record = self._ledger.record(source.url)
+        # Some sites fail a request on every page, such as one for the reader's account.
+        lacks_content = source.is_incomplete and has_dwindled(record.cached.traits.fingerprint, page.traits.fingerprint)
+        state = Held(page.traits, wording_of(page.markdown, source.url), lacks_content)
         visit = {"run": self._run, "time": int(time.time()), "status": source.status, "depth": source.depth}
-        self._ledger.save(replace(self._ledger.record(source.url), state=state, **visit))
+        self._ledger.save(replace(record, state=state, **visit))
 
     def suspicion(self, departures: Departures) -> str | None:
         return None if self._is_forced else find_suspicion(departures, self._ledger)

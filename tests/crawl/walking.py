@@ -47,7 +47,10 @@ def _answer(walker, store, visit, reply):
         return walker.redirected(visit, reply.status, ORIGIN + reply.headers["Location"])
     if visit.is_sitemap or is_xml_sitemap(reply.body.encode()):
         return walker.sitemap(visit, visit.url, reply.body.encode())
-    source = Source(visit.url, reply.body, status=200, headers=reply.headers, depth=visit.depth)
+    is_incomplete = "X-Incomplete" in reply.headers  # as if a request of its scripts had failed
+    source = Source(
+        visit.url, reply.body, status=200, headers=reply.headers, depth=visit.depth, is_incomplete=is_incomplete
+    )
     page = convert(source, Options())
     visits, is_wanted = walker.read(source, page, None if visit.is_released else bytes)
     if is_wanted:

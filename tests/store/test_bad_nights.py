@@ -109,3 +109,14 @@ def test_twenty_mixed_nights_end_like_a_fresh_crawl(task, tmp_path, seed):
         walk(task, pages | faults[chance.choice(sorted(faults))] if is_bad else pages, prune=True)
     walk(fresh := Task(tmp_path / "fresh"), pages)
     assert (task.report.faults, contents(task)) == ([], contents(fresh))
+
+
+def test_a_failed_request_holds_back_an_apology_but_not_a_rewrite(task):
+    def with_failed_request(html):
+        return site() | {"/p1": Reply(html, headers={"X-Incomplete": "1"})}
+
+    walk(task, site())
+    walk(task, with_failed_request("<h1>p1</h1><p>Something went wrong.</p>"))
+    assert "the site's own requests failed" in task.report.faults[0]
+    walk(task, with_failed_request(page("p1", "rewritten").replace("salt", "a pinch of salt")))
+    assert (task.report.faults, task.outcomes()["/p1"]) == ([], "changed")
