@@ -6,7 +6,7 @@ from obstore.store import S3Store
 from ripperoni_scrapy.cluster.connection import connect
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.store import bucket as buckets
-from tests.cluster.conftest import Server, free_port
+from tests.processes import Server, free_port
 from tests.server import Handler, Reply
 
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
-from tests.cluster.conftest import Server
 from tests.crawling import wait_for
+from tests.processes import Server
 
 PHP = Path(__file__).parent / "php"
 MEDIAWIKI, WORDPRESS = Path("/usr/share/mediawiki"), Path("/usr/share/wordpress")
