@@ -12,6 +12,13 @@ from ripperoni_scrapy import meta
 from ripperoni_scrapy.responses import is_html, is_xhtml, text_of
 
 
+class _AnyFields(dict[str, Field]):
+    """An ItemLoader looks up the settings of each field that it fills."""
+
+    def __missing__(self, name: str) -> Field:
+        return Field()
+
+
 class PageItem(Item):
     """A spider fills in the first group of fields, and the convert pipeline the second. Any other goes to `data`."""
 
@@ -32,6 +39,9 @@ class PageItem(Item):
     content_hash = Field()
     extraction = Field()
     tree = Field()
+
+    def __init_subclass__(cls) -> None:
+        cls.fields = _AnyFields(cls.fields)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         values = dict(*args, **kwargs)
@@ -74,3 +84,6 @@ class PageItem(Item):
 
     def __repr__(self) -> str:
         return f"<PageItem {self.get('url')}>"  # Scrapy logs every item
+
+
+PageItem.fields = _AnyFields(PageItem.fields)

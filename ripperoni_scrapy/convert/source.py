@@ -15,6 +15,8 @@ class Validators(msgspec.Struct, frozen=True, omit_defaults=True):
     body_hash: str = ""
     encoding: str = "utf-8"
     """The same bytes say something else once a header corrects it."""
+    is_personal: bool = False
+    """Its request had cookies or headers of its own, so the answer to a bare one says nothing about it."""
 
 
 class Source(msgspec.Struct, frozen=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, Protocol, Self, runtime_checkable
 
 from scrapy import signals
@@ -23,18 +23,18 @@ from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.hashes import short_hash
-from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import ABORTED, Faults
 from ripperoni_scrapy.runtime.guest import Guest
+from ripperoni_scrapy.runtime.item_fields import is_page_item
 from ripperoni_scrapy.runtime.rendering import Rendering
 from ripperoni_scrapy.runtime.saver import ItemSaver
 from ripperoni_scrapy.runtime.task_name import task_name
 from ripperoni_scrapy.signals import page_settled
 from ripperoni_scrapy.store.manifest import entry_for
-from ripperoni_scrapy.store.opening import folder_for, local_ledger
+from ripperoni_scrapy.store.opening import folder_for, is_task, local_ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.states import Failed, Gone, LeftOut, Reason
@@ -187,7 +187,7 @@ class Run:
     def _item_left(self, item: Any, state: LeftOut | Failed) -> None:
         with self.faults.guard():
             self.saver.leave(item, state)
-        if isinstance(item, PageItem) and not self.faults.is_stopping:  # before a feed sees it
+        if is_page_item(item) and not self.faults.is_stopping:  # before a feed sees it
             item.pop("html", None)
             item.pop("xhtml", None)
 
@@ -219,6 +219,8 @@ class Run:
             with self._resources:
                 await self.rendering.close()
                 self.converter.close()
+                if self.guest and not self._store and reason == _FINISHED:
+                    self._end_without_pages(self.guest)
                 if self._store:
                     if self.guest:
                         self.guest.settle_absences(self._store)
@@ -230,6 +232,16 @@ class Run:
         except Exception as error:
             self.faults.add_internal(error)
         self.faults.report()
+
+    def _end_without_pages(self, guest: Guest) -> None:
+        if self.saver.has_pages_under_way:
+            self.faults.add("No page was saved: a pipeline before 800 hands on something else than its PageItem.")
+        # The pages that this spider used to yield may all be gone. A task that spiders share says nothing of that.
+        is_own_task = not self.options.task or "%(name)s" in self.options.task
+        if guest.has_seen_absences and is_own_task:
+            with suppress(SetupError):
+                if is_task(folder_for(self.options.output_dir, self._task_name())):
+                    self.open_store()
 
     def _finish(self, store: Store, reason: str) -> None:
         start_fault = self.policy.start_fault() if self.policy else None

@@ -40,14 +40,11 @@ class GuestSpiderMiddleware(_GuestMiddleware):
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         is_unchanged = response is not None and meta.UNCHANGED in response.flags
-        leads_on = False
+        if response is not None and response.request and response.meta.get(meta.REVALIDATE) and not is_unchanged:
+            await self._guest.keep_for_replay(response.request, response)
         async for output in result:
-            if isinstance(output, Request):
-                leads_on = True
-            elif is_unchanged:
+            if is_unchanged and not isinstance(output, Request):
                 continue
-            elif self._saver.takes(output) and item_fields.html_of(output):
+            if self._saver.takes(output) and item_fields.html_of(output):
                 self._saver.attach(output, item_fields.source_of(output, response))
             yield output
-        if response is not None and response.request and response.meta.get(meta.REVALIDATE) and not is_unchanged:
-            await self._guest.keep_for_replay(response, leads_on=leads_on)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Callable
 from typing import Self
 
+from msgspec.structs import replace
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from w3lib.encoding import http_content_type_encoding
 
@@ -17,10 +16,9 @@ from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import DoneAlready, validators_of
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.guest import LEAF
-from ripperoni_scrapy.runtime.packing import unpack
+from ripperoni_scrapy.runtime.item_fields import is_personal
+from ripperoni_scrapy.runtime.replay import kept_response
 from ripperoni_scrapy.store.folder import call_without_blocking
-from ripperoni_scrapy.store.layout import replay_path
 from ripperoni_scrapy.store.states import Duplicate, Saved
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
@@ -55,7 +53,7 @@ class RevalidateMiddleware:
             if store.run.has_done(record) and not lacks_files and url not in request.meta.get(meta.VIA, ()):
                 raise DoneAlready
             if is_current and meta.URL not in request.meta:
-                is_current = await call_without_blocking(store.folder, store.folder.exists, replay_path(url))
+                is_current = await self._kept_response(url, request, record.cached.validators.body_hash) is not None
             if is_current:
                 request.meta[_SAVED] = record.cached.validators.body_hash, record.cached.validators.encoding
             if is_current and self._sends_validators and _UNCONDITIONAL not in request.meta:
@@ -76,15 +74,17 @@ class RevalidateMiddleware:
         if meta.URL in request.meta:
             response.flags.append(meta.UNCHANGED)
             return response
-        # Another project's callback would not know what to do with a 304. It is only called if it led somewhere.
         with self._faults.guard():
             store = self._open_store()
+            validators = replace(validators, is_personal=is_personal(request))
             store.confirm(Source(url, status=response.status, validators=validators), store.ledger.record(url))
-            kept = await call_without_blocking(store.folder, store.folder.read, replay_path(url))
-            if kept and kept != LEAF:
-                replayed = unpack(zlib.decompress(kept))
+            if replayed := await self._kept_response(url, request, saved_hash):
                 return replayed.replace(flags=[*replayed.flags, meta.UNCHANGED])
-        raise IgnoreRequest("the page is unchanged")
+        return response
+
+    async def _kept_response(self, url: str, request: Request, body_hash: str) -> Response | None:
+        folder = self._open_store().folder
+        return await call_without_blocking(folder, kept_response, folder, url, request, body_hash)
 
 
 def _name_of(request: Request) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Callable
 
 from scrapy import Request
@@ -13,16 +12,12 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.responses import is_permanent_redirect, redirect_target
+from ripperoni_scrapy.runtime import replay
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.packing import pack
 from ripperoni_scrapy.store.folder import call_without_blocking
-from ripperoni_scrapy.store.layout import replay_path
 from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Reason, Redirected
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
-
-LEAF = b"leaf"
-"""In place of a kept response, for a page from which the spider made no request."""
 
 
 class Guest:
@@ -32,7 +27,13 @@ class Guest:
         """By URL, the status and where it leads. They wait here, since the spider may never yield a page."""
         self._has_checked = False
 
+    @property
+    def has_seen_absences(self) -> bool:
+        return bool(self._absences)
+
     def note_absence(self, request: Request, response: Response) -> None:
+        if request.meta.get("is_robotstxt_request"):
+            return
         is_move = is_permanent_redirect(response)
         if request.method == "GET" and (is_move or response.status in GONE_STATUSES) and (url := page_url(request.url)):
             self._absences[url] = response.status, page_url(redirect_target(response) or "") if is_move else None
@@ -50,30 +51,30 @@ class Guest:
 
     def check_unvisited(self, store: Store) -> None:
         """When the spider is done: a page that it no longer reaches may be gone, or only belong to another job."""
-        if self._has_checked:
+        if self._has_checked or not self._crawler.engine.spider_is_idle():  # it may have just given itself more to do
             return
-        self._has_checked = True
         visited, unvisited = 0, []
         with self._faults.guard():
             self.settle_absences(store)
             for record in store.ledger.records():
                 visited += record.run == store.run.number
-                if record.run != store.run.number and record.copy and record.cached.validators.body_hash:
+                can_be_asked_for = record.cached.validators.body_hash and not record.cached.validators.is_personal
+                if record.run != store.run.number and record.copy and can_be_asked_for:
                     unvisited += [record.url] if record.is_listed or self._prunes else []
         # A job that saw a small part of the task is not made to fetch the rest, unless it was asked to prune.
         if unvisited and (self._prunes or len(unvisited) <= visited):
+            self._has_checked = True
             own = {"handle_httpstatus_all": True, "dont_redirect": True, meta.JS: False, meta.CHECK: True}
             for url in unvisited:
                 self._crawler.engine.crawl(Request(url, _ignore, errback=_ignore, meta=own, dont_filter=True))
             raise DontCloseSpider
 
-    async def keep_for_replay(self, response: Response, *, leads_on: bool) -> None:
-        """After a 304, the spider gets this response again, so that it still reaches the pages behind it."""
-        if (url := page_url(response.url)) and not self._faults.is_stopping:
+    async def keep_for_replay(self, request: Request, response: Response) -> None:
+        is_repeatable = request.method == "GET" and response.status == 200
+        if is_repeatable and (url := page_url(response.url)) and not self._faults.is_stopping:
             with self._faults.guard():
                 folder = self._open_store().folder
-                kept = zlib.compress(pack(response), 1) if leads_on else LEAF
-                await call_without_blocking(folder, folder.write, replay_path(url), kept)
+                await call_without_blocking(folder, replay.keep, folder, url, request, response)
 
 
 def _ignore(outcome: object) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 from msgspec.structs import replace
+from scrapy import Request
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
@@ -18,17 +19,31 @@ from ripperoni_scrapy.store.files import encode_json, full_fields_of
 from ripperoni_scrapy.urls import page_url
 
 _COLLECTIONS = ("metadata", "symbols", "links", "extraction")
+_TELLTALE_FIELDS = {"url", "xhtml", "rendered", "data"}
+_PERSONAL_META = {"cookiejar", "dont_merge_cookies"}
+_COMMON_HEADERS = (b"Accept", b"User-Agent", b"Referer", b"Cookie", b"If-", b"Proxy-")
+
+
+def is_page_item(item: Any) -> bool:
+    """Also as the dict that a pipeline has made of one."""
+    return isinstance(item, PageItem) or (isinstance(item, dict) and item.keys() >= _TELLTALE_FIELDS)
+
+
+def is_personal(request: Request) -> bool:
+    """Whether it has cookies or headers that another request of the same spider would lack."""
+    has_own_headers = not all(name.startswith(_COMMON_HEADERS) for name in request.headers)
+    return has_own_headers or bool(request.cookies) or not _PERSONAL_META.isdisjoint(request.meta)
 
 
 def _value_of(item: Any, name: str) -> Any:
     """An ItemLoader wraps each value in a list."""
-    value = item.get(name) if isinstance(item, PageItem) else ItemAdapter(item).get(name)
+    value = item.get(name) if is_page_item(item) else ItemAdapter(item).get(name)
     return next(iter(value), None) if isinstance(value, list | tuple) else value
 
 
 def looks_like_page(item: Any) -> bool:
     """Whether it has a `url`, and has or declares `html`."""
-    if not isinstance(item, PageItem) and not (ItemAdapter.is_item(item) and "html" in ItemAdapter(item).field_names()):
+    if not is_page_item(item) and not (ItemAdapter.is_item(item) and "html" in ItemAdapter(item).field_names()):
         return False
     return _value_of(item, "url") is not None
 
@@ -40,7 +55,7 @@ def name_of(item: Any) -> str:
 
 
 def html_of(item: Any) -> str | bytes:
-    html = item.get("html") if isinstance(item, PageItem) else ItemAdapter(item).get("html")
+    html = item.get("html") if is_page_item(item) else ItemAdapter(item).get("html")
     if isinstance(html, list | tuple):
         return html[0] if len(html) == 1 else "".join(map(str, html))
     return html if isinstance(html, str | bytes) else ""
@@ -49,22 +64,33 @@ def html_of(item: Any) -> str | bytes:
 def source_of(item: Any, response: Response | None = None) -> Source:
     """It has validators only if a plain request for its URL would give the same response again."""
     source = Source(name_of(item), html_of(item), XHTML if _value_of(item, "xhtml") is True else HTML)
-    if isinstance(item, PageItem):
-        source = replace(source, status=_value_of(item, "status"), rendered=bool(_value_of(item, "rendered")))
+    if is_page_item(item):
+        source = replace(source, status=_status_of(item), rendered=bool(_value_of(item, "rendered")))
     if response is None or response.request is None or meta.RENDERED in response.flags:
         return source
     is_repeatable = response.request.method == "GET" and page_url(response.url) == source.url
-    return replace(source, validators=validators_of(response)) if is_repeatable else source
+    if not is_repeatable:
+        return source
+    validators = replace(validators_of(response), is_personal=is_personal(response.request))
+    return replace(source, status=source.status or response.status, validators=validators)
+
+
+def _status_of(item: Any) -> int | None:
+    status = _value_of(item, "status")
+    return status if isinstance(status, int) else None
 
 
 def has_own_markdown(item: Any) -> bool:
     """Whether it is another project's item, with something of its own in a field of that name."""
-    return not isinstance(item, PageItem) and ItemAdapter(item).get("markdown") not in (None, "", [])
+    return not is_page_item(item) and ItemAdapter(item).get("markdown") not in (None, "", [])
 
 
 def fill_in(item: Any, source: Source, page: Page, path: str | None) -> None:
-    if isinstance(item, PageItem):
-        item.update(full_fields_of(source, page), data=page.data | _data_of(item), path=path)
+    if is_page_item(item):
+        data = page.data | _data_of(item)
+        if item.get("status") and _status_of(item) is None:  # the spider's own, such as "in stock"
+            data["status"] = item["status"]
+        item.update(full_fields_of(source, page), data=data, path=path)
     elif not has_own_markdown(item):
         with suppress(KeyError, AttributeError, ValueError):  # its class may have no such field, or be frozen
             ItemAdapter(item)["markdown"] = page.markdown
@@ -72,7 +98,7 @@ def fill_in(item: Any, source: Source, page: Page, path: str | None) -> None:
 
 def edited(page: Page, item: Any, *, markdown_is_own: bool) -> Page:
     """The page as pipelines have changed it, through its item."""
-    if not isinstance(item, PageItem):
+    if not is_page_item(item):
         fields = ItemAdapter(item).asdict()
         markdown = None if markdown_is_own else fields.pop("markdown", None)
         data = {name: value for name, value in fields.items() if name not in ("url", "html")}
@@ -83,7 +109,7 @@ def edited(page: Page, item: Any, *, markdown_is_own: bool) -> Page:
     return replace(page, markdown=markdown, title=title, data=_data_of(item), tree=tree, **changes)
 
 
-def _data_of(item: PageItem) -> dict[str, Any]:
+def _data_of(item: Any) -> dict[str, Any]:
     added = {name: value for name, value in item.items() if name not in PageItem.fields}  # by a subclass
     data = (_value_of(item, "data") or {}) | added
     return ItemAdapter(data).asdict() if data else {}

@@ -6,6 +6,7 @@ import asyncio
 import errno
 from collections.abc import Callable
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -13,7 +14,6 @@ from msgspec.structs import replace
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.runtime import item_fields
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import Faults
@@ -56,9 +56,13 @@ class ItemSaver:
         self._by_item: dict[int, _Parcel] = {}
         self._writing: dict[str, asyncio.Lock] = {}
 
+    @property
+    def has_pages_under_way(self) -> bool:
+        return bool(self._parcels)
+
     def takes(self, item: Any) -> bool:
         """Whether the pipelines act on this item."""
-        return (self._takes_any_item or isinstance(item, PageItem)) and item_fields.looks_like_page(item)
+        return (self._takes_any_item or item_fields.is_page_item(item)) and item_fields.looks_like_page(item)
 
     def add_write(self, write: Write) -> None:
         """Each enabled writer adds its own, in order. A page is committed after the last."""
@@ -83,6 +87,9 @@ class ItemSaver:
             parcel = None
         parcel = parcel or self.attach(item, item_fields.source_of(item))
         source = replace(parcel.source, body=item_fields.html_of(item))
+        if source.status and source.status >= HTTPStatus.BAD_REQUEST:  # the project lets error pages through
+            self._give_up(parcel, Failed(Reason.HTTP_STATUS, str(source.status)))
+            return "skipped"
         if parcel.page is None or source.body != parcel.source.body:
             try:
                 page = await self._converter.convert(source)
@@ -150,6 +157,8 @@ class ItemSaver:
         if parcel is None and not self._writes and self.takes(item):
             parcel = self._parcel_of(item, is_converted=True)
         if parcel is None:
+            if isinstance(state, Failed) and self.takes(item):
+                self._offer_again(item_fields.name_of(item))
             return
         page = self.page_of(item)
         if not self._writes and parcel.writer and page and state.reason is Reason.NOT_WRITTEN:
@@ -157,6 +166,12 @@ class ItemSaver:
             self._remove(parcel)
         else:
             self._give_up(parcel, state)
+
+    def _offer_again(self, url: str) -> None:
+        """A pipeline behind the writers has failed, so the next run must not take the page for unchanged."""
+        if hash(url) in self._attached and not self._faults.is_stopping:
+            store = self._open_store()
+            store.distrust(store.ledger.record(url))
 
     def _give_up(self, parcel: _Parcel, state: LeftOut | Failed) -> None:
         """Dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first."""

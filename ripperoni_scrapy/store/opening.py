@@ -29,6 +29,10 @@ def folder_for(output_dir: str, task: str) -> Folder:
     return LocalFolder(Path(output_dir).expanduser() / task)
 
 
+def is_task(folder: Folder) -> bool:
+    return folder.exists(_TASK_ID)
+
+
 def adopt(folder: Folder) -> str:
     """The id of the task that lives in `folder`, which must be empty or ours."""
     if not folder.exists(_TASK_ID):

@@ -1,25 +1,14 @@
 """In somebody else's project."""
 
-import json
 import subprocess
 import sys
-import textwrap
 
 import pytest
 
 from tests.crawling import wait_for
+from tests.runtime.hosts import ADDON, HEAD, own
 from tests.server import Reply, page, redirect
 
-ADDON = {"ripperoni_scrapy.Addon": 500}
-HEAD = """
-import dataclasses, os
-import scrapy
-from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
-
-SPIDER_MODULES, LOG_LEVEL, ORIGIN = ["host"], "WARNING", os.environ["ORIGIN"]
-TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False
-"""
 STRANGERS = """
 RIPPER_API_KEY = "theirs"
 EXTENSIONS = {"host.Witness": 0}
@@ -56,37 +45,6 @@ class Ruled(CrawlSpider):
         yield Thing(url=response.url, html=response.text)
         raise scrapy.exceptions.CloseSpider("enough", error=True)
 """
-OWN = """
-from ripperoni_scrapy import PageItem
-
-class Own(scrapy.Spider):
-    name, meta = "own", {{"ripperoni_revalidate": {revalidate}}}
-
-    async def start(self):
-        yield scrapy.Request(ORIGIN + "/", meta=self.meta)
-
-    def parse(self, response):
-        {items}
-        yield from response.follow_all(css="nav a", meta=self.meta)
-"""
-
-
-def own(items="yield PageItem.from_response(response)", revalidate=False):
-    return OWN.format(items=items, revalidate=revalidate)
-
-
-@pytest.fixture
-def host(site, crawl):
-    crawl.environment |= {"SCRAPY_SETTINGS_MODULE": "host", "ORIGIN": site.url, "PYTHONDONTWRITEBYTECODE": "1"}
-
-    def run(source, spider="own", addons=ADDON, **options):
-        crawl.write("host.py", f"{HEAD}ADDONS = {addons}\n{textwrap.dedent(source)}")
-        site.hits.clear()
-        result = crawl(None, "-O", "items.jsonl", spider=spider, **options)
-        result.items = [json.loads(line) for line in (crawl.cwd / "items.jsonl").read_text().splitlines()]
-        return result
-
-    return run
 
 
 @pytest.mark.parametrize(("spider", "reactor"), [("plain", "epollreactor.EPollReactor"), ("ruled", None)])
@@ -201,3 +159,36 @@ def test_other_commands_leave_every_task_alone(site, crawl, host, command):
     arguments = [sys.executable, "-m", "scrapy", *command, *[site.url] * (command != ["check"])]
     subprocess.run(arguments, cwd=crawl.cwd, env=crawl.environment, check=True, capture_output=True)
     assert not (crawl.cwd / "output").exists()
+
+
+AS_DICT = """
+from itemadapter import ItemAdapter
+ITEM_PIPELINES = {{"host.Plain": {order}}}
+class Plain:
+    def process_item(self, item):
+        return ItemAdapter(item).asdict()
+"""
+
+
+@pytest.mark.parametrize("order", [300, 805, 900])
+def test_a_pipeline_may_make_a_dict_of_a_page(site, crawl, host, order):
+    site.pages["/"] = page("Home")
+    [item] = host(own("yield PageItem.from_response(response, price=3)") + AS_DICT.format(order=order)).items
+    assert (crawl.record("index.json")["data"], "html" in item) == ({"price": 3}, False)
+
+
+def test_a_page_that_a_pipeline_disguises_is_missed_aloud(site, host):
+    site.pages["/"] = page("Home")
+    source = own("yield PageItem(url=response.url, html=response.text)") + AS_DICT.format(order=300)
+    assert "No page was saved" in host(source, expect=1).log
+
+
+def test_a_loader_fills_a_page_and_a_status_of_its_own_is_data(site, crawl, host):
+    site.pages["/"] = page("Home")
+    loading = (
+        "loader = ItemLoader(PageItem(url=response.url, html=response.text, status='in stock'), response=response); "
+        "loader.add_css('name', 'h1::text'); yield loader.load_item()"
+    )
+    host("from scrapy.loader import ItemLoader" + own(loading))
+    assert crawl.record("index.json")["data"] == {"name": ["Home"], "status": ["in stock"]}
+    assert crawl.outcomes(site) == {"/": "new"}
