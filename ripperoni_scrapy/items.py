@@ -40,10 +40,9 @@ class PageItem(Item):
     extraction = Field()
     tree = Field()
 
-    def __init_subclass__(cls) -> None:
-        cls.fields = _AnyFields(cls.fields)
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if not isinstance(self.fields, _AnyFields):  # Scrapy's metaclass gives each subclass a plain dict
+            type(self).fields = _AnyFields(self.fields)
         values = dict(*args, **kwargs)
         super().__init__({"data": values.pop("data")} if "data" in values else {}, **values)
 
@@ -84,6 +83,3 @@ class PageItem(Item):
 
     def __repr__(self) -> str:
         return f"<PageItem {self.get('url')}>"  # Scrapy logs every item
-
-
-PageItem.fields = _AnyFields(PageItem.fields)

@@ -186,9 +186,9 @@ def test_a_page_that_a_pipeline_disguises_is_missed_aloud(site, host):
 def test_a_loader_fills_a_page_and_a_status_of_its_own_is_data(site, crawl, host):
     site.pages["/"] = page("Home")
     loading = (
-        "loader = ItemLoader(PageItem(url=response.url, html=response.text, status='in stock'), response=response); "
-        "loader.add_css('name', 'h1::text'); yield loader.load_item()"
+        "loader = ItemLoader(Product(url=response.url, html=response.text, status='in stock'), response=response); "
+        "loader.add_css('name', 'h1::text'); loader.add_value('sku', 7); yield loader.load_item()"
     )
-    host("from scrapy.loader import ItemLoader" + own(loading))
-    assert crawl.record("index.json")["data"] == {"name": ["Home"], "status": ["in stock"]}
+    host("from scrapy.loader import ItemLoader" + own(loading) + "class Product(PageItem): sku = scrapy.Field()")
+    assert crawl.record("index.json")["data"] == {"name": ["Home"], "sku": [7], "status": ["in stock"]}
     assert crawl.outcomes(site) == {"/": "new"}
