@@ -245,12 +245,14 @@ class Run:
 
     def _finish(self, store: Store, reason: str) -> None:
         start_fault = self.policy.start_fault() if self.policy else None
+        if self.guest and reason == _FINISHED and not self.options.force:
+            start_fault = self.guest.start_fault(store)
         # Of a shared run's workers, only the one that saw the walk end writes the whole task's files.
         is_left_to_others = store.run.is_finished() or (self.policy and self.options.redis_url and reason != _FINISHED)
         report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
         if self.policy:
             report.omissions.update(self.policy.omissions)
-        fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else None
+        fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else start_fault
         for fault in filter(None, (fault_of_walk, *report.faults)):
             self.faults.add(fault)
         for line in (*report.summary(self.options.fields), *self._remarks(reason)):

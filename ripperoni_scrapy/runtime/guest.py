@@ -15,7 +15,7 @@ from ripperoni_scrapy.responses import is_permanent_redirect, redirect_target
 from ripperoni_scrapy.runtime import replay
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.store.folder import call_without_blocking
-from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Reason, Redirected
+from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Gone, Reason, Redirected, Saved
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
 
@@ -68,6 +68,20 @@ class Guest:
             for url in unvisited:
                 self._crawler.engine.crawl(Request(url, _ignore, errback=_ignore, meta=own, dont_filter=True))
             raise DontCloseSpider
+
+    def start_fault(self, store: Store) -> str | None:
+        """A spider whose start page is gone reaches nothing else, so too few pages are lost to look suspicious."""
+        gone, has_others = None, False
+        for record in store.ledger.records():
+            if record.run != store.run.number:
+                has_others = has_others or record.is_listed
+            elif isinstance(record.state, Saved):
+                return None
+            elif isinstance(record.state, Gone) and record.is_listed:
+                gone = record.url
+        if not (gone and has_others):
+            return None
+        return f"The mirror was left as it was: {gone} is gone, and no page was found. RIPPERONI_FORCE accepts that."
 
     async def keep_for_replay(self, request: Request, response: Response) -> None:
         is_repeatable = request.method == "GET" and response.status == 200

@@ -75,3 +75,13 @@ def test_a_run_that_yields_no_page_still_sees_it_gone(site, crawl, host):
     site.pages["/"] = Reply(status=410)
     host(own())
     assert crawl.outcomes(site) == {"/": "removed"}
+
+
+def test_a_start_page_that_is_missing_for_a_night_is_not_pruned(site, crawl, host):
+    site.grow(3)
+    host(own())
+    site.pages.clear()
+    assert "RIPPERONI_FORCE" in host(own(), PRUNE=True, expect=1).log
+    assert len(crawl.files()) == 4
+    host(own(), PRUNE=True, FORCE=True)
+    assert "index.md" not in crawl.files()

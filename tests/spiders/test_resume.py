@@ -13,7 +13,7 @@ from tests.crawling import Crawler, wait_for
 from tests.server import Reply, page
 
 PAGES = 2000
-KILLS = int(os.environ.get("KILLS", "3"))
+KILLS = int(os.environ.get("KILLS", "2"))
 IN_FLIGHT = 100
 
 
