@@ -143,7 +143,8 @@ def _suspicions(url: str, traits: Traits) -> Iterator[tuple[Trap, object]]:
         has_token = fingerprint.wording != 0 and bool(token_parameters(url) or _TOKEN.search(url))
         yield Trap.COPIES, (fingerprint.wording if has_token else fingerprint.text, fingerprint.images)
         # Numbered pages that list each other are an index, not a pager.
-        results = tuple(entry for entry in traits.entries if _family_of(entry) != _family_of(url))
+        family = _family_of(url)
+        results = tuple(entry for entry in traits.entries if _family_of(entry) != family)
         lists_results = len(traits.entries) >= _FEWEST_RESULTS and 2 * len(results) > len(traits.entries)
         if traits.kind == "listing" or lists_results:
             yield Trap.PAGER, (_LAST_NUMBER.sub("", url), fingerprint.shape, results)

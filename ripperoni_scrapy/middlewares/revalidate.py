@@ -15,9 +15,9 @@ from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import DoneAlready, validators_of
+from ripperoni_scrapy.runtime import replay
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.runtime.item_fields import is_personal
-from ripperoni_scrapy.runtime.replay import kept_response
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import Duplicate, Saved
 from ripperoni_scrapy.store.store import Store
@@ -53,7 +53,7 @@ class RevalidateMiddleware:
             if store.run.has_done(record) and not lacks_files and url not in request.meta.get(meta.VIA, ()):
                 raise DoneAlready
             if is_current and meta.URL not in request.meta:
-                is_current = await self._kept_response(url, request, record.cached.validators.body_hash) is not None
+                is_current = await self._find_kept(url, request, record.cached.validators.body_hash) is not None
             if is_current:
                 request.meta[_SAVED] = record.cached.validators.body_hash, record.cached.validators.encoding
             if is_current and self._sends_validators and _UNCONDITIONAL not in request.meta:
@@ -78,13 +78,14 @@ class RevalidateMiddleware:
             store = self._open_store()
             validators = replace(validators, is_personal=is_personal(request))
             store.confirm(Source(url, status=response.status, validators=validators), store.ledger.record(url))
-            if replayed := await self._kept_response(url, request, saved_hash):
+            if kept := await self._find_kept(url, request, saved_hash):
+                replayed = replay.response_from(kept)
                 return replayed.replace(flags=[*replayed.flags, meta.UNCHANGED])
         return response
 
-    async def _kept_response(self, url: str, request: Request, body_hash: str) -> Response | None:
+    async def _find_kept(self, url: str, request: Request, body_hash: str) -> bytes | None:
         folder = self._open_store().folder
-        return await call_without_blocking(folder, kept_response, folder, url, request, body_hash)
+        return await call_without_blocking(folder, replay.find, folder, url, request, body_hash)
 
 
 def _name_of(request: Request) -> str | None:

@@ -35,9 +35,13 @@ def is_personal(request: Request) -> bool:
     return has_own_headers or bool(request.cookies) or not _PERSONAL_META.isdisjoint(request.meta)
 
 
+def _field_of(item: Any, name: str) -> Any:
+    return item.get(name) if is_page_item(item) else ItemAdapter(item).get(name)
+
+
 def _value_of(item: Any, name: str) -> Any:
     """An ItemLoader wraps each value in a list."""
-    value = item.get(name) if is_page_item(item) else ItemAdapter(item).get(name)
+    value = _field_of(item, name)
     return next(iter(value), None) if isinstance(value, list | tuple) else value
 
 
@@ -55,7 +59,7 @@ def name_of(item: Any) -> str:
 
 
 def html_of(item: Any) -> str | bytes:
-    html = item.get("html") if is_page_item(item) else ItemAdapter(item).get("html")
+    html = _field_of(item, "html")
     if isinstance(html, list | tuple):
         return html[0] if len(html) == 1 else "".join(map(str, html))
     return html if isinstance(html, str | bytes) else ""

@@ -17,10 +17,14 @@ def keep(folder: Folder, url: str, request: Request, response: Response) -> None
     folder.write(replay_path(url), _label(request, short_hash(response.body)) + zlib.compress(pack(response), 1))
 
 
-def kept_response(folder: Folder, url: str, request: Request, body_hash: str) -> Response | None:
+def find(folder: Folder, url: str, request: Request, body_hash: str) -> bytes | None:
     """None unless it has this body, and its callback had the same arguments: others might give another page."""
     kept, label = folder.read(replay_path(url)), _label(request, body_hash)
-    return unpack(zlib.decompress(kept.removeprefix(label))) if kept and kept.startswith(label) else None
+    return kept.removeprefix(label) if kept and kept.startswith(label) else None
+
+
+def response_from(kept: bytes) -> Response:
+    return unpack(zlib.decompress(kept))
 
 
 def _label(request: Request, body_hash: str) -> bytes:
