@@ -1,4 +1,4 @@
-"""Opens a PDF with PDFium, for what liteparse does not tell: why it is unreadable, its bookmarks and its metadata."""
+"""Opens a PDF with PDFium, or says why it cannot be read."""
 
 from __future__ import annotations
 
@@ -11,6 +11,9 @@ from typing import Any
 import pypdfium2  # type: ignore[import-untyped]
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
+from ripperoni_scrapy.convert.documents.pdf.extraction import extract_page
+from ripperoni_scrapy.convert.documents.pdf.fonts import Font
+from ripperoni_scrapy.convert.documents.pdf.layout import Page
 from ripperoni_scrapy.convert.documents.pdf.metadata import read_metadata
 from ripperoni_scrapy.errors import DocumentError
 
@@ -21,8 +24,6 @@ DAMAGED = "the PDF is truncated or damaged"
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
 OBJECT_START = re.compile(rb"\d\s\d+\sobj\b")
 LINEARIZED_LENGTH = re.compile(rb"/Linearized\b[^>]*?/L\s+(\d{1,15})")
-# Letters that were turned into outlines take many shapes; the border of a blank page takes a few.
-MIN_SHAPES_IN_PICTURE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,15 +84,9 @@ class PdfFile:
                 bookmarks.append(Bookmark(_read_string(pdfium.FPDFBookmark_GetTitle, entry), level, index + 1))
         return bookmarks
 
-    def is_blank(self, number: int) -> bool:
-        """Whether a page that gave no text has no picture either."""
-        try:
-            page = self._document[number - 1]
-        except pypdfium2.PdfiumError:
-            return False
-        kinds = [piece.type for piece in page.get_objects()]
-        page.close()
-        return pdfium.FPDF_PAGEOBJ_IMAGE not in kinds and len(kinds) < MIN_SHAPES_IN_PICTURE
+    def pages(self) -> list[Page]:
+        fonts: dict[str, Font] = {}
+        return [extract_page(self._document.raw, number, fonts) for number in range(1, self.page_count + 1)]
 
 
 def _is_truncated(body: bytes) -> bool:

@@ -3,18 +3,46 @@
 from __future__ import annotations
 
 from contextlib import closing
-from html import escape
-
-from liteparse.parser import LiteParse
 
 from ripperoni_scrapy.convert.documents.draft import Draft
-from ripperoni_scrapy.convert.documents.pdf.file import MAX_PAGES, PdfFile, from_header
+from ripperoni_scrapy.convert.documents.pdf.contents import claim_contents
+from ripperoni_scrapy.convert.documents.pdf.continuation import join_columns, join_pages
+from ripperoni_scrapy.convert.documents.pdf.file import PdfFile, from_header
+from ripperoni_scrapy.convert.documents.pdf.flow import Flow
+from ripperoni_scrapy.convert.documents.pdf.furniture import remove_furniture
+from ripperoni_scrapy.convert.documents.pdf.headings import claim_bookmarked, claim_prominent
+from ripperoni_scrapy.convert.documents.pdf.layout import Paragraph
+from ripperoni_scrapy.convert.documents.pdf.markup import HtmlWriter
+from ripperoni_scrapy.convert.documents.pdf.order import in_reading_order
+from ripperoni_scrapy.convert.documents.pdf.tables import claim_tables
+from ripperoni_scrapy.convert.documents.pdf.typography import Typography, unmark_monospaced_prose
+from ripperoni_scrapy.convert.documents.pdf.wrapping import Unwrapper
 
 
 def read_pdf(body: bytes) -> Draft:
+    """One part for each page. Raises `DocumentError` if the file is no PDF, or is locked, damaged or too long."""
     body = from_header(body)
     with closing(PdfFile(body)) as file:
-        pages = LiteParse(ocr_enabled=False, quiet=True, max_pages=MAX_PAGES).parse(body).pages
-        parts = [f"<p>{escape(page.text.strip())}</p>" if page.text.strip() else "" for page in pages]
-        missing = [number for number, part in enumerate(parts, 1) if not part and not file.is_blank(number)]
-        return Draft(parts, file.metadata(), missing)
+        pages, bookmarks, metadata = file.pages(), file.bookmarks(), file.metadata()
+
+    unmark_monospaced_prose(pages)
+    typography = Typography(pages)
+    remove_furniture(pages, typography.body_size)
+    for page in pages:
+        page.lines = in_reading_order(page.lines)
+
+    # From the surest evidence to the least sure. What nothing claims is running text.
+    bookmarked = claim_bookmarked(pages, bookmarks, typography)
+    for page in pages:
+        claim_contents(page)
+    claim_tables(pages, body)
+    claim_prominent(pages, bookmarked, typography)
+    blocks = [join_columns(Flow(page, typography).blocks()) for page in pages]
+    join_pages(blocks, typography.body_size)
+
+    writer = HtmlWriter(Unwrapper(pages))
+    parts = [
+        writer.page([*own, *(Paragraph([line]) for line in page.sideways)])
+        for page, own in zip(pages, blocks, strict=True)
+    ]
+    return Draft(parts, metadata, [page.number for page in pages if page.is_missing])

@@ -1,0 +1,188 @@
+"""Finds tables. liteparse proposes grids for the pages that seem to have one, and plain alignment finds the rest.
+
+liteparse also sees tables in prose and in code, so a grid counts only if the page's own lines fit into it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from ripperoni_scrapy.convert.documents.pdf.layout import Line, Page, Table, rows_of
+
+if TYPE_CHECKING:
+    from liteparse.types import LayoutBlock
+
+Grid = list[list[list[Line]]]
+Extent = tuple[float, float]
+
+LIST_MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]")
+MIN_ALIGNED_ROWS = 3
+
+
+def claim_tables(pages: list[Page], body: bytes) -> None:
+    likely = {page.number: page for page in pages if any(_tabular_runs(page))}
+    for number, proposal in _proposals(body, list(likely)):
+        _claim_proposed(likely[number], proposal)
+    for page in likely.values():
+        for rows in list(_tabular_runs(page)):
+            _claim_aligned(page, rows)
+
+
+def _cells(row: list[Line]) -> list[Line]:
+    return [cell for line in row for cell in line.cells()]
+
+
+def _is_tabular(row: list[Line]) -> bool:
+    if len(row) == 1 and not any(span.after_gap for span in row[0].spans):
+        return False
+    cells = _cells(row)
+    if all(cell.is_monospaced for cell in cells):
+        return False
+    if len(cells) > 2:
+        return True
+    is_list_item = LIST_MARKER.fullmatch(cells[0].text) or cells[0].spans[0].raised
+    is_two_columns = all(len(cell.text) > 30 for cell in cells) and cells[1].text[0].islower()
+    return not is_list_item and not is_two_columns
+
+
+def _tabular_runs(page: Page) -> Iterator[list[list[Line]]]:
+    """Runs of rows with gaps in them, along with the rows that hold only the rest of a cell."""
+    run: list[list[Line]] = []
+    tabular = 0
+    for row in [*rows_of(page.lines), []]:
+        is_free = bool(row) and not any(line in page.claimed for line in row)
+        is_tabular = is_free and _is_tabular(row)
+        if run and not (is_free and _extends(run, row, is_tabular=is_tabular)):
+            if tabular > 1:
+                yield run
+            run, tabular = [], 0
+        if run or is_tabular:
+            run.append(row)
+            tabular += is_tabular
+
+
+def _extends(run: list[list[Line]], row: list[Line], *, is_tabular: bool) -> bool:
+    step = (row[0].baseline - run[-1][0].baseline) / row[0].size
+    if is_tabular:
+        return step < 3.5
+    return step < 1.7 and sum(cell.overlap(row[0]) > 0 for cell in _cells(run[0])) <= 1
+
+
+def _proposals(body: bytes, numbers: list[int]) -> Iterator[tuple[int, LayoutBlock]]:
+    if not numbers:
+        return
+    from liteparse.parser import LiteParse
+    from liteparse.types import ParseError
+
+    parser = LiteParse(
+        ocr_enabled=False,
+        quiet=True,
+        target_pages=",".join(map(str, numbers)),
+        max_pages=max(numbers),
+        continue_on_page_error=True,
+        extract_blocks=True,
+        extract_links=False,
+        keep_headers_footers=True,
+        image_mode="off",
+    )
+    try:
+        pages = parser.parse(body).pages
+    except ParseError:
+        return  # the text is in hand all the same, and alignment will find most tables
+    for page in pages:
+        yield from ((page.page_num, block) for block in page.blocks or () if block.kind == "table")
+
+
+def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
+    """Take the rows from the proposal, which knows the page's rules, and the columns from the gaps in the text."""
+    box = proposal.bbox
+    if box is None:
+        return
+    lines = [
+        line
+        for line in page.lines
+        if box.y < _middle(line) < box.y + box.height and line.right > box.x and line.left < box.x + box.width
+    ]
+    rows = rows_of(lines)
+    if any(line in page.claimed for line in lines) or sum(map(_is_tabular, rows)) < max(2, len(rows) / 8):
+        return
+    proposed = [row for row in (proposal.header, *(proposal.rows or ())) if row]
+    tops = sorted(min(cell.bbox.y for cell in row if cell.bbox) for row in proposed if any(cell.bbox for cell in row))
+    bands: dict[int, list[Line]] = {}
+    for row in rows:
+        bands.setdefault(sum(top < _middle(row[0]) for top in tops), []).extend(_cells(row))
+    columns = _columns(rows)
+    if len(bands) > 1 and len(columns) > 1 and not _is_other_than_table(rows, columns):
+        page.claim(lines, Table([_into_columns(cells, columns) for cells in bands.values()]))
+
+
+def _middle(line: Line) -> float:
+    return line.baseline - line.size * 0.3
+
+
+def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
+    columns = _columns(rows)
+    if len(columns) < 2 or _is_other_than_table(rows, columns):
+        return
+    grid: Grid = []
+    for row in rows:
+        cells = _into_columns(_cells(row), columns)
+        is_rest_of_row = not cells[0] and not all(cells[1:] if len(cells) > 2 else cells)
+        if grid and (is_rest_of_row or not _is_tabular(row)):
+            for cell, rest in zip(grid[-1], cells, strict=True):
+                cell += rest
+        else:
+            grid.append(cells)
+    if len(grid) >= MIN_ALIGNED_ROWS or (len(grid) == 2 and len(columns) > 2 and all(grid[1])):
+        page.claim([line for row in rows for line in row], Table(grid))
+
+
+def _columns(rows: list[list[Line]]) -> list[Extent]:
+    """The stretches between the gutters. A few rows may cross a gutter, as a heading over several columns does."""
+    edges = sorted(edge for row in rows for cell in _cells(row) for edge in ((cell.left, 1), (cell.right, -1)))
+    columns: list[Extent] = []
+    for tolerance in range(min(len(rows) // 4, 3) + 1):
+        found: list[Extent] = []
+        depth, start = 0, 0.0
+        for x, change in edges:
+            depth += change
+            if change > 0 and depth == tolerance + 1:
+                start = x
+            elif change < 0 and depth == tolerance:
+                found.append((start, x))
+        if len(found) > len(columns):
+            columns = found
+    return columns
+
+
+def _into_columns(cells: list[Line], columns: list[Extent]) -> list[list[Line]]:
+    row: list[list[Line]] = [[] for _ in columns]
+    for cell in cells:
+        overlaps = [min(cell.right, right) - max(cell.left, left) for left, right in columns]
+        touched = [index for index, overlap in enumerate(overlaps) if overlap > 0]
+        row[touched[0] if touched else overlaps.index(max(overlaps))].append(cell)
+    return row
+
+
+def _is_other_than_table(rows: list[list[Line]], columns: list[Extent]) -> bool:
+    """Columns of a page, code with comments beside it, and terms with their definitions all have gutters too."""
+    cells = [cell for row in rows for cell in _cells(row)]
+    by_column = _into_columns(cells, columns)
+    if all(_is_running_text(column) for column in by_column):
+        return True
+    crossing = sum(
+        cell.left < before[1] and cell.right > after[0] for cell in cells for before, after in pairwise(columns)
+    )
+    if crossing > max(len(rows) / 3, 1) * (len(columns) - 1):
+        return True
+    return all(cell.spans[0].font.monospaced for cell in by_column[0]) and (
+        len(columns) == 2 or all(cell.spans[0].font.monospaced for cell in _cells(rows[0]))
+    )
+
+
+def _is_running_text(column: list[Line]) -> bool:
+    long_lines = sum(len(line.text) > 25 for line in column)
+    return long_lines > len(column) / 2 and sum(line.text[0].islower() for line in column) > len(column) / 3
