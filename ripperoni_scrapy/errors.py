@@ -17,6 +17,10 @@ class PageTooLargeError(PageError, ValueError):
     """The page is past a documented limit."""
 
 
+class DocumentError(PageError):
+    """A PDF, an office file or the like is encrypted, damaged or past a documented limit."""
+
+
 class QueryError(RipperoniError, ValueError):
     """A query names an unknown dialect, or its pattern is not valid in that dialect."""
 
