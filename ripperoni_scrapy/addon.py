@@ -41,7 +41,7 @@ _WALK_MIDDLEWARES = {
     "middlewares.ReconsiderMiddleware": 80,
     "middlewares.SessionsMiddleware": 85,  # after all that may queue the request again, with its meta
     "middlewares.WholeBodyMiddleware": 595,  # it sees a response just before Scrapy unpacks it
-    "middlewares.HtmlOnlyMiddleware": 940,
+    "middlewares.ReadableOnlyMiddleware": 940,
     "middlewares.PolitenessMiddleware": 950,
 }
 _WALK_REPLACEMENTS = {RobotsTxtMiddleware: RobotsMiddleware, CookiesMiddleware: OfflineCookiesMiddleware}

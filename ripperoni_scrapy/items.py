@@ -9,7 +9,7 @@ from scrapy import Field, Item
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.responses import is_html, is_xhtml, text_of
+from ripperoni_scrapy.responses import document_body, document_type, is_html, is_xhtml, text_of
 
 
 class _AnyFields(dict[str, Field]):
@@ -25,6 +25,9 @@ class PageItem(Item):
     url = Field()
     html = Field()
     xhtml = Field()
+    document_body = Field()
+    """In place of `html`, for a PDF or the like."""
+    media_type = Field()
     status = Field()
     rendered = Field()
     data = Field()
@@ -38,6 +41,7 @@ class PageItem(Item):
     links = Field()
     content_hash = Field()
     extraction = Field()
+    page_lines = Field()
     tree = Field()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -50,7 +54,7 @@ class PageItem(Item):
     def from_response(cls, response: Response, /, **data: Any) -> Self:
         """The response as a page. Keyword arguments land under `data`."""
         known_as = response.request.meta.get(meta.URL) if response.request else None
-        return cls(
+        item = cls(
             url=known_as or response.url,
             html=text_of(response) if is_html(response) else None,
             xhtml=is_xhtml(response),
@@ -58,6 +62,9 @@ class PageItem(Item):
             rendered=meta.RENDERED in response.flags,
             data=data,
         )
+        if kind := document_type(response):
+            item.update(html="", document_body=document_body(response, kind), media_type=kind)
+        return item
 
     def __getitem__(self, name: str) -> Any:
         return super().__getitem__(name) if name in self.fields else self._data()[name]

@@ -21,13 +21,24 @@ Seconds = Annotated[float, Meta(gt=0)]
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 _SECRET = ("auth", "cookies", "headers", "redis_url")
 _ONLY_FOR_WALKS = (*_SECRET, "js", "pages", "cut_traps", "max_wait", "max_failures")
-_SHAPE_PAGES = (*Style.__struct_fields__, "pages", "fields", "js", "front_matter", "tree", "raw_html", "links")
+_SHAPE_PAGES = (
+    *Style.__struct_fields__,
+    "pages",
+    "documents",
+    "fields",
+    "js",
+    "front_matter",
+    "tree",
+    "raw_html",
+    "links",
+)
 
 
 class Options(Style, frozen=True, kw_only=True):
     output_dir: Annotated[str, Meta(min_length=1)] = "output"
     task: str | None = None
     pages: Literal["content", "all"] = "content"
+    documents: bool = True
     capture: bool = False
     save_items: bool = False
     fields: dict[str, str | list[str]] = {}

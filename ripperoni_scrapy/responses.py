@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from email.message import Message
+from urllib.parse import urlsplit
 
 from OpenSSL import SSL
 from scrapy.exceptions import (
@@ -13,18 +15,19 @@ from scrapy.exceptions import (
     DownloadTimeoutError,
     IgnoreRequest,
 )
-from scrapy.http import Response, TextResponse
+from scrapy.http import Headers, Response, TextResponse
 from service_identity import CertificateError, VerificationError
 from twisted.python.failure import Failure
 from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
 from ripperoni_scrapy import meta
+from ripperoni_scrapy.convert import formats
 from ripperoni_scrapy.convert.sessions import without_secrets
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source, Validators
-from ripperoni_scrapy.errors import PageError
+from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.hashes import short_hash
-from ripperoni_scrapy.store.states import Failed, LeftOut, Reason
+from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, failure_of
 from ripperoni_scrapy.urls import resolve
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -47,6 +50,10 @@ class PageFailedError(PageError, IgnoreRequest):
     """Raised by a middleware: the page fails for this reason, and is not retried."""
 
 
+class DocumentTooLargeError(DocumentError, IgnoreRequest):
+    """Raised by a middleware."""
+
+
 class DoneAlready(IgnoreRequest):
     """The broken run that this one resumes has finished the page. A response would count as a page fetched."""
 
@@ -58,10 +65,11 @@ class Reconsidered(IgnoreRequest):
 def source_of(response: Response, url: str, depth: int = 0) -> Source:
     # A rendered page may change while its shell does not, so it gets nothing to be revalidated by.
     is_rendered = meta.RENDERED in response.flags
+    kind = document_type(response)
     return Source(
         url=url,
-        body=text_of(response),
-        media_type=XHTML if is_xhtml(response) else HTML,
+        body=document_body(response, kind) if kind else text_of(response),
+        media_type=kind or (XHTML if is_xhtml(response) else HTML),
         status=response.status,
         validators=Validators() if is_rendered else validators_of(response),
         headers={name: _header(response, name) for name in _ABOUT_THE_PAGE if name in response.headers},
@@ -106,6 +114,24 @@ def is_html(response: Response) -> bool:
     return isinstance(response, TextResponse) and response.body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
+def file_name(url: str, headers: Headers) -> str:
+    disposition = Message()
+    disposition["Content-Disposition"] = (headers.get("Content-Disposition") or b"").decode("latin-1")
+    return disposition.get_filename() or urlsplit(url).path
+
+
+def document_type(response: Response) -> str | None:
+    """None unless it is a PDF, an office file, Markdown or the like."""
+    declared = media_type(response.headers.get("Content-Type"))
+    if not response.body or (declared in (HTML, XHTML) and not formats.has_signature(response.body)):
+        return None
+    return formats.document_type(response.body, declared, file_name(response.url, response.headers))
+
+
+def document_body(response: Response, kind: str) -> str | bytes:
+    return text_of(response) if formats.is_text(kind) and isinstance(response, TextResponse) else response.body
+
+
 def is_binary(response: Response) -> bool:
     """Whatever its label says. Text may have a few stray control characters, or be padded with zeros."""
     body = response.body.rstrip(b"\0") or response.body
@@ -133,7 +159,7 @@ def text_of(response: Response) -> str:
 
 def without_echoed_secrets(response: Response) -> Response:
     secrets = _secrets_of(response)
-    if not secrets or not isinstance(response, TextResponse):
+    if not secrets or not isinstance(response, TextResponse) or formats.has_signature(response.body):
         return response
     return response.replace(
         url=without_secrets(response.url, secrets),
@@ -161,7 +187,7 @@ def redirect_target(response: Response) -> str | None:
 def state_after(error: BaseException) -> LeftOut | Failed:
     causes = list(_causes_of(error))
     if isinstance(error, PageError):
-        return Failed(Reason.OTHER, _one_line(error))
+        return failure_of(error)
     if isinstance(error, IgnoreRequest):
         # Scrapy refuses a body that unpacks to too much by ignoring the request, with the size on the cause.
         if hasattr(error.__cause__, "decompressed_size"):

@@ -6,30 +6,40 @@ from typing import Any
 
 import msgspec
 
-from ripperoni_scrapy.cli.sources import SavedFile
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.html import parse_html
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.document.page import Document
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.document.query import MARKDOWN_QUERIES
+from ripperoni_scrapy.errors import DocumentError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store.states import SCAN, explain
 
 Answer = dict[str, Any]
 
 
-def parse(page: SavedFile, options: Options) -> Document:
-    return parse_html(page.source, options)
+def markdown_in(source: Source, options: Options) -> str:
+    if not source.is_document:
+        return parse_html(source, options).content() or ""
+    return page_in(source, options).markdown.rstrip("\n")
 
 
-def page_in(file: SavedFile, options: Options) -> Page:
-    return convert(file.source, options)
+def page_in(source: Source, options: Options) -> Page:
+    page = convert(source, options)
+    if not page.markdown and "missing_pages" in page.extraction:
+        raise DocumentError(explain(SCAN))
+    return page
 
 
-def symbols_in(page: SavedFile, options: Options) -> bytes:
-    return msgspec.json.encode(parse(page, options).symbols())
+def symbols_in(source: Source, options: Options) -> bytes:
+    symbols = convert(source, options).symbols if source.is_document else parse_html(source, options).symbols()
+    return msgspec.json.encode(symbols)
 
 
-def matches_in(page: SavedFile, options: Options, dialect: str, pattern: str) -> bytes:
-    return msgspec.json.encode(parse(page, options).query(dialect, pattern))
+def matches_in(source: Source, options: Options, dialect: str, pattern: str) -> bytes:
+    if not source.is_document:
+        return msgspec.json.encode(parse_html(source, options).query(dialect, pattern))
+    return msgspec.json.encode(MARKDOWN_QUERIES[dialect](markdown_in(source, options), pattern))
 
 
 def describe_symbol(symbol: Answer) -> str:

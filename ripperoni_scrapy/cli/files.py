@@ -11,7 +11,10 @@ from typing import Any
 import msgspec
 
 from ripperoni_scrapy.cli import answers
-from ripperoni_scrapy.cli.sources import SavedFile, map_folder, read_file
+from ripperoni_scrapy.cli.sources import SavedFile, call_on, map_folder, read_file
+from ripperoni_scrapy.convert.html import parse_html
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.document.query import MARKDOWN_QUERIES
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
@@ -43,10 +46,12 @@ def run(arguments: Namespace, settings: dict[str, Any]) -> int:
     return 0
 
 
-def _explain(page: SavedFile, options: Options, output: str | None) -> int:
+def _explain(source: Source, options: Options, output: str | None) -> int:
     from ripperoni_scrapy.document.explain import explain
 
-    view = explain(answers.parse(page, options))
+    if source.is_document:
+        raise SetupError("all of a document is kept, so there is nothing to explain")
+    view = explain(parse_html(source, options))
     if output or sys.stdout.isatty():
         (path := Path(output or "explain.html")).write_text(view, "utf-8")
         print(f"Open {path.resolve().as_uri()} in a browser.", file=sys.stderr)
@@ -55,16 +60,16 @@ def _explain(page: SavedFile, options: Options, output: str | None) -> int:
     return 0
 
 
-def _print_page(page: SavedFile, options: Options, *, as_json: bool) -> None:
+def _print_page(source: Source, options: Options, *, as_json: bool) -> None:
     if as_json or options.front_matter:
         from ripperoni_scrapy.store.files import front_matter, full_fields_of
 
-        converted = answers.page_in(page, options)
+        converted = call_on(source, options, answers.page_in)
         if as_json:
-            print(_as_json(full_fields_of(page.source, converted)))
+            print(_as_json(full_fields_of(source, converted)))
         else:
-            print(front_matter(page.source.url, converted) + converted.markdown.rstrip("\n"))
-    elif markdown := answers.parse(page, options).content():
+            print(front_matter(source.url, converted) + converted.markdown.rstrip("\n"))
+    elif markdown := call_on(source, options, answers.markdown_in):
         print(markdown)
 
 
@@ -76,13 +81,17 @@ def _print_answers(
     *query: str,
 ) -> int:
     is_folder = Path(arguments.source).is_dir()
+    needs_markup = bool(query) and query[0] not in MARKDOWN_QUERIES
+    options = msgspec.structs.replace(options, documents=options.documents and not needs_markup)
     if is_folder:
         results: Iterable[tuple[SavedFile, bytes | PageError]] = map_folder(
             Path(arguments.source), arguments.url, options, find, *query
         )
     else:
-        page = read_file(arguments.source, arguments.url)
-        results = [(page, find(page, options, *query))]
+        source = read_file(arguments.source, arguments.url)
+        if source.is_document and needs_markup:
+            raise SetupError(f"a document has no markup to query; use {' or '.join(MARKDOWN_QUERIES)}")
+        results = [(SavedFile(arguments.source, source), call_on(source, options, find, *query))]
     collected: list[answers.Answer] = []
     has_failed = has_found = False
     for page, result in results:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from ripperoni_scrapy.cli.answers import page_in
 from ripperoni_scrapy.cli.sources import map_folder
+from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.exports.publishing import publish
@@ -19,7 +19,7 @@ from ripperoni_scrapy.store.layout import slug
 from ripperoni_scrapy.store.manifest import entry_for
 from ripperoni_scrapy.store.opening import folder_for, local_ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import Failed, Gone, Reason
+from ripperoni_scrapy.store.states import Gone, Reason, failure_of
 from ripperoni_scrapy.store.store import Ending, Store
 from ripperoni_scrapy.urls import page_url
 
@@ -35,12 +35,12 @@ def convert_folder(source: Path, url: str | None, options: Options, *, as_json: 
         store = Store(folder, ledger, options, signature)
         if as_json:
             store.listeners.append(_print_entry)
-        for file, page in map_folder(source, url, options, page_in):
-            name = page_url(file.url or "") or quote(file.name, errors="replace")
+        for file, page in map_folder(source, url, options, convert):
+            name = page_url(file.source.url) or quote(file.name, errors="replace")
             if isinstance(page, PageError):
-                store.settle(Source(name), Failed(Reason.OTHER, str(page)))
+                store.settle(Source(name), failure_of(page))
             else:
-                store.save(Source(name, file.content), page)
+                store.save(msgspec.structs.replace(file.source, url=name), page)
         for record in ledger.records():  # other folders and crawls may share the task
             if record.copy and record.run != store.run.number and record.cached.signature == signature:
                 store.settle(Source(record.url), Gone(Reason.FILE_DELETED))

@@ -30,7 +30,9 @@ def build_parser() -> ArgumentParser:
     def command(name: str, summary: str, *, reads_files: bool = True) -> ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary, argument_default=SUPPRESS)
         if reads_files:
-            added.add_argument("source", metavar="FILE", help="an HTML file, a folder of them, or - for standard input")
+            added.add_argument(
+                "source", metavar="FILE", help="an HTML file or a document, a folder of them, or - for standard input"
+            )
             added.add_argument("--url", default=None, help="where the page or folder came from, to resolve its links")
         if name != "explain" and reads_files:
             added.add_argument("--json", action="store_true", default=False, help="print JSON")
@@ -71,6 +73,7 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
 
 def _add_content_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to keep").add_argument
+    add("--no-documents", dest="DOCUMENTS", action="store_false", help="no PDF, office, Markdown or text files")
     add("--full", dest="CONTENT", action="store_const", const="full", help="the whole body, not just the main content")
     add("--keep", dest="KEEP", action="append", metavar="CSS", help="keep these elements too; may be repeated")
     add("--drop", dest="DROP", action="append", metavar="CSS", help="leave these elements out; may be repeated")

@@ -11,10 +11,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
+from ripperoni_scrapy.convert import formats
+from ripperoni_scrapy.convert.attachments import stem_behind, stem_of
+from ripperoni_scrapy.convert.converters import time_allowed
+from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source
-from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store.layout import TASK_ID
 
 Result = TypeVar("Result")
 
@@ -24,48 +28,65 @@ _SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
 class SavedFile(NamedTuple):
     name: str
     """Its path, within the folder if it came from one."""
-    content: bytes
-    url: str | None
-
-    @property
-    def source(self) -> Source:
-        return Source(self.url or "", self.content, XHTML if self.name.lower().endswith((".xhtml", ".xht")) else HTML)
+    source: Source
 
 
-def read_file(source: str, url: str | None) -> SavedFile:
-    if source.startswith(("http://", "https://")):
-        raise SetupError(f"{source} is a URL, not a file; use `ripperoni crawl {source} --max-pages 1`")
+def read_file(name: str, url: str | None) -> Source:
+    if name.startswith(("http://", "https://")):
+        raise SetupError(f"{name} is a URL, not a file; use `ripperoni crawl {name} --max-pages 1`")
     try:
-        with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
-            return SavedFile(source, file.read(MAX_PAGE_SIZE + 1), url)
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            content = file.read(formats.MAX_DOCUMENT_SIZE + 1)
     except OSError as error:
-        raise PageError(f"{source} cannot be read: {error.strerror}") from None
+        raise PageError(f"{name} cannot be read: {error.strerror}") from None
+    markup_type = XHTML if name.lower().endswith((".xhtml", ".xht")) else HTML
+    return Source(url or "", content, formats.document_type(content, "", name) or markup_type)
+
+
+def call_on(source: Source, options: Options, function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call `function(source, options, *arguments)`. The readers of documents are native code, and get a worker."""
+    if not source.is_document:
+        return function(source, options, *arguments)
+    with closing(Pool(1)) as pool:
+        return pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options)).result()
 
 
 def map_folder(
     folder: Path, url: str | None, options: Options, function: Callable[..., Result], *arguments: Any
 ) -> Iterator[tuple[SavedFile, Result | PageError]]:
-    """Call `function(page, options, *arguments)` for each page in workers, and give the results in order."""
-    from ripperoni_scrapy.convert.pool import Pool
-
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES and not path.is_dir())
-    if not paths:
-        raise PageError(f"{folder} holds no HTML files")
+    """Call `function(source, options, *arguments)` for each file in workers, and give the results in order."""
+    names = _readable_in(folder, with_documents=options.documents)
+    if not names:
+        raise PageError(f"{folder} holds no HTML files{' or documents' if options.documents else ''}")
     pending: deque[tuple[SavedFile, Future[Result]]] = deque()
-    with closing(Pool(options.workers, options.convert_timeout)) as pool:
-        for path in paths:
-            name = path.relative_to(folder).as_posix()
-            page = SavedFile(name, b"", url and f"{url.rstrip('/')}/{quote(name, errors='replace')}")
+    with closing(Pool(options.workers)) as pool:
+        for name in names:
+            address = url and f"{url.rstrip('/')}/{quote(name, errors='replace')}"
             try:
-                page = page._replace(content=read_file(str(path), None).content)
-                pending.append((page, pool.submit(function, page, options, *arguments)))
+                source = read_file(str(folder / name), address)
+                future = pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options))
             except PageError as error:
-                pending.append((page, Future()))
-                pending[-1][1].set_exception(error)
+                source, future = Source(address or ""), Future()
+                future.set_exception(error)
+            pending.append((SavedFile(name, source), future))
             if len(pending) > 8 * pool.size:
                 yield _outcome(*pending.popleft())
         while pending:
             yield _outcome(*pending.popleft())
+
+
+def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
+    """Of the documents, not those that are a page's source, are hidden, or are the output of a task."""
+    names = [path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if not path.is_dir()]
+    pages = {name for name in names if name.lower().endswith(_SUFFIXES)}
+    stems = set(map(stem_of, pages))
+    tasks = tuple(name.removesuffix(TASK_ID) for name in names if name.endswith(TASK_ID))
+
+    def is_document(name: str) -> bool:
+        is_own = not name.startswith(tasks) and "/." not in f"/{name}" and stem_behind(name) not in stems
+        return is_own and formats.extension_of(name) in formats.BY_EXTENSION
+
+    return [name for name in names if name in pages or (with_documents and is_document(name))]
 
 
 def _outcome(page: SavedFile, future: Future[Result]) -> tuple[SavedFile, Result | PageError]:

@@ -9,19 +9,24 @@ from collections.abc import Mapping
 from ripperoni_scrapy.convert.markdown_blocks import blocks_of, read_heading
 
 
-def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, str]:
-    """From the page's own fragments to the anchors that GitHub gives the Markdown's headings."""
+def heading_anchors(markdown: str) -> dict[int, str]:
+    """By line."""
     anchors: dict[int, str] = {}
     uses: Counter[str] = Counter()
     for block in blocks_of(markdown):
         if block.kind == "heading":
             text = read_heading(markdown[block.start : block.end])[1].lower()
-            anchor = name = "".join(c for c in text if c in " -_" or unicodedata.category(c)[0] in "LMN").replace(
-                " ", "-"
-            )
+            kept = (c for c in text if c in " -_" or unicodedata.category(c)[0] in "LMN")
+            anchor = name = "".join(kept).replace(" ", "-")
             while anchor in uses:
                 uses[name] += 1
                 anchor = f"{name}-{uses[name]}"
             uses[anchor] = 0
             anchors[block.line] = anchor
+    return anchors
+
+
+def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, str]:
+    """From the page's own fragments to the anchors of the Markdown's headings."""
+    anchors = heading_anchors(markdown)
     return {fragment: anchors[line] for fragment, line in heading_lines.items() if anchors.get(line)}

@@ -1,17 +1,23 @@
-"""One converter for each media type."""
+"""The converter for a source's media type."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
+from ripperoni_scrapy.convert.documents.conversion import convert_document
 from ripperoni_scrapy.convert.html import convert_html
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import HTML, XHTML, Source
+from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.options import Options
 
-CONVERTERS: dict[str, Callable[[Source, Options], Page]] = {HTML: convert_html, XHTML: convert_html}
+_BYTES_PER_TIMEOUT = 2 * 1024 * 1024
+_MOST_TIMEOUTS = 10
 
 
 def convert(source: Source, options: Options) -> Page:
     """Raises PageError."""
-    return CONVERTERS[source.media_type](source, options)
+    return convert_document(source, options) if source.is_document else convert_html(source, options)
+
+
+def time_allowed(source: Source, options: Options) -> float:
+    """In seconds. A document of thousands of pages needs longer than any web page."""
+    timeouts = 1 + len(source.body) // _BYTES_PER_TIMEOUT if source.is_document else 1
+    return options.convert_timeout * min(timeouts, _MOST_TIMEOUTS)

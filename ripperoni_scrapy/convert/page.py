@@ -25,6 +25,8 @@ class Traits(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     indexes: list[str] = []
     """Its platform's lists of all pages."""
     feeds: list[str] = []
+    documents: list[str] = []
+    """The links in its content that seem to lead to documents."""
 
     title: str = ""
     canonical: str | None = None
@@ -33,6 +35,7 @@ class Traits(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     kind: Kind | None = None
     """Where it plainly is no page of its own."""
     is_link_list: bool = False
+    is_document: bool = False
     fingerprint: Fingerprint = Fingerprint()
 
 
@@ -46,6 +49,8 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     data: dict[str, Any] = {}
     tree: bytes | None = None
     """As JSON, which unlike pickle takes the full depth."""
+    page_lines: list[int] = []
+    """Of a PDF: the line of the Markdown on which each of its pages starts."""
 
     traits: Traits = Traits()
     site_name: str | None = None

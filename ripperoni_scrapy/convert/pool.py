@@ -51,7 +51,7 @@ class _Worker:
             self.stop()
             if time.monotonic() - started >= timeout:
                 raise PageError(f"conversion took more than {timeout:g} s") from None
-            raise PageError("conversion killed its worker process") from None
+            raise PageError("conversion killed its worker process, or ran out of memory") from None
         if error:
             raise error
         return result
@@ -73,22 +73,21 @@ class _Worker:
 class Pool:
     """Workers start when first needed."""
 
-    def __init__(self, size: int | None, timeout: float) -> None:
+    def __init__(self, size: int | None) -> None:
         self.size = size or default_size()
-        self._timeout = timeout
         self._threads = ThreadPoolExecutor(self.size)
         self._workers = [_Worker() for _ in range(self.size)]
         self._idle: LifoQueue[_Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
 
-    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        return self._threads.submit(self._call, function, arguments)
+    def submit(self, function: Callable[..., Result], *arguments: Any, timeout: float) -> Future[Result]:
+        return self._threads.submit(self._call, function, arguments, timeout)
 
-    def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+    def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...], timeout: float) -> Result:
         worker = self._idle.get()
         try:
-            return cast("Result", worker.call(function, arguments, self._timeout))
+            return cast("Result", worker.call(function, arguments, timeout))
         finally:
             self._idle.put(worker)
 

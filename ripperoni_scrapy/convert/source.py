@@ -37,3 +37,7 @@ class Source(msgspec.Struct, frozen=True):
     """Links from the start page."""
     encoding: str = "utf-8"
     """The one that a body of text came in, and that the queries of its links are sent in."""
+
+    @property
+    def is_document(self) -> bool:
+        return self.media_type not in (HTML, XHTML)

@@ -10,6 +10,7 @@ from turbohtml import Document as Dom
 from turbohtml import Element
 
 from ripperoni_scrapy import actions
+from ripperoni_scrapy.convert.attachments import documents_linked_in, is_twin
 from ripperoni_scrapy.convert.fingerprints import fingerprint_of
 from ripperoni_scrapy.convert.kinds import content_links, evident_kind, is_link_list, revisions_in
 from ripperoni_scrapy.convert.page import Kind, Traits
@@ -42,6 +43,8 @@ def traits_of(source: Source, dom: Dom, markdown: str, title: str, links: list[s
     acting = _actions_of(dom, base, markdown, links)
     views = {url for url in _targets(dom, _NOFOLLOW, base) if adds_options(url, source.url)}
     views.update(_targets(dom, platform.view_links, base), revisions_in(source.url, markdown))
+    views.update(url for url in links if is_twin(url, source.url))
+    documents = documents_linked_in(markdown, links)
     lists_links = is_link_list(markdown)
     is_start = source.depth == 0
     robots = (source.headers.get("x-robots-tag", ""), *(tag.attr("content") or "" for tag in head.select(_ROBOTS)))
@@ -52,6 +55,7 @@ def traits_of(source: Source, dom: Dom, markdown: str, title: str, links: list[s
         entries=content_links(markdown) if is_start or lists_links or kind == "listing" else [],
         indexes=_indexes(dom, platform, base, is_start=is_start),
         feeds=_targets(head, _FEEDS, base)[:1] if is_start else [],
+        documents=[url for url in documents if url not in acting and url not in views],
         title=title,
         canonical=_canonical_of(source, head, base),
         noindex=platform.has_true_noindex and any(map(_NOINDEX.search, robots)),

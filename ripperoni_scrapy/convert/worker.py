@@ -11,8 +11,20 @@ import sys
 
 from ripperoni_scrapy.errors import PageError, RipperoniError
 
+MAX_MEMORY = 6 * 1024**3
+
+
+def _cap_memory() -> None:
+    if sys.platform == "linux":  # elsewhere this limit is missing, or is not enforced
+        import resource
+
+        present, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if present == resource.RLIM_INFINITY or present > MAX_MEMORY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
+
 
 def main() -> None:
+    _cap_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     gc.set_threshold(50_000)
     results = os.fdopen(os.dup(1), "wb")
@@ -27,6 +39,8 @@ def main() -> None:
                 reply = pickle.dumps((function(*arguments), None))
             except RipperoniError as error:
                 reply = pickle.dumps((None, error))
+            except MemoryError:
+                reply = pickle.dumps((None, PageError(f"conversion needs more than {MAX_MEMORY >> 30} GiB of memory")))
             except Exception as error:
                 reply = pickle.dumps((None, PageError(f"conversion failed: {error!r:.200}")))
             faulthandler.cancel_dump_traceback_later()

@@ -30,6 +30,7 @@ class Site:
     sitemap: str = "auto"
     cut_traps: bool = True
     saves_all: bool = False
+    documents: bool = True
 
 
 class Boundary:
@@ -81,6 +82,13 @@ class Boundary:
         scope = self.scope()
         if scope and not self._site.scope:
             scope.entries.update(scope.normalize(url) for url in urls if host_of(url) == host_of(scope.prefix))
+
+    def admit_documents(self, urls: Iterable[str]) -> None:
+        """Uploads seldom lie under the scope, so they are taken from anywhere on its host."""
+        scope = self.scope()
+        if scope and self._site.documents:
+            own = (scope.normalize(url) for url in urls if host_of(url) == host_of(scope.prefix))
+            scope.attachments.update(url for url in own if not scope.is_below(url))
 
     def point_out_strays(self, content_links: list[str]) -> None:
         scope = self.scope()

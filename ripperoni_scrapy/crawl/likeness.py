@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ripperoni_scrapy.convert.attachments import is_twin
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.crawl.views import options_between, suspect_folder, suspect_parameters, token_parameters
 from ripperoni_scrapy.store.states import Duplicate
@@ -43,6 +44,8 @@ def is_noindex(page: Seen, home: Home) -> bool:
 def likeness(page: Seen, other: Seen, home: Home) -> Duplicate | None:
     """What `page` is to `other`."""
     ours, theirs = page.traits.fingerprint, other.traits.fingerprint
+    if page.traits.is_document or other.traits.is_document:
+        return _likeness_with_document(page, other)
     if ours.exact == theirs.exact and page.traits.title == other.traits.title:
         return Duplicate(other.url)
     is_named = page.traits.canonical in (other.url, other.traits.canonical or other.url)
@@ -58,6 +61,17 @@ def likeness(page: Seen, other: Seen, home: Home) -> Duplicate | None:
     if is_named and is_contained and theirs.share_in(ours) >= _NEARLY_ALL:
         return Duplicate(other.url)
     return Duplicate(other.url, is_view=True) if _is_view_elsewhere(page, other, home, is_contained) else None
+
+
+def _likeness_with_document(page: Seen, other: Seen) -> Duplicate | None:
+    """A web page is never a document's duplicate. A page about a report may well have the report's name and title."""
+    ours, theirs = page.traits.fingerprint, other.traits.fingerprint
+    if not page.traits.is_document:
+        return None
+    if other.traits.is_document:
+        return Duplicate(other.url) if ours.exact == theirs.exact else None
+    is_same_text = page.traits.title == other.traits.title and ours.share_in(theirs) >= _NEARLY_ALL
+    return Duplicate(other.url, is_view=True) if is_same_text or is_twin(page.url, other.url) else None
 
 
 def _editions_in(url: str) -> list[str]:

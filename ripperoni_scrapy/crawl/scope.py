@@ -31,6 +31,8 @@ class Scope:
         self.prefix = prefix
         self.entries: set[str] = set()
         """URLs that are in scope wherever they are."""
+        self.attachments: set[str] = set()
+        """URLs that are in scope if they turn out to be documents."""
         self._origin = origin_of(prefix)
         self._host = host_of(prefix)
         self._include, self._exclude = _compile(include), _compile(exclude)
@@ -49,7 +51,7 @@ class Scope:
         return self.reaches(url) and self.passes_filters(url)
 
     def reaches(self, url: str) -> bool:
-        return self.is_below(url) or url in self.entries
+        return self.is_below(url) or url in self.entries or url in self.attachments
 
     def is_below(self, url: str) -> bool:
         return url.startswith(self.prefix) or re.split("[?#]", url)[0] + "/" == self.prefix

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from ripperoni_scrapy.convert.attachments import stem_behind
 from ripperoni_scrapy.crawl.likeness import Home, Seen, is_noindex, likeness
 from ripperoni_scrapy.crawl.views import (
     LearntViews,
@@ -20,6 +21,7 @@ from ripperoni_scrapy.urls import (
     index_aliases,
     origin_of,
     page_number,
+    page_url,
     parameters_of,
     without_page_number,
     without_parameters,
@@ -80,7 +82,7 @@ class Selection:
             return Reason.VIEW
         if is_listing(page):
             return Reason.LISTING
-        if page_number(page.url) > 1:
+        if page_number(page.url) > 1 and not page.traits.is_document:
             shape = without_page_number(page.url), page.traits.fingerprint.shape
             if self._later_pages.setdefault(shape, page.url) != page.url:
                 return Reason.LISTING  # "No results", again
@@ -174,12 +176,15 @@ class Selection:
 def _keys_of(page: Seen) -> tuple[int, ...]:
     """Pages with a key in common are worth comparing."""
     traits = page.traits
-    return hash((traits.fingerprint.exact, traits.title)), hash((page.path, traits.title)), hash(traits.title)
+    content = traits.fingerprint.exact, "" if traits.is_document else traits.title  # its title may be its file's name
+    return hash(content), hash((page.path, traits.title)), hash(traits.title)
 
 
 def _relatives_of(page: Seen) -> list[str]:
     """The URLs whose pages this one may repeat, as far as it shows by itself."""
     urls = [page.traits.canonical] if page.traits.canonical not in (None, page.url) else []
+    if page.traits.is_document and (stem := stem_behind(page.url)):
+        urls += [page_url(stem + ending) or "" for ending in ("", "/", ".html", "/index.html")]
     if parameters := parameters_of(page.url):
         urls += [without_parameters(page.url, suspect_parameters(page.url)), page.path]
         urls += [without_parameters(page.url, [name]) for name, _ in parameters[:_MOST_PARAMETERS]]

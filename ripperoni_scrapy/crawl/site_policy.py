@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from ripperoni_scrapy.actions import is_certain_action, is_unlabelled_action
+from ripperoni_scrapy.convert.attachments import names_document
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawl.boundary import Boundary, Site
@@ -18,9 +19,11 @@ from ripperoni_scrapy.crawl.traps import Traps
 from ripperoni_scrapy.crawl.views import is_known_view, options_between
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.store.omissions import Omission
-from ripperoni_scrapy.store.states import Duplicate, Failed, LeftOut, Reason, State, explain
+from ripperoni_scrapy.store.states import Duplicate, Failed, Held, LeftOut, Reason, Saved, State, explain
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, origin_of, page_number, page_url, resolve, without_parameters
+
+_STRAY = LeftOut(Reason.OUT_OF_SCOPE)
 
 
 class SitePolicy(Policy):
@@ -66,9 +69,20 @@ class SitePolicy(Policy):
         scope = self._boundary.draw(source.url, traits) if source.depth == 0 else self._boundary.scope()
         if scope and not scope.passes_filters(source.url):
             return LeftOut(Reason.FILTERED)  # the start page is read for its links all the same
-        if self._selection is None or source.depth == 0:
+        if source.depth == 0:
+            return None
+        if not traits.is_document and self._must_be_document(source.url):
+            return _STRAY
+        if self._selection is None:
             return None
         return self._selection.judge(Seen(source.url, traits), self._will_visit)
+
+    def _must_be_document(self, url: str) -> bool:
+        """Whether it was requested from outside the scope, here or by another worker, only in the hope of one."""
+        scope = self._boundary.scope()
+        if scope is None or scope.is_below(url) or url in scope.entries:
+            return False
+        return url in scope.attachments or (names_document(url) and not self._follows(url))
 
     def _will_visit(self, url: str) -> bool:
         follows_links = self._site.sitemap != "only" and not self.goes_by_level
@@ -78,8 +92,12 @@ class SitePolicy(Policy):
         site, depth = self._site, source.depth + 1
         if source.depth == 0:
             yield from self._begin_at(source, traits)
-        if site.sitemap == "only" or source.depth == site.max_depth:
+        if site.sitemap == "only" or source.depth == site.max_depth or state == _STRAY:
             return
+        if state is None or isinstance(state, Saved | Held):
+            documents = [url for url in self._spelled(traits.documents) if not is_unlabelled_action(url)]
+            self._boundary.admit_documents(documents)
+            yield from (Visit(url, depth) for url in self._pages_among(self._in_scope(documents), traits.platform))
         if self._is_archive_of_start(Seen(source.url, traits)):
             self._boundary.admit(url for url in self._spelled(traits.entries) if not is_archive_url(url))
         if source.depth == 0:
@@ -147,8 +165,11 @@ class SitePolicy(Policy):
         if is_unlabelled_action(target):
             return False
         scope = self._boundary.scope()
-        if visit.depth > 0 and scope and not scope.is_below(visit.url):  # it was let in, and so is where it leads
-            self._boundary.admit([target])
+        is_attachment = self._must_be_document(visit.url)
+        if is_attachment or names_document(target):
+            self._boundary.admit_documents([target])
+        if visit.depth > 0 and scope and not scope.is_below(visit.url) and not is_attachment:
+            self._boundary.admit([target])  # it was let in, and so is where it leads
         return visit.depth == 0 or self._follows(target)
 
     def fault_of_redirect(self, visit: Visit, target: str) -> Failed | None:
@@ -163,7 +184,7 @@ class SitePolicy(Policy):
     def _begin_at(self, source: Source, traits: Traits) -> Iterator[Visit]:
         site = self._site
         scope = self._boundary.scope() or self._boundary.draw(source.url, traits)
-        if site.sitemap == "only" or (site.sitemap == "auto" and site.max_depth is None):
+        if site.sitemap == "only" or (self._wants_orphans() and not traits.is_document):
             yield from _sitemap_visits(self._sitemap_candidates(scope, traits))
 
     def note_robots(self, url: str, body: bytes) -> None:
@@ -203,7 +224,11 @@ class SitePolicy(Policy):
         max_depth = self._site.max_depth
         for record in self._ledger.records() if self._boundary.scope() else ():
             depth = max(record.depth, 1)
-            if record.run == self._run or not record.copy or not self._follows(record.url):
+            if record.run == self._run or not record.copy:
+                continue
+            if record.cached.traits.is_document:
+                self._boundary.admit_documents([record.url])
+            if not self._follows(record.url):
                 continue
             if reason := self._reason_not_to_request(record.url):
                 self._store.settle(Source(record.url, depth=depth), LeftOut(reason))

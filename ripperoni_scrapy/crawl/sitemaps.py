@@ -1,4 +1,4 @@
-"""The URLs in a sitemap, a sitemap index, a feed or robots.txt, each known by its content."""
+"""The URLs in a sitemap, a sitemap index, a feed, llms.txt or robots.txt, each known by its content."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ _BARE_AMPERSAND = re.compile(
 )
 _ROBOTS_ENTRY = re.compile(r"\s*sitemap\s*:\s*(\S+)", re.IGNORECASE)
 _LISTED_URL = re.compile(r"\s*(https?://\S+)")
+_LISTED_LINK = re.compile(r"\s*[-*] +\[.*?\]\(<?([^\s)>]+)")
+_INDEX_NAME = re.compile(r"/(?:llms|robots)\.txt$")
 _SNIFFED = 4000
 
 
@@ -41,13 +43,21 @@ def is_xml_sitemap(body: bytes) -> bool:
     return _ROOT.match(_text_of(body[:_SNIFFED])) is not None
 
 
+def is_text_sitemap(url: str, body: bytes) -> bool:
+    """Whether it lists URLs, and is no text that merely has some."""
+    lines = [line for line in _text_of(body[:_SNIFFED]).splitlines() if line.strip() and not line.startswith("#")]
+    is_list = 2 * len(list(filter(_LISTED_URL.match, lines))) > len(lines)
+    return is_list or (bool(_INDEX_NAME.search(url)) and any(read_sitemap(body)[:2]))
+
+
 def read_sitemap(body: bytes) -> Sitemap:
     """Whatever is not a sitemap lists nothing."""
     text = _text_of(body)
     if not text.lstrip().startswith("<"):
         lines = text.splitlines()
         listed = [match[1] for match in map(_LISTED_URL.match, lines) if match]
-        return Sitemap(listed, [match[1] for match in map(_ROBOTS_ENTRY.match, lines) if match])
+        linked = [match[1] for match in map(_LISTED_LINK.match, lines) if match]
+        return Sitemap(listed + linked, [match[1] for match in map(_ROBOTS_ENTRY.match, lines) if match])
     # Many a generator forgets to escape a query, and a parser that recovers would drop half of it.
     markup = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", _DECLARATION.sub("", text))
     try:

@@ -99,3 +99,6 @@ def query_regex(markdown: str, pattern: str) -> list[Match]:
 def query_glob(markdown: str, pattern: str) -> list[Match]:
     fits = re.compile(fnmatch.translate(pattern)).match
     return [Match(text, line, line) for line, text in enumerate(markdown.split("\n"), 1) if markdown and fits(text)]
+
+
+MARKDOWN_QUERIES = {"regex": query_regex, "glob": query_glob}

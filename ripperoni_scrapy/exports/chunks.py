@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -15,7 +16,7 @@ from ripperoni_scrapy.hashes import short_hash
 _UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\([^)\s]*\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
 
 
-class Chunk(msgspec.Struct):
+class Chunk(msgspec.Struct, omit_defaults=True):
     id: str
     url: str
     path: str
@@ -23,6 +24,8 @@ class Chunk(msgspec.Struct):
     end_line: int
     headings: list[str]
     text: str
+    page: int | None = None
+    """Of a PDF."""
 
 
 class _Piece(NamedTuple):
@@ -32,12 +35,22 @@ class _Piece(NamedTuple):
 
 
 def chunks_of(
-    markdown: str, *, url: str, path: str, size: int, first_line: int, anchors: Mapping[int, str]
+    markdown: str,
+    *,
+    url: str,
+    path: str,
+    size: int,
+    first_line: int,
+    anchors: Mapping[int, str],
+    page_lines: Sequence[int] = (),
 ) -> Iterator[Chunk]:
     """`anchors` has the live page's anchor for each heading's line, and `first_line` is where `markdown` starts."""
     repeats: Counter[str] = Counter()
-    for above, blocks in _sections(markdown):
+    page_starts = [line - first_line + 1 for line in page_lines]
+    for above, blocks in _sections(markdown, set(page_starts)):
         anchor = next((anchors[line] for _, _, at in reversed(above) if (line := at + first_line - 1) in anchors), None)
+        page = bisect_right(page_starts, blocks[-1].line) or None
+        anchor = f"page={page}" if page else anchor
         address = f"{url}#{anchor}" if anchor and "#" not in url else url
         for line, end_line, piece in _pack(markdown, blocks, size):
             text = _outdent(piece)
@@ -45,10 +58,12 @@ def chunks_of(
             repeats[digest] += 1
             identifier = digest if repeats[digest] == 1 else f"{digest}-{repeats[digest]}"
             headings = [name for _, name, _ in above]
-            yield Chunk(identifier, address, path, line + first_line - 1, end_line + first_line - 1, headings, text)
+            yield Chunk(
+                identifier, address, path, line + first_line - 1, end_line + first_line - 1, headings, text, page
+            )
 
 
-def _sections(markdown: str) -> Iterator[tuple[list[tuple[int, str, int]], list[Block]]]:
+def _sections(markdown: str, page_starts: set[int]) -> Iterator[tuple[list[tuple[int, str, int]], list[Block]]]:
     """Each section's blocks, with the level, name and line of the headings above them."""
     above: list[tuple[int, str, int]] = []
     blocks: list[Block] = []
@@ -60,6 +75,9 @@ def _sections(markdown: str) -> Iterator[tuple[list[tuple[int, str, int]], list[
                 yield above, blocks
                 blocks = []
             above = [heading for heading in above if heading[0] < level] + [(level, name, block.line)]
+        elif block.line in page_starts and blocks and blocks[-1].kind != "heading":
+            yield above, blocks
+            blocks = []
         blocks.append(block)
     if blocks:
         yield above, blocks

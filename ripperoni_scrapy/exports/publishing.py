@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
@@ -26,8 +25,9 @@ class _Heading(msgspec.Struct):
     markdown_line: int = 0
 
 
-class _Headings(msgspec.Struct):
+class _Outline(msgspec.Struct):
     symbols: list[_Heading] = []
+    page_lines: list[int] = []
 
 
 def publish(folder: Folder, ledger: Ledger, options: Options) -> None:
@@ -80,14 +80,21 @@ def _localize_pages(folder: Folder, ledger: Ledger, options: Options) -> None:
 
 def _chunk_lines(folder: Folder, page: Listed, size: int) -> bytes:
     above, markdown = _read(folder, page.path)
-    anchors = dict(_anchors_by_line(folder, page.path))
+    outline = _outline_of(folder, page.path)
+    anchors = {heading.markdown_line: heading.anchor for heading in outline.symbols if heading.anchor}
     chunks = chunks_of(
-        markdown, url=page.url, path=page.path, size=size, first_line=above.count("\n") + 1, anchors=anchors
+        markdown,
+        url=page.url,
+        path=page.path,
+        size=size,
+        first_line=above.count("\n") + 1,
+        anchors=anchors,
+        page_lines=outline.page_lines,
     )
     return msgspec.json.Encoder().encode_lines(chunks)
 
 
-def _anchors_by_line(folder: Folder, path: str) -> Iterator[tuple[int, str]]:
+def _outline_of(folder: Folder, path: str) -> _Outline:
     with suppress(msgspec.DecodeError):  # the JSON writer may be off
-        record = msgspec.json.decode(folder.read(sibling(path, ".json")) or b"", type=_Headings)
-        yield from ((heading.markdown_line, heading.anchor) for heading in record.symbols if heading.anchor)
+        return msgspec.json.decode(folder.read(sibling(path, ".json")) or b"", type=_Outline)
+    return _Outline()

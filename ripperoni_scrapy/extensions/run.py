@@ -77,7 +77,13 @@ class Run:
         options = self.options
         self.converter = Converter(crawler, options)
         takes_any_item = options.save_items or self._walker is not None
-        self.saver = ItemSaver(self.open_store, self.converter, self.faults, takes_any_item=takes_any_item)
+        self.saver = ItemSaver(
+            self.open_store,
+            self.converter,
+            self.faults,
+            takes_any_item=takes_any_item,
+            takes_documents=options.documents,
+        )
         self.guest = None if self._walker else Guest(crawler, self.open_store, self.faults, prunes=options.prune)
         self.frontier: Frontier = LocalFrontier()
         self.clock: Clock = LocalClock()
@@ -188,8 +194,8 @@ class Run:
         with self.faults.guard():
             self.saver.leave(item, state)
         if is_page_item(item) and not self.faults.is_stopping:  # before a feed sees it
-            item.pop("html", None)
-            item.pop("xhtml", None)
+            for name in ("html", "xhtml", "document_body"):
+                item.pop(name, None)
 
     def _on_settled(self, record: PageRecord) -> None:
         if isinstance(record.state, Gone):

@@ -4,9 +4,9 @@ from ripperoni_scrapy.middlewares.capture import CaptureMiddleware
 from ripperoni_scrapy.middlewares.cookies import OfflineCookiesMiddleware
 from ripperoni_scrapy.middlewares.credentials import CredentialsMiddleware
 from ripperoni_scrapy.middlewares.guest import GuestDownloaderMiddleware, GuestSpiderMiddleware
-from ripperoni_scrapy.middlewares.html_only import HtmlOnlyMiddleware
 from ripperoni_scrapy.middlewares.politeness import PolitenessMiddleware
 from ripperoni_scrapy.middlewares.public_only import PublicOnlyMiddleware
+from ripperoni_scrapy.middlewares.readable_only import ReadableOnlyMiddleware
 from ripperoni_scrapy.middlewares.reconsider import ReconsiderMiddleware
 from ripperoni_scrapy.middlewares.render import RenderMiddleware
 from ripperoni_scrapy.middlewares.revalidate import RevalidateMiddleware
@@ -19,10 +19,10 @@ __all__ = [
     "CredentialsMiddleware",
     "GuestDownloaderMiddleware",
     "GuestSpiderMiddleware",
-    "HtmlOnlyMiddleware",
     "OfflineCookiesMiddleware",
     "PolitenessMiddleware",
     "PublicOnlyMiddleware",
+    "ReadableOnlyMiddleware",
     "ReconsiderMiddleware",
     "RenderMiddleware",
     "RevalidateMiddleware",

@@ -15,7 +15,7 @@ from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.pipelines import ConvertPipeline, ImagesPipeline, JsonWriterPipeline, MarkdownWriterPipeline
 from ripperoni_scrapy.responses import is_html
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.item_fields import html_of, source_of
+from ripperoni_scrapy.runtime.item_fields import body_of, source_of
 from ripperoni_scrapy.runtime.saver import ItemSaver
 from ripperoni_scrapy.store.states import LeftOut, Reason
 
@@ -60,7 +60,7 @@ class CaptureMiddleware:
         if meta.UNCHANGED in response.flags or meta.CHECK in response.meta:
             return
         page = PageItem.from_response(response)
-        if html_of(page):
+        if body_of(page):
             self._saver.attach(page, source_of(page, response))
         for step in (ConvertPipeline, ImagesPipeline, MarkdownWriterPipeline, JsonWriterPipeline):
             pipeline: Any = self._crawler.get_item_pipeline(step)

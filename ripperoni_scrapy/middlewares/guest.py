@@ -45,6 +45,6 @@ class GuestSpiderMiddleware(_GuestMiddleware):
         async for output in result:
             if is_unchanged and not isinstance(output, Request):
                 continue
-            if self._saver.takes(output) and item_fields.html_of(output):
+            if self._saver.takes(output) and item_fields.body_of(output):
                 self._saver.attach(output, item_fields.source_of(output, response))
             yield output

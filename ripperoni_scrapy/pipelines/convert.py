@@ -9,7 +9,7 @@ from scrapy.statscollectors import StatsCollector
 
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.item_fields import html_of
+from ripperoni_scrapy.runtime.item_fields import body_of
 from ripperoni_scrapy.runtime.saver import ItemSaver
 
 
@@ -25,7 +25,7 @@ class ConvertPipeline:
     async def process_item(self, item: Any) -> Any:
         if self._saver.takes(item):
             result = "skipped"
-            if html_of(item) and not self._faults.is_stopping:
+            if body_of(item) and not self._faults.is_stopping:
                 with self._faults.guard():
                     result = await self._saver.convert(item)
             self._stats.inc_value(f"ripperoni/convert/{result}")

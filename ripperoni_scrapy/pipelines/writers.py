@@ -9,7 +9,7 @@ from scrapy.statscollectors import StatsCollector
 
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.item_fields import html_of
+from ripperoni_scrapy.runtime.item_fields import body_of
 from ripperoni_scrapy.runtime.saver import ItemSaver, Write
 from ripperoni_scrapy.store.writer import PageWriter
 
@@ -30,7 +30,7 @@ class _WriterPipeline:
     async def process_item(self, item: Any) -> Any:
         if self._saver.takes(item):
             result = "skipped"
-            if html_of(item):
+            if body_of(item):
                 with self._faults.guard():
                     result = await self._saver.write(item, type(self).write)
             self._stats.inc_value(f"ripperoni/{self.step}/{result}")

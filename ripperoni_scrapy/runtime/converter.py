@@ -8,10 +8,11 @@ from contextlib import contextmanager
 
 from scrapy.crawler import Crawler
 
-from ripperoni_scrapy.convert.converters import convert
+from ripperoni_scrapy.convert.converters import convert, time_allowed
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.options import Options
 
 _QUEUED_PER_WORKER = 16
@@ -22,19 +23,25 @@ class Converter:
         self._crawler = crawler
         self._options = options.without_secrets()
         is_scrapyd_job = hasattr(crawler.spider, "_job")  # Scrapyd fills the cores with jobs
-        self._pool = Pool(options.workers or (1 if is_scrapyd_job else None), options.convert_timeout)
+        self._pool = Pool(options.workers or (1 if is_scrapyd_job else None))
         self._waiting = 0
         self._has_paused_engine = False
 
     def warm_up(self) -> None:
         """Start the workers while the first page is on its way."""
         for _ in range(self._pool.size):
-            self._pool.submit(convert, Source("", "<p>text</p>"), self._options)
+            self._pool.submit(convert, Source("", "<p>text</p>"), self._options, timeout=self._options.convert_timeout)
 
     async def convert(self, source: Source) -> Page:
         """Raises PageError."""
-        with self.in_backlog():
-            return await asyncio.wrap_future(self._pool.submit(convert, source, self._options))
+        timeout = time_allowed(source, self._options)
+        try:
+            with self.in_backlog():
+                return await asyncio.wrap_future(self._pool.submit(convert, source, self._options, timeout=timeout))
+        except PageError as error:
+            if source.is_document:
+                raise DocumentError(str(error)) from None
+            raise
 
     @contextmanager
     def in_backlog(self) -> Iterator[None]:

@@ -58,8 +58,12 @@ def name_of(item: Any) -> str:
     return page_url(url) or url
 
 
-def html_of(item: Any) -> str | bytes:
-    html = _field_of(item, "html")
+def is_document(item: Any) -> bool:
+    return is_page_item(item) and bool(item.get("document_body"))
+
+
+def body_of(item: Any) -> str | bytes:
+    html = _field_of(item, "document_body" if is_document(item) else "html")
     if isinstance(html, list | tuple):
         return html[0] if len(html) == 1 else "".join(map(str, html))
     return html if isinstance(html, str | bytes) else ""
@@ -67,7 +71,8 @@ def html_of(item: Any) -> str | bytes:
 
 def source_of(item: Any, response: Response | None = None) -> Source:
     """It has validators only if a plain request for its URL would give the same response again."""
-    source = Source(name_of(item), html_of(item), XHTML if _value_of(item, "xhtml") is True else HTML)
+    markup_type = XHTML if _value_of(item, "xhtml") is True else HTML
+    source = Source(name_of(item), body_of(item), _value_of(item, "media_type") if is_document(item) else markup_type)
     if is_page_item(item):
         source = replace(source, status=_status_of(item), rendered=bool(_value_of(item, "rendered")))
     if response is None or response.request is None or meta.RENDERED in response.flags:

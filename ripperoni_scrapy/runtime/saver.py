@@ -18,7 +18,7 @@ from ripperoni_scrapy.runtime import item_fields
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.store.folder import call_without_blocking
-from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved
+from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved, failure_of
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.store.writer import PageWriter
 
@@ -44,9 +44,15 @@ class ItemSaver:
     """Of several items for one URL, the last one that gets to a writer is saved, however long each takes."""
 
     def __init__(
-        self, open_store: Callable[[], Store], converter: Converter, faults: Faults, *, takes_any_item: bool
+        self,
+        open_store: Callable[[], Store],
+        converter: Converter,
+        faults: Faults,
+        *,
+        takes_any_item: bool,
+        takes_documents: bool,
     ) -> None:
-        self._takes_any_item = takes_any_item
+        self._takes_any_item, self._takes_documents = takes_any_item, takes_documents
         self._attached: set[int] = set()
         self.shared_urls: dict[str, None] = {}
         """Those for which there were several pages."""
@@ -62,6 +68,8 @@ class ItemSaver:
 
     def takes(self, item: Any) -> bool:
         """Whether the pipelines act on this item."""
+        if not self._takes_documents and item_fields.is_document(item):
+            return False
         return (self._takes_any_item or item_fields.is_page_item(item)) and item_fields.looks_like_page(item)
 
     def add_write(self, write: Write) -> None:
@@ -86,7 +94,7 @@ class ItemSaver:
             self._give_up(parcel, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
             parcel = None
         parcel = parcel or self.attach(item, item_fields.source_of(item))
-        source = replace(parcel.source, body=item_fields.html_of(item))
+        source = replace(parcel.source, body=item_fields.body_of(item))
         if source.status and source.status >= HTTPStatus.BAD_REQUEST:  # the project lets error pages through
             self._give_up(parcel, Failed(Reason.HTTP_STATUS, str(source.status)))
             return "skipped"
@@ -94,7 +102,7 @@ class ItemSaver:
             try:
                 page = await self._converter.convert(source)
             except PageError as error:
-                self._give_up(parcel, Failed(Reason.OTHER, str(error)))
+                self._give_up(parcel, failure_of(error))
                 return "error"
             # The walk has gone on from the page as it was fetched, and must do the same after a 304.
             parcel.page = replace(page, traits=parcel.page.traits) if parcel.page else page

@@ -64,6 +64,7 @@ class SiteSpider(WalkSpider):
             sitemap=self.sitemap,
             cut_traps=options.cut_traps,
             saves_all=options.pages == "all",
+            documents=options.documents,
         )
         self._policy = SitePolicy(site, store, follows=self.follows, announce=partial(say, self.settings))
         self.crawler.signals.connect(self._on_robots, signals.robots_parsed)

@@ -21,7 +21,7 @@ from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.crawl.credentials import Credentials
 from ripperoni_scrapy.crawl.frontier import Visit
 from ripperoni_scrapy.crawl.policy import Policy
-from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, is_xml_sitemap, read_sitemap
+from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, is_text_sitemap, is_xml_sitemap
 from ripperoni_scrapy.crawl.walk import Walk
 from ripperoni_scrapy.errors import PageError, RipperoniError
 from ripperoni_scrapy.extensions import Run
@@ -52,6 +52,10 @@ class WalkSpider(Spider):
 
     def parse(self, response: Response, **kwargs: Any) -> Any:
         """Called for each HTML page that is new or has changed."""
+        yield PageItem.from_response(response)
+
+    def parse_document(self, response: Response, **kwargs: Any) -> Any:
+        """Called for each PDF, office file or the like that is new or has changed."""
         yield PageItem.from_response(response)
 
     def request_for(self, url: str, depth: int) -> Request:
@@ -85,6 +89,7 @@ class WalkSpider(Spider):
         assert run.policy
         self._store, self._saver, self._faults = run.open_store(), run.saver, run.faults
         self._converter, self._rendering, self._js = run.converter, run.rendering, run.options.js
+        self._reads_documents = run.options.documents
         self._walk = Walk(run.policy, self._store, run.frontier)
         self._first_url, self._may_start_at_sitemap = run.policy.seeds[0].url, run.policy.reads_start_as_sitemap
         self.crawler.signals.connect(self._on_idle, signals.spider_idle)
@@ -166,8 +171,11 @@ class WalkSpider(Spider):
                 yield output
             return
         converted = None
-        if _has_page(response) and not visit.address and not _is_sitemap(response):
-            response, converted = await self._read(visit, response)
+        if _is_whole(response) and not visit.address and not _is_sitemap(response):
+            if responses.document_type(response):
+                converted = await self._convert(visit, response) if self._reads_documents else None
+            elif _has_page(response):
+                response, converted = await self._read(visit, response)
         if converted is None:
             for request in self._requests(self._account_for(visit, response)):
                 yield request
@@ -238,7 +246,7 @@ class WalkSpider(Spider):
         state: LeftOut | Failed = LeftOut(Reason.NO_ITEM)
         has_item = False
         try:
-            result = self.parse(response, **kwargs)
+            result = (self.parse_document if source.is_document else self.parse)(response, **kwargs)
             result = await result if inspect.iscoroutine(result) else result
             async for output in as_async_generator(result if inspect.isasyncgen(result) else arg_to_iter(result)):
                 if self._saver.takes(output) and name_of(output) == source.url:
@@ -274,9 +282,14 @@ def _is_success(response: Response) -> bool:
 def _is_sitemap(response: Response) -> bool:
     if meta.MAY_BE_SITEMAP not in response.meta or response.status != 200:
         return False
-    return is_xml_sitemap(response.body) or (not responses.is_html(response) and any(read_sitemap(response.body)[:2]))
+    return is_xml_sitemap(response.body) or (
+        not responses.is_html(response) and is_text_sitemap(response.url, response.body)
+    )
+
+
+def _is_whole(response: Response) -> bool:
+    return _is_success(response) and "download_stopped" not in response.flags
 
 
 def _has_page(response: Response) -> bool:
-    is_whole = "download_stopped" not in response.flags
-    return _is_success(response) and is_whole and (not response.body or responses.is_html(response))
+    return _is_whole(response) and (not response.body or responses.is_html(response))

@@ -48,6 +48,7 @@ def fields_of(source: Source, page: Page) -> dict[str, Any]:
         "format": JSON_FORMAT,
         "url": source.url or None,
         "status": source.status,
+        "media_type": source.media_type,
         "title": page.title,
         "metadata": page.metadata,
         "symbols": page.symbols,
@@ -56,7 +57,7 @@ def fields_of(source: Source, page: Page) -> dict[str, Any]:
         "rendered": source.rendered,
         "extraction": page.extraction,
         "data": page.data,
-    }
+    } | ({"page_lines": page.page_lines} if page.page_lines else {})
 
 
 def full_fields_of(source: Source, page: Page) -> dict[str, Any]:
@@ -69,18 +70,20 @@ def json_bytes(source: Source, page: Page, lines_above: int) -> bytes:
     """`lines_above` is how far front matter pushes the Markdown down."""
     fields = fields_of(source, page)
     if lines_above:
-        fields["symbols"] = _shifted(page.symbols, lines_above)
+        fields = _shifted(fields, lines_above)
     readable = msgspec.json.format(encode_json(fields), indent=2)
     if page.tree:  # not indented, which would multiply its size by its depth
         readable = readable[:-2] + b',\n  "tree": ' + page.tree + b"\n}"
     return readable + b"\n"
 
 
-def _shifted(symbols: list[dict[str, Any]], lines: int) -> list[dict[str, Any]]:
-    return [
+def _shifted(fields: dict[str, Any], lines: int) -> dict[str, Any]:
+    symbols = [
         symbol | {"markdown_line": symbol["markdown_line"] + lines} if "markdown_line" in symbol else symbol
-        for symbol in symbols
+        for symbol in fields["symbols"]
     ]
+    pages = {"page_lines": [line + lines for line in fields["page_lines"]]} if "page_lines" in fields else {}
+    return fields | {"symbols": symbols} | pages
 
 
 def source_bytes(source: Source) -> bytes:
@@ -130,5 +133,5 @@ def read_fields(folder: Folder, path: str) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.json.decode(folder.read(sibling(path, ".json")) or b"{}")
     above, markdown = split_front_matter((folder.read(path) or b"").decode(errors="replace"))
     if above and "symbols" in fields:
-        fields["symbols"] = _shifted(fields["symbols"], -above.count("\n"))
+        fields = _shifted(fields, -above.count("\n"))
     return fields | {"path": path, "markdown": markdown}

@@ -10,8 +10,11 @@ from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.urls import host_of
 
 STATE = ".ripperoni"
+TASK_ID = f"{STATE}/task"
 MANIFEST = "manifest.jsonl"
-PAGE_SUFFIXES = (".md", ".json", ".html")
+SOURCE_SUFFIXES = (".html", ".source")
+"""Of the kept source of a web page, and of a document."""
+PAGE_SUFFIXES = (".md", ".json", *SOURCE_SUFFIXES)
 SAVED_IMAGE = re.compile(r"images/[0-9a-f]{24}\.(?!md|json|html)\w+")
 
 _PAGE_EXTENSION = re.compile(r"(?<=.)\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm)$", re.IGNORECASE)

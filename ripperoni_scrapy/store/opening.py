@@ -11,11 +11,10 @@ import filelock
 
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.store.folder import Folder, LocalFolder
-from ripperoni_scrapy.store.layout import STATE, slug
+from ripperoni_scrapy.store.layout import TASK_ID, slug
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
 from ripperoni_scrapy.store.recovery import pages_in
 
-_TASK_ID = f"{STATE}/task"
 _CLUTTER = ("Thumbs.db", "desktop.ini")
 
 
@@ -30,20 +29,20 @@ def folder_for(output_dir: str, task: str) -> Folder:
 
 
 def is_task(folder: Folder) -> bool:
-    return folder.exists(_TASK_ID)
+    return folder.exists(TASK_ID)
 
 
 def adopt(folder: Folder) -> str:
     """The id of the task that lives in `folder`, which must be empty or ours."""
-    if not folder.exists(_TASK_ID):
+    if not folder.exists(TASK_ID):
         stranger = next((path for path in folder.walk() if not path.startswith(".") and path not in _CLUTTER), None)
-        if stranger and not folder.exists(_TASK_ID) and not any(pages_in(folder)):
+        if stranger and not folder.exists(TASK_ID) and not any(pages_in(folder)):
             raise SetupError(
                 f"{folder.location} is not empty and was not written by Ripperoni (it holds {stranger}); "
                 "choose another task name or output folder"
             )
-        folder.create(_TASK_ID, secrets.token_hex(8).encode())
-    return (folder.read(_TASK_ID) or b"").decode(errors="replace").strip()
+        folder.create(TASK_ID, secrets.token_hex(8).encode())
+    return (folder.read(TASK_ID) or b"").decode(errors="replace").strip()
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
     OUTCOMES,
+    SCAN,
     Duplicate,
     Failed,
     LeftOut,
@@ -39,6 +40,7 @@ class Report:
     omissions: Omissions = field(default_factory=Omissions)
     broken_links: int = 0
     doubtful: int = 0
+    scans: list[str] = field(default_factory=list)
     matched_fields: set[str] = field(default_factory=set)
 
     def add(self, record: PageRecord) -> None:
@@ -50,7 +52,10 @@ class Report:
             wording = re.sub(r"https?://\S+", "…", explain(record.state) or "")
             self.failures[wording] += 1
             self.examples.setdefault(wording, record.url)
-            self.broken_links += record.status in _NOT_OURS_TO_READ and not record.copy
+            is_broken = record.status in _NOT_OURS_TO_READ or record.state.reason is Reason.BAD_DOCUMENT
+            self.broken_links += is_broken and not record.copy
+        elif record.state == SCAN:
+            self.scans.append(record.url)
         elif isinstance(record.state, Duplicate):
             self.omissions.add(Omission.VIEW if record.state.is_view else Omission.DUPLICATE, record.url)
         elif isinstance(record.state, LeftOut) and record.state.reason in _OMISSIONS:
@@ -73,6 +78,8 @@ class Report:
         for wording, count in self.failures.most_common(_REASONS_SHOWN):
             yield f"  {count} failed: {wording} ({'such as ' if count > 1 else ''}{self.examples[wording]})"
         yield from self.omissions.summary()
+        if self.scans:
+            yield f"  {len(self.scans)} skipped: scans, which have no text (such as {self.scans[0]})"
         if self.doubtful:
             advice = "`ripperoni explain` shows what was kept"
             yield f"  {self.doubtful} doubtful: the main content was hard to tell; {advice}"

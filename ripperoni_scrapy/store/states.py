@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 
 from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.printable import printable
 
 Change = Literal["new", "changed", "unchanged"]
@@ -56,6 +57,9 @@ class Reason(StrEnum):
     SITEMAP = auto()
     NOT_LOADED = auto()
     HELD_BACK = auto()
+    BAD_DOCUMENT = auto()
+    SCAN = auto()
+    OUT_OF_SCOPE = auto()
 
 
 _WORDING = {
@@ -95,6 +99,9 @@ _WORDING = {
     Reason.SITEMAP: "a sitemap or a feed",
     Reason.NOT_LOADED: "the page's own requests failed, and it shows next to nothing",
     Reason.HELD_BACK: "held back with the run{}",
+    Reason.BAD_DOCUMENT: "not converted: {}",
+    Reason.SCAN: "the document has no text, as in a scan",
+    Reason.OUT_OF_SCOPE: "a page outside the scope, where a document was expected",
 }
 _UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.ACTION, Reason.VIEW, Reason.LISTING))
 
@@ -150,6 +157,13 @@ class Failed(_Explained, frozen=True):
 
 State = Saved | Redirected | Duplicate | Held | LeftOut | Gone | Failed
 NOT_VISITED = LeftOut(Reason.NOT_VISITED)
+SCAN = LeftOut(Reason.SCAN)
+
+
+def failure_of(error: PageError) -> Failed:
+    return Failed(
+        Reason.BAD_DOCUMENT if isinstance(error, DocumentError) else Reason.OTHER, " ".join(str(error).split())
+    )
 
 
 def outcome_of(state: State) -> Outcome:

@@ -29,6 +29,7 @@ from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
     NOT_VISITED,
+    SCAN,
     Duplicate,
     Failed,
     Gone,
@@ -92,6 +93,8 @@ class Store:
         """Whether what is saved is what converting the same response again would give."""
         if record.cached.signature != self._signature:
             return False
+        if record.state == SCAN:
+            return True
         if isinstance(record.state, Duplicate):
             return self._is_still_duplicate(record, self.ledger.record(record.state.original))
         if not (record.path and record.copy) or record.copy.is_retired or None in record.copy.images.values():
@@ -119,6 +122,8 @@ class Store:
         if page.markdown and not page.is_placeholder:
             return None
         copy = self.ledger.record(source.url).copy
+        if copy is None and "missing_pages" in page.extraction:
+            return SCAN
         if copy is None:
             return None if page.markdown else LeftOut(Reason.EMPTY)
         # A page that was a login form, or hollow, from the start is just that.
@@ -138,7 +143,7 @@ class Store:
     def begin(self, source: Source, page: Page) -> PageWriter | None:
         """Claim a path for the page, or settle it if it is not to be written."""
         if refusal := self.refusal(source, page):
-            self.settle(source, refusal)
+            self.settle(source, refusal, page if refusal == SCAN else None)
             return None
         record = self.ledger.record(source.url)
         if record.path is None:
@@ -182,14 +187,14 @@ class Store:
     def confirm(self, source: Source, record: PageRecord) -> None:
         """The source has not changed since it was converted. A redeployed site may have new validators for it."""
         cached = replace(record.cached, validators=source.validators) if source.validators.body_hash else record.cached
-        state = record.state if isinstance(record.state, Duplicate) else Saved("unchanged")
+        state = record.state if isinstance(record.state, Duplicate) or record.state == SCAN else Saved("unchanged")
         copy = replace(record.copy, is_missed=False) if record.copy else None
         self._put(record, source, state, cached=cached, copy=copy)
 
     def settle(self, source: Source, state: State, page: Page | None = None) -> None:
         """Give a URL that is not saved its state. Any earlier copy stays as it is."""
         record = self.ledger.record(source.url)
-        if isinstance(state, Duplicate) and page:
+        if (isinstance(state, Duplicate) or state == SCAN) and page:
             record = replace(record, cached=self._cached(source, page))
         elif isinstance(state, LeftOut) and state.reason is Reason.NOT_FOUND and record.copy:
             state = Gone(state.reason)

@@ -9,7 +9,7 @@ from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store import files
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.layout import SOURCE_SUFFIXES, draft_of, sibling
 from ripperoni_scrapy.store.record import Copy, PageRecord
 from ripperoni_scrapy.store.states import Change
 
@@ -41,7 +41,7 @@ class PageWriter:
     def write_json(self, page: Page) -> None:
         contents = {".json": files.json_bytes(self.source, page, self._front_matter(page).count("\n"))}
         if self._options.raw_html:
-            contents[".html"] = files.source_bytes(self.source)
+            contents[SOURCE_SUFFIXES[self.source.is_document]] = files.source_bytes(self.source)
         for suffix, content in contents.items():
             self._folder.write(sibling(self.path, suffix), content)
             self._suffixes.add(suffix)
@@ -55,8 +55,8 @@ class PageWriter:
         """What has been written, and how it differs from the copy that was there."""
         before = self._before
         unwritten = set(before.suffixes) - self._suffixes if before else set()
-        if before and ".html" in unwritten and self._has_new_markdown:
-            self._folder.delete(sibling(self.path, ".html"))  # it is no longer this page's source
+        for suffix in unwritten.intersection(SOURCE_SUFFIXES) if self._has_new_markdown else ():
+            self._folder.delete(sibling(self.path, suffix))  # it is no longer this page's source
         left_over = {suffix for suffix in unwritten if self._folder.exists(sibling(self.path, suffix))}
         earlier_images = before.images if before else {}
         copy = Copy(

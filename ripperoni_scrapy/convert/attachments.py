@@ -1,0 +1,74 @@
+"""Which of a page's links probably lead to documents, and which of those are only the page itself again."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote
+
+from ripperoni_scrapy.convert.formats import BY_EXTENSION
+
+_EXTENSIONS = "|".join(BY_EXTENSION)
+_DOCUMENT_URL = re.compile(
+    rf"\.(?:{_EXTENSIONS})(?:$|[?&#;]|/[^/]*$)|[/=?&_-](?:download|attachment|getfile|pdf)(?:$|[/=&?]|\.(?:php|as[ph]x))"
+    r"|/(?:files?|downloads|attachments|uploads)/[^.]*\d[^./]*$",
+    re.IGNORECASE,
+)
+_DOCUMENT_LABEL = re.compile(
+    rf"\b(?:pdf|docx|pptx|xlsx|epub|csv)\b|\w\.(?:{_EXTENSIONS})$|\((?:word|excel|powerpoint)\b|\d ?[km]i?b\b",
+    re.IGNORECASE,
+)
+_OTHER_FILE = re.compile(r"\.(?!php|as[ph]x?|jsp|cfm|cgi|do$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
+_LINK = re.compile(r"\]\((http[^)\s#]*)")
+
+_SOURCE_SUFFIX = re.compile(r"\.(?:md|mdx|markdown|(?:rst|md|ipynb|adoc)\.txt)$")
+_SOURCE_FOLDER = re.compile(r"(?<![^/])(?:_sources|raw|md|markdown)/")
+_SOURCE_QUERY = re.compile(r"[?&](?:\w+=(?:export_)?(?:raw|md|markdown|txt)|raw(?:=\w*)?)$")
+_PAGE_ENDING = re.compile(r"(?:(?<![^/])(?:index|README))?(?:\.x?html?)?/?$")
+_WHOLE_SITE = re.compile(r"/llms(?:-\w+)?\.txt$")
+_SOURCE_LABEL = re.compile(r"(?:view|show|page) source|\b(?:as|view|raw) markdown|copy page", re.IGNORECASE)
+_TEXT_FILE = (".md", ".mdx", ".txt")
+
+
+def names_document(url: str) -> bool:
+    """Whether it is worth a request, to see."""
+    address = "/" + url.split("/", 3)[-1]
+    return not address.endswith(".html") and _DOCUMENT_URL.search(address) is not None
+
+
+def documents_linked_in(markdown: str, links: list[str]) -> list[str]:
+    """Those of a page's `links` that stand in its content, and whose URL or label speaks of a document."""
+    if all(url.endswith((".html", "/")) for url in links):
+        return []
+    documents = []
+    for link in _LINK.finditer(markdown):
+        url = link[1]
+        if url.endswith(".html"):
+            continue
+        opening = markdown.rfind("[", max(0, link.start() - 300), link.start())
+        label = markdown[opening + 1 : link.start()] if opening >= 0 else ""
+        is_other_file = _OTHER_FILE.search(url.split("/", 3)[-1].partition("?")[0])
+        is_source = url.endswith(_TEXT_FILE) and _SOURCE_LABEL.search(label)
+        if not is_source and (names_document(url) or (not is_other_file and _DOCUMENT_LABEL.search(label))):
+            documents.append(url.replace("%28", "(").replace("%29", ")"))
+    return list(dict.fromkeys(documents))
+
+
+def stem_of(address: str) -> str:
+    """A page's URL or path, less what differs between servers: `/a/`, `/a.html` and `/a/index.html` have one stem."""
+    return _PAGE_ENDING.sub("", unquote(address), count=1).rstrip("/")
+
+
+def stem_behind(address: str) -> str | None:
+    """If it is spelled like the source of a page, that page's stem."""
+    if _SOURCE_QUERY.search(address):
+        return stem_of(_SOURCE_QUERY.sub("", address))
+    if _SOURCE_SUFFIX.search(address):
+        return stem_of(_SOURCE_FOLDER.sub("", _SOURCE_SUFFIX.sub("", address), count=1))
+    return None
+
+
+def is_twin(url: str, page: str) -> bool:
+    """Whether `url` is the page's source, its Markdown edition, or that of its whole site."""
+    if url.endswith((".html", "/")):
+        return False
+    return bool(_WHOLE_SITE.search(url)) or stem_behind(url) == stem_of(page)
