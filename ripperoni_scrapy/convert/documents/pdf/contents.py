@@ -14,8 +14,8 @@ SHORT_LEADER = re.compile(r"(?: \.){2,3} (?=\d+$)")
 
 
 def claim_contents(page: Page) -> None:
-    entries = {line for line in page.lines if ENTRY_END.search(line.text[-60:]) and not line.is_monospaced}
-    if len(entries) < 2:
+    entries = {line for line in page.lines if _has_leader(line)}
+    if not any(line.text[-1].isdigit() for line in entries) and len(entries) < 2:
         return
     right_edges = {round(line.right) for line in entries}
     for line in page.lines:
@@ -23,6 +23,12 @@ def claim_contents(page: Page) -> None:
         ends_like_entry = round(line.right) in right_edges and _ends_in_page_reference(line)
         if (line in entries or ends_like_entry) and line not in page.claimed:
             page.claim([line], Paragraph([_without_leader(line)], marker="•"))
+
+
+def _has_leader(line: Line) -> bool:
+    ending = line.text[-60:]
+    is_dotted = ending.count(".") > 3 or not ending.isascii()
+    return is_dotted and ENTRY_END.search(ending) is not None and not line.is_monospaced
 
 
 def _ends_in_page_reference(line: Line) -> bool:

@@ -31,7 +31,7 @@ class Font:
         for letter in text:
             if letter.isascii() and letter.isalpha() and letter not in self._widths:
                 width = width_of(letter)
-                if width > 0:
+                if width > 0.1:
                     self._widths[letter] = self.pitch = width
         widths = self._widths.values()
         if widths and max(widths) > min(widths) * 1.02:

@@ -1,7 +1,7 @@
 """Removes running headers, footers and page numbers.
 
 They are known by their place: a height near the edge at which most pages have a row that stands apart from the text,
-and that repeats or counts the pages. Every short row at such a height goes, even the header of a one-page chapter.
+and that repeats or counts the pages. Every such row at that height goes, even the header of a one-page chapter.
 """
 
 from __future__ import annotations
@@ -48,9 +48,10 @@ def remove_furniture(pages: list[Page], body_size: float) -> None:
     furniture: set[Line] = set()
     for height, rows_here in by_height.items():
         about_here = [row for near in (height - 1, height, height + 1) for row in by_height.get(near, ())]
-        is_running = _are_running(about_here, len(pages))
+        running = _running_signatures(about_here, len(pages))
         for row in rows_here:
-            if (is_running and row.stands_apart) or _is_own_page_number(row):
+            is_running = bool(running) if row.stands_apart else not running.isdisjoint(row.signatures())
+            if is_running or _is_own_page_number(row):
                 furniture.update(row.lines)
     for page in pages:
         page.lines = [line for line in page.lines if line not in furniture]
@@ -78,12 +79,15 @@ def _is_clear_space(steps: list[float], size: float) -> bool:
     return first > size * 1.7 and not is_like_the_next
 
 
-def _are_running(rows: list[EdgeRow], page_count: int) -> bool:
+def _running_signatures(rows: list[EdgeRow], page_count: int) -> set[str | int]:
+    """Those that recur among the rows at one height, if enough do to make it the place of furniture."""
     signatures = [row.signatures() for row in rows if row.stands_apart and not row.is_alone]
     counts = Counter(signature for own in signatures for signature in own)
     repeating = sum(any(counts[signature] > 1 for signature in own) for own in signatures)
     enough = 2 if page_count < 6 else 3
-    return repeating >= enough and repeating > 0.6 * sum(not row.is_alone for row in rows)
+    if repeating < enough or repeating < 0.6 * sum(not row.is_alone for row in rows):
+        return set()
+    return {signature for signature, count in counts.items() if count > 1}
 
 
 def _is_own_page_number(row: EdgeRow) -> bool:

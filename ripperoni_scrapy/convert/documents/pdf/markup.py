@@ -109,8 +109,7 @@ def _is_under(item: Paragraph, block: Block) -> bool:
     if isinstance(block, Heading | Table) or not item.indent:
         return False
     first = block.lines[0]
+    left = min(line.left for line in block.lines[:2])  # the first line of any paragraph may be indented
     if isinstance(block, Paragraph) and block.marker:
         left = block.indent
-    else:
-        left = min(line.left for line in block.lines[:2])
     return first.size * 0.7 < left - item.indent < first.size * 8

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
+LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 # What programs put in when the author gave no title: a placeholder, a file's name or an address.
 JUNK_TITLE = re.compile(
     r"""
@@ -30,7 +31,7 @@ def read_metadata(info: dict[str, str], language: str) -> dict[str, Any]:
         "description": info["Subject"],
         "published": _day(info["CreationDate"]),
         "modified": _day(info["ModDate"]),
-        "language": language.strip(),
+        "language": language if LANGUAGE.fullmatch(language) else None,
         "tags": [tag for tag in dict.fromkeys(tags) if tag],
     }
     return {name: value for name, value in metadata.items() if value}

@@ -5,7 +5,7 @@ The order of drawing is nearly always right, columns included, so it is changed 
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from ripperoni_scrapy.convert.documents.pdf.layout import Line
@@ -55,7 +55,7 @@ def _merged(piece: Line, line: Line) -> Line:
     if piece.text == line.text and abs(piece.left - line.left) < 1:
         return line  # drawn twice, for a shadow or for weight
     spans = sorted(line.spans + piece.spans, key=lambda span: span.left)
-    for before, span in zip(spans, spans[1:], strict=False):
+    for before, span in pairwise(spans):
         gap = span.left - before.right
         span.after_gap = gap > span.size
         if abs(gap) > span.size * 0.15 and not before.text.endswith(" "):

@@ -109,14 +109,27 @@ def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
     rows = rows_of(lines)
     if any(line in page.claimed for line in lines) or sum(map(_is_tabular, rows)) < max(2, len(rows) / 8):
         return
+    header = _header_above(page, rows)
+    if header:
+        rows.insert(0, header)
+        lines += header
     proposed = [row for row in (proposal.header, *(proposal.rows or ())) if row]
-    tops = sorted(min(cell.bbox.y for cell in row if cell.bbox) for row in proposed if any(cell.bbox for cell in row))
+    tops = [min(cell.bbox.y for cell in row if cell.bbox) for row in proposed if any(cell.bbox for cell in row)]
     bands: dict[int, list[Line]] = {}
     for row in rows:
         bands.setdefault(sum(top < _middle(row[0]) for top in tops), []).extend(_cells(row))
     columns = _columns(rows)
     if len(bands) > 1 and len(columns) > 1 and not _is_other_than_table(rows, columns):
         page.claim(lines, Table([_into_columns(cells, columns) for cells in bands.values()]))
+
+
+def _header_above(page: Page, rows: list[list[Line]]) -> list[Line]:
+    """liteparse tends to leave out a header that is repeated on each page."""
+    first = rows[0][0]
+    above = rows_of([line for line in page.lines if 0.5 < (first.baseline - line.baseline) / first.size < 3.5])
+    if not above or any(line in page.claimed for line in above[-1]):
+        return []
+    return above[-1] if _is_tabular(above[-1]) and len(_cells(above[-1])) == len(_columns(rows)) else []
 
 
 def _middle(line: Line) -> float:
@@ -128,7 +141,7 @@ def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
     if len(columns) < 2 or _is_other_than_table(rows, columns):
         return
     grid: Grid = []
-    for row in rows:
+    for row in _with_centred_cells(rows):
         cells = _into_columns(_cells(row), columns)
         is_rest_of_row = not cells[0] and not all(cells[1:] if len(cells) > 2 else cells)
         if grid and (is_rest_of_row or not _is_tabular(row)):
@@ -138,6 +151,17 @@ def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
             grid.append(cells)
     if len(grid) >= MIN_ALIGNED_ROWS or (len(grid) == 2 and len(columns) > 2 and all(grid[1])):
         page.claim([line for row in rows for line in row], Table(grid))
+
+
+def _with_centred_cells(rows: list[list[Line]]) -> list[list[Line]]:
+    """Rows that are half a line apart are one, with cells of different heights centred on it."""
+    merged = [list(rows[0])]
+    for above, row in pairwise(rows):
+        if row[0].baseline - above[0].baseline < row[0].size * 0.8:
+            merged[-1] += row
+        else:
+            merged.append(list(row))
+    return merged
 
 
 def _columns(rows: list[list[Line]]) -> list[Extent]:
@@ -155,7 +179,25 @@ def _columns(rows: list[list[Line]]) -> list[Extent]:
                 found.append((start, x))
         if len(found) > len(columns):
             columns = found
-    return columns
+    return _with_headers_over_their_columns(rows, columns)
+
+
+def _with_headers_over_their_columns(rows: list[list[Line]], columns: list[Extent]) -> list[Extent]:
+    """A header that is centred may miss the short cells below it, and look like a column of its own."""
+    if len(columns) < 3:
+        return columns
+    header = _into_columns(_cells(rows[0]), columns)
+    body = _into_columns([cell for row in rows[1:] for cell in _cells(row)], columns)
+    merged = [columns[0]]
+    was_merged = False
+    for before, index in pairwise(range(len(columns))):
+        are_halves = bool(header[before]) != bool(header[index]) and bool(body[before]) != bool(body[index])
+        was_merged = are_halves and not was_merged
+        if was_merged:
+            merged[-1] = (merged[-1][0], columns[index][1])
+        else:
+            merged.append(columns[index])
+    return merged
 
 
 def _into_columns(cells: list[Line], columns: list[Extent]) -> list[list[Line]]:
@@ -178,9 +220,10 @@ def _is_other_than_table(rows: list[list[Line]], columns: list[Extent]) -> bool:
     )
     if crossing > max(len(rows) / 3, 1) * (len(columns) - 1):
         return True
-    return all(cell.spans[0].font.monospaced for cell in by_column[0]) and (
-        len(columns) == 2 or all(cell.spans[0].font.monospaced for cell in _cells(rows[0]))
-    )
+    if not all(cell.spans[0].font.monospaced for cell in by_column[0]):
+        return False
+    is_code = all(cell.spans[0].font.monospaced for cell in _cells(rows[0]))
+    return is_code or (len(columns) == 2 and len(by_column[0]) < len(rows) * 0.6)
 
 
 def _is_running_text(column: list[Line]) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from string import punctuation
 
 from ripperoni_scrapy.convert.documents.pdf.characters import IDEOGRAPH
@@ -29,7 +28,9 @@ class Unwrapper:
     def spans(self, lines: list[Line]) -> list[Span]:
         spans = list(lines[0].spans)
         for line in lines[1:]:
-            spans[-1] = replace(spans[-1], text=self._ending(spans[-1], line.spans[0]))
+            last = spans[-1]
+            ending = self._ending(last, line.spans[0])
+            spans[-1] = Span(ending, last.font, last.size, last.left, last.right, last.url, last.raised)
             spans += line.spans
         return spans
 
