@@ -166,6 +166,12 @@ def test_the_rows_of_a_long_table_are_not_taken_for_furniture():
     assert [part.count("<tr>") for part in parts(*pages)] == [31, 31, 31]
 
 
+def test_rules_keep_a_tall_cell_in_its_row():
+    page = table(["Name", "Note"], ["Ann", "First"], ["Bob", ""], ["Cy", "Last"])
+    page += text("Over two", x=197, y=148, size=8) + text("lines", x=197, y=158, size=8)
+    assert "<tr><td>Ann</td><td>First</td></tr><tr><td>Bob</td><td>Over two lines</td></tr>" in parts(page)[0]
+
+
 def test_a_table_needs_no_rules():
     page = lines("Item", "Tea", "Cake") + lines("Price", "2.00", "4.25", x=200)
     assert parts(page) == [

@@ -21,7 +21,7 @@ from ripperoni_scrapy.convert.documents.pdf import native
 from ripperoni_scrapy.convert.documents.pdf.characters import clean
 from ripperoni_scrapy.convert.documents.pdf.fonts import Font
 from ripperoni_scrapy.convert.documents.pdf.graphics import Box, Graphics, is_picture
-from ripperoni_scrapy.convert.documents.pdf.layout import Line, Page, Span
+from ripperoni_scrapy.convert.documents.pdf.layout import Line, Page, Rule, Span
 
 # A style is taken to hold for a whole token: a dot leader, a run of letters or of digits, or any other character.
 TOKEN = re.compile(r"([ \t\r\n\xa0]*)((?:\. ?){4,}\.|[^\W\d_]+|\d+|[^ \t\r\n\xa0])")
@@ -118,30 +118,39 @@ def extract_page(document: Any, number: int, fonts: dict[str, Font]) -> Page:
         return Page(number, is_missing=True)
     text_page = pdfium.FPDFText_LoadPage(handle)
     try:
-        by_direction = TextLayer(handle, text_page, fonts, list(_links(document, handle))).lines()
+        box = _page_box(handle)
+        graphics = Graphics(handle, box)
+        by_direction = TextLayer(text_page, box, graphics, fonts, list(_links(document, handle))).lines()
         if not by_direction:
             return Page(number, is_missing=is_picture(handle))
         upright = max(by_direction, key=lambda way: sum(len(line.text) for line in by_direction[way]))
         lines = by_direction.pop(upright)
         sideways = [line for others in by_direction.values() for line in others]
-        return Page(number, upright.page_height, lines, sideways)
+        rules = [Rule(*upright.upright(rule.left, rule.top), rule.right - rule.left) for rule in graphics.level_rules]
+        return Page(number, upright.page_height, lines, sideways, rules if upright.cos == 1 else [])
     finally:
         pdfium.FPDFText_ClosePage(text_page)
         pdfium.FPDF_ClosePage(handle)
 
 
+def _page_box(page: Any) -> Box:
+    box = pdfium.FS_RECTF()
+    pdfium.FPDF_GetPageBoundingBox(page, box)
+    return Box(box.left, box.bottom, box.right, box.top)
+
+
 class TextLayer:
-    def __init__(self, page: Any, text_page: Any, fonts: dict[str, Font], links: list[tuple[Box, str]]) -> None:
+    def __init__(
+        self, text_page: Any, page_box: Box, graphics: Graphics, fonts: dict[str, Font], links: list[tuple[Box, str]]
+    ) -> None:
         self._text_page = text_page
         self._address = native.address_of(text_page)
         self._fonts = fonts
         self._links = links
         self._styles: dict[tuple[Any, ...], Style] = {}
         self._numbers = (ctypes.c_float * 6)()  # room for a box or a matrix
-        box = pdfium.FS_RECTF()
-        pdfium.FPDF_GetPageBoundingBox(page, box)
-        self._page_box = Box(box.left, box.bottom, box.right, box.top)
-        self._graphics = Graphics(page, self._page_box)
+        self._page_box = page_box
+        self._graphics = graphics
 
     def lines(self) -> dict[Direction, list[Line]]:
         """In the order in which they are drawn."""
@@ -153,11 +162,9 @@ class TextLayer:
                 drawn.append(self._start_line(run))
         lines = defaultdict(list)
         for own in drawn:
-            for span in own.spans:
-                span.text = clean(span.text)
-            line = Line(own.spans, own.baseline)
-            if line.text:
-                lines[own.direction].append(line)
+            spans = _cleaned(own.spans)
+            if spans:
+                lines[own.direction].append(Line(spans, own.baseline))
         return lines
 
     def _start_line(self, run: Run) -> DrawnLine:
@@ -227,7 +234,11 @@ class TextLayer:
 
     def _style(self, text_object: int | None, index: int) -> Style:
         native.get_char_matrix(self._address, index, self._numbers)
-        key = (native.get_font(text_object), native.get_font_size(self._address, index), *self._numbers[:4])
+        key: tuple[Any, ...] = (
+            native.get_font(text_object),
+            native.get_font_size(self._address, index),
+            *self._numbers[:4],
+        )
         if key not in self._styles:
             font_address, size, a, b, c, d = key
             scale = abs(a * d - b * c) / (math.hypot(a, b) or 1)
@@ -261,6 +272,19 @@ def _spacing(before: Span, font: Font, spaces: str, gap: float) -> str:
         return " " * min(max(count, " " in spaces), MAX_SPACES)
     # PDFium puts line breaks around raised text, and misses some spaces between fonts.
     return " " if " " in spaces or gap > before.size * 0.17 else ""
+
+
+def _cleaned(spans: list[Span]) -> list[Span]:
+    """Without those that turn out to hold no character."""
+    kept: list[Span] = []
+    for span in spans:
+        text = clean(span.text)
+        span.text = text.lstrip()
+        if kept and text[:1].isspace() and not kept[-1].text.endswith(" "):
+            kept[-1].text += " "
+        if span.text:
+            kept.append(span)
+    return kept
 
 
 def _letter_width(font_address: int, letter: str) -> float:

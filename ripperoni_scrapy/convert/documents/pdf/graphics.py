@@ -20,6 +20,8 @@ MIN_RULE_LENGTH = 7
 MAX_RULE_WIDTH = 3
 BAND = 16
 """The height of the strips under which shapes are filed, so that a line of text need not look at them all."""
+MAX_BANDS = 14_400 // BAND
+"""Those of the tallest page that the standard allows."""
 
 
 class Box(NamedTuple):
@@ -36,6 +38,7 @@ class Graphics:
         self._page_box = page_box
         self._rules: defaultdict[int, list[Box]] = defaultdict(list)
         self._dots: defaultdict[int, list[Box]] = defaultdict(list)
+        self.level_rules: list[Box] = []
         paths = [piece for piece in _objects(page) if native.get_object_type(piece) == pdfium.FPDF_PAGEOBJ_PATH]
         for path in paths if len(paths) <= MAX_SHAPES else ():
             box = _bounds(path)
@@ -43,15 +46,20 @@ class Graphics:
             if height < MIN_RULE_LENGTH:
                 if width > 2 and abs(width - height) < 0.5:
                     self._file(box, self._dots)
+                elif height < MAX_RULE_WIDTH and width >= MIN_RULE_LENGTH:
+                    self.level_rules.append(box)
             elif width < MAX_RULE_WIDTH:
                 self._file(box, self._rules)
             else:
-                for rule in _upright_strokes(ctypes.cast(path, pdfium.FPDF_PAGEOBJECT)):
-                    self._file(rule, self._rules)
+                for rule in _strokes(ctypes.cast(path, pdfium.FPDF_PAGEOBJECT)):
+                    if rule.left == rule.right:
+                        self._file(rule, self._rules)
+                    else:
+                        self.level_rules.append(rule)
 
     def _file(self, box: Box, bands: defaultdict[int, list[Box]]) -> None:
         bottom, top = max(box.bottom, self._page_box.bottom), min(box.top, self._page_box.top)
-        for band in range(int(bottom // BAND), int(top // BAND) + 1):
+        for band in range(int(bottom // BAND), int(top // BAND) + 1)[:MAX_BANDS]:
             bands[band].append(box)
 
     def rules_at(self, y: float) -> list[float]:
@@ -94,8 +102,8 @@ def _bounds(piece: int) -> Box:
     return Box(*(edge.value for edge in edges))
 
 
-def _upright_strokes(path: Any) -> Iterator[Box]:
-    """A cell's border, or a whole grid, may be one path."""
+def _strokes(path: Any) -> Iterator[Box]:
+    """The upright and level strokes of a path. A cell's border, or a whole grid, may be one path."""
     fill, is_stroked, matrix = ctypes.c_int(), ctypes.c_int(), pdfium.FS_MATRIX()
     pdfium.FPDFPath_GetDrawMode(path, fill, is_stroked)
     count = pdfium.FPDFPath_CountSegments(path)
@@ -112,4 +120,6 @@ def _upright_strokes(path: Any) -> Iterator[Box]:
         is_straight = pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_LINETO
         if is_straight and abs(x - last_x) < 0.5 and abs(y - last_y) >= MIN_RULE_LENGTH:
             yield Box(x, min(y, last_y), x, max(y, last_y))
+        elif is_straight and abs(y - last_y) < 0.5 and abs(x - last_x) >= MIN_RULE_LENGTH:
+            yield Box(min(x, last_x), y, max(x, last_x), y)
         last_x, last_y = x, y

@@ -84,7 +84,7 @@ def claim_prominent(pages: list[Page], bookmarked: list[Heading], typography: Ty
     first_page = next((page for page in pages if page.lines), None)
     for page in pages:
         groups = list(_prominent_groups(page, typography, has_outline=len(bookmarked) > 2))
-        if page is first_page and groups and _is_cover(page, groups):
+        if page is first_page and groups and _is_cover(page, groups, len(pages)):
             title = max(groups, key=lambda lines: _type_size(lines[0]))
             groups = [title]
             if bookmarked:
@@ -103,11 +103,10 @@ def _type_size(line: Line) -> float:
     return round(line.size * 2) / 2
 
 
-def _is_cover(page: Page, groups: list[list[Line]]) -> bool:
+def _is_cover(page: Page, groups: list[list[Line]], page_count: int) -> bool:
     """On a cover, the author and the date are in large type too."""
     prominent = sum(len(line.text) for lines in groups for line in lines)
-    starts_low = page.lines[0].baseline > page.height * 0.2
-    return starts_low and prominent > 0.3 * sum(len(line.text) for line in page.lines)
+    return page_count > 3 and prominent > 0.3 * sum(len(line.text) for line in page.lines)
 
 
 def _prominent_groups(page: Page, typography: Typography, *, has_outline: bool) -> Iterator[list[Line]]:

@@ -6,6 +6,7 @@ Lengths are in points, from the top left corner of the page when it is turned so
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ripperoni_scrapy.convert.documents.pdf.fonts import Font
 
@@ -95,6 +96,14 @@ class Table:
 Block = Heading | Paragraph | Code | Table
 
 
+class Rule(NamedTuple):
+    """A level stroke, such as one between the rows of a table."""
+
+    left: float
+    y: float
+    width: float
+
+
 @dataclass(slots=True)
 class Page:
     number: int
@@ -103,6 +112,7 @@ class Page:
     """In reading order."""
     sideways: list[Line] = field(default_factory=list)
     """Lines that run another way than most, such as the labels of a chart."""
+    rules: list[Rule] = field(default_factory=list)
     claimed: dict[Line, Block] = field(default_factory=dict)
     """The block of each line that is known not to be running text."""
     is_missing: bool = False

@@ -6,8 +6,10 @@ liteparse also sees tables in prose and in code, so a grid counts only if the pa
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from statistics import median
 from typing import TYPE_CHECKING
 
 from ripperoni_scrapy.convert.documents.pdf.layout import Line, Page, Table, rows_of
@@ -20,6 +22,7 @@ Extent = tuple[float, float]
 
 LIST_MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]")
 MIN_ALIGNED_ROWS = 3
+MIN_RULED_ROWS = 4
 
 
 def claim_tables(pages: list[Page], body: bytes) -> None:
@@ -97,7 +100,7 @@ def _proposals(body: bytes, numbers: list[int]) -> Iterator[tuple[int, LayoutBlo
 
 
 def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
-    """Take the rows from the proposal, which knows the page's rules, and the columns from the gaps in the text."""
+    """Take the extent and the rows from the proposal, and the columns from the gaps in the text."""
     box = proposal.bbox
     if box is None:
         return
@@ -115,12 +118,33 @@ def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
         lines += header
     proposed = [row for row in (proposal.header, *(proposal.rows or ())) if row]
     tops = [min(cell.bbox.y for cell in row if cell.bbox) for row in proposed if any(cell.bbox for cell in row)]
-    bands: dict[int, list[Line]] = {}
-    for row in rows:
-        bands.setdefault(sum(top < _middle(row[0]) for top in tops), []).extend(_cells(row))
     columns = _columns(rows)
-    if len(bands) > 1 and len(columns) > 1 and not _is_other_than_table(rows, columns):
-        page.claim(lines, Table([_into_columns(cells, columns) for cells in bands.values()]))
+    if len(columns) < 2 or _is_other_than_table(rows, columns):
+        return
+    grid = _ruled_grid(page, rows, columns) or [_grid_row(band, columns) for band in _bands(rows, tops)]
+    if len(grid) > 1:
+        page.claim(lines, Table(grid))
+
+
+def _bands(rows: list[list[Line]], dividers: list[float]) -> list[list[list[Line]]]:
+    """The rows of text between each divider and the next."""
+    dividers = sorted(dividers)
+    return [list(band) for _, band in groupby(rows, key=lambda row: bisect(dividers, _middle(row[0])))]
+
+
+def _grid_row(band: list[list[Line]], columns: list[Extent]) -> list[list[Line]]:
+    return _into_columns([cell for row in band for cell in _cells(row)], columns)
+
+
+def _ruled_grid(page: Page, rows: list[list[Line]], columns: list[Extent]) -> Grid:
+    """The table as its rules part it, if they part every row and not just the header or groups of rows."""
+    left, right = columns[0]
+    dividers = [rule.y for rule in page.rules if rule.left < right and rule.left + rule.width > (left + right) / 2]
+    bands = _bands(rows, dividers)
+    complete_rows = [sum(len(_cells(row)) >= len(columns) for row in band) for band in bands]
+    if len(bands) < MIN_RULED_ROWS or median(complete_rows) > 1 or max(complete_rows) > 2:
+        return []
+    return [_grid_row(band, columns) for band in bands]
 
 
 def _header_above(page: Page, rows: list[list[Line]]) -> list[Line]:
@@ -140,6 +164,12 @@ def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
     columns = _columns(rows)
     if len(columns) < 2 or _is_other_than_table(rows, columns):
         return
+    grid = _ruled_grid(page, rows, columns) or _aligned_grid(rows, columns)
+    if len(grid) >= MIN_ALIGNED_ROWS or (len(grid) == 2 and len(columns) > 2 and all(grid[1])):
+        page.claim([line for row in rows for line in row], Table(grid))
+
+
+def _aligned_grid(rows: list[list[Line]], columns: list[Extent]) -> Grid:
     grid: Grid = []
     for row in _with_centred_cells(rows):
         cells = _into_columns(_cells(row), columns)
@@ -149,8 +179,7 @@ def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
                 cell += rest
         else:
             grid.append(cells)
-    if len(grid) >= MIN_ALIGNED_ROWS or (len(grid) == 2 and len(columns) > 2 and all(grid[1])):
-        page.claim([line for row in rows for line in row], Table(grid))
+    return grid
 
 
 def _with_centred_cells(rows: list[list[Line]]) -> list[list[Line]]:
