@@ -30,8 +30,8 @@ def test_office_files(name):
     assert "Mix _flour_ and **water**, then see [the oven](https://example.com/oven)." in page.markdown
     assert "| Loaf | Price |\n| --- | --- |\n| Rye | 4.50 |\n| Spelt \\| white | 5.00 |" in page.markdown
     assert "1. Weigh\n2. Knead" in page.markdown and "The rise is $h" in page.markdown
-    if name in ("handbook.docx", "handbook.odt"):
-        assert "```\nif hot:\n    bake()\n```" in page.markdown and "[^1]: Not too warm.\n" in page.markdown
+    if name != "handbook.pptx":
+        assert "\nif hot:\n    bake()\n```" in page.markdown and "[^1]: Not too warm.\n" in page.markdown
 
 
 def test_a_spreadsheet():
@@ -121,13 +121,14 @@ def test_bad_files_name_the_cause(name, body, reason):
         (b"a,b", "application/vnd.ms-excel", "/a.csv", formats.CSV),
         (b"# A", "text/plain", "/a.md", formats.MARKDOWN),
         (b"Terms", "text/plain", "/LICENSE", formats.TEXT),
+        (b"%PDF", "application/acrobat", "/a.pdf", formats.PDF),
         (b"import os", "text/plain", "/a.py", None),
         (b"<!DOCTYPE html>", "text/plain", "/a", None),
         (b"\0\1\2", "text/plain", "/a.txt", None),
         (b"a\0,b", "", "a.csv", formats.CSV),
         (b"PK\x03\x04", "application/zip", "/a.zip", None),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_file_is_known_by_content_and_headers(body, declared, name, expected):
     assert formats.document_type(body, declared, name) == expected
@@ -153,5 +154,42 @@ def test_twins(page, link, expected):
 def test_links_that_seem_to_lead_to_documents():
     wanted = {"/u/a.PDF": "a", "/download?id=7": "b", "/node/12": "Prices (PDF, 2 MB)", "/get?f=a.docx": "c"}
     others = {"/about": "About", "/pdf-tools.html": "PDF tools", "/a.zip": "All (3 MB)", "/x.md": "View source"}
+    others |= {"/download/": "Get it", "/api/pdf/merge": "Merge", "/help": "How to export to CSV"}
     markdown = " ".join(f"[{label}](https://x.test{path})" for path, label in (wanted | others).items())
     assert documents_linked_in(markdown, ["https://x.test/about"]) == [f"https://x.test{path}" for path in wanted]
+
+
+@pytest.mark.parametrize("name", ["handbook.docx", "handbook.odt", "handbook.epub", "handbook.pptx"])
+def test_superscripts_keep_their_meaning(name):
+    assert "10⁶ cells in H₂O" in read(name, SAMPLES[name]).markdown
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "expected"),
+    [
+        (
+            "a.md",
+            "Put List<String> in the <title> tag.\n\n## Next",
+            "Put List\\<String> in the \\<title> tag.\n\n## Next",
+        ),
+        ("a.md", '<iframe src="/v" />\n\nMore', "[↗](https://x.test/v)\n\nMore"),
+        (
+            "a.mdx",
+            'import X from "x"\n\n## A {#a}\n\n<Steps>\n  <Step\n    title="Go" href="/i">\n    Do **it**.\n\n    ```sh\n    <Step>\n      x\n'
+            '    ```\n  </Step>\n</Steps>\n\n<Tip>Easy.</Tip>\n\n:::warning\nHot.\n:::\n\n<Param path="n" type="int" />',
+            "## A\n\n**[Go](https://x.test/i)**\n\nDo **it**.\n\n```sh\n<Step>\n  x\n```\n\n> [!TIP]\n> Easy.\n\n"
+            "> [!WARNING]\n> Hot.\n\n**n** : `int`",
+        ),
+        ("a.csv", 'a,b\nA,"5 inch\nB,"x, y"', '| a | b |\n| --- | --- |\n| A | "5 inch |\n| B | x, y |'),
+        ("a.csv", "Name\nSmith, John\nDoe", "| Name |\n| --- |\n| Smith, John |\n| Doe |"),
+        ("a.txt", "Stock\n-----\nname    qty\nrye     3", "# Stock\n\n```\nname    qty\nrye     3\n```"),
+    ],
+    ids=range(6),
+)
+def test_nothing_is_swallowed(name, body, expected):
+    assert read(name, body).markdown == expected + "\n"
+
+
+def test_front_matter_that_is_folded_or_commented():
+    page = read("a.md", '---\ntitle: "A: b" # c\ndescription: >\n  One\n  two\n---\nText')
+    assert page.metadata == {"title": "A: b", "description": "One two"}

@@ -25,6 +25,7 @@ from ripperoni_scrapy.options import Options
 # By name, since each brings a library that takes a while to load.
 _READERS = dict.fromkeys(formats.OFFICE.values(), "office:read_office") | {
     formats.PDF: "pdf:read_pdf",
+    formats.OFFICE["epub"]: "epub:read_epub",
     formats.CSV: "delimited:read_delimited",
     formats.MARKDOWN: "markdown:read_markdown",
     formats.TEXT: "text:read_text",
@@ -45,7 +46,7 @@ def convert_document(source: Source, options: Options) -> Page:
     markdown = "\n\n".join(filter(None, parts))
     page_lines = _first_lines(parts) if source.media_type == formats.PDF else []
     symbols = symbols_of(markdown, page_lines)
-    title = draft.metadata.get("title") or _first_heading(symbols) or _file_name(source.url)
+    title = draft.metadata.get("title") or _first_heading(symbols) or source.file_name or _file_name(source.url)
     links = content_links(markdown)
     anchors = heading_anchors(markdown) if options.links == "local" else {}
     return Page(

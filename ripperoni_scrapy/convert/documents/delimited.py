@@ -11,10 +11,9 @@ from io import StringIO
 from itertools import islice
 
 from ripperoni_scrapy.convert.documents.draft import Draft, check_cells
-from ripperoni_scrapy.errors import DocumentError
 
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_SEPARATORS = "\t;,|"
+_SEPARATORS = "\x1f\t;,|"  # the first is in no file, and stands for a single column
 _SAMPLED_ROWS = 200
 
 
@@ -25,10 +24,7 @@ def read_delimited(text: str) -> Draft:
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     check_cells(text.count(separator) // 2)  # before they are all in memory
-    try:
-        rows = list(_rows(text, separator))
-    except csv.Error as error:
-        raise DocumentError(f"the table cannot be read: {error}") from None
+    rows = list(_rows(text, separator))
     width = max(map(len, rows), default=0)
     check_cells(width * len(rows))
     # A title or a remark stands alone in its row, above the header.
@@ -42,7 +38,7 @@ def read_delimited(text: str) -> Draft:
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     """Without empty rows, or empty cells at the end of one."""
-    for cells in csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True):
+    for cells in _records(text, separator):
         row = [cell.strip() for cell in cells]
         while row and not row[-1]:
             row.pop()
@@ -50,10 +46,23 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             yield row
 
 
+def _records(text: str, separator: str) -> list[list[str]]:
+    """A stray quote, as for inches, is text. It must not swallow the lines after it."""
+    try:
+        return list(csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        lines = text.rstrip("\n").split("\n")
+        if len(lines) == 1:
+            return [lines[0].split(separator)]
+        return [record for line in lines for record in _records(line, separator)]
+
+
 def _regularity(text: str, separator: str) -> int:
     """How many of the first rows it cuts into the same number of cells. A decimal comma does not cut the header."""
     rows = islice(csv.reader(StringIO(text[:1_000_000]), delimiter=separator, skipinitialspace=True), _SAMPLED_ROWS)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    widths = Counter(len(row) for row in rows if row)
+    alike = max((count for width, count in widths.items() if width > 1), default=0)
+    return alike if 2 * alike >= widths[1] + 1 else 0
 
 
 def _cell(text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -14,20 +14,46 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.gfm import gfm_plugin
 
 from ripperoni_scrapy.convert.documents.draft import Draft, formula, stated_metadata
+from ripperoni_scrapy.convert.documents.mdx import without_components
 
-_FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\s*)?[\w-]+ *[:=])(.*?\n)\1[ \t]*$", re.DOTALL | re.MULTILINE
-)
-_FIELD = re.compile(r"^(\w+) *[:=] *(?![|>])(.*(?:\n *- .*)*)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(?=(?:\s|#.*+)*+[\w-]+ *[:=])((?:.*\n)*?)\1[ \t]*$", re.MULTILINE)
+_FIELD = re.compile(r"^(\w+) *[:=] *(?:[|>][+-]?)?(.*(?:\n(?:[ \t]|- ).*)*)", re.MULTILINE)
+_QUOTED = re.compile(r"""(["'])(.*)\1(?: +#.*)?""", re.DOTALL)
+_TAG = re.compile(r"<(?=/?([a-zA-Z][^\s/>]*+))")
+_VOID = ("br", "hr", "img", "input", "source", "track", "wbr", "col")
+_LEFT_OPEN = ("p", "li", "dt", "dd", "td", "th", "tr")
 _MOST_NESTING = 100
 
 
 def read_markdown(text: str) -> Draft:
     front_matter = _FRONT_MATTER.match(text)
-    if front_matter is None:
-        return Draft([_parser().render(text)])
-    fields = ((name, re.sub(r"\n *- ", ",", value).strip("\"' ")) for name, value in _FIELD.findall(front_matter[2]))
-    return Draft([_parser().render(text[front_matter.end() :])], stated_metadata(fields))
+    fields = _FIELD.findall(front_matter[2]) if front_matter else []
+    text = without_components(text[front_matter.end() :] if front_matter else text)
+    environment: dict[str, Any] = {}
+    tokens = _parser().parse(text, environment)
+    _escape_stray_tags([part for token in tokens for part in token.children or [token] if part.type.startswith("html")])
+    html = _parser().renderer.render(tokens, _parser().options, environment)
+    return Draft([html], stated_metadata((name, _unquoted(value)) for name, value in fields))
+
+
+def _unquoted(value: str) -> str:
+    value = re.sub(r"\n\s*- ", ",", value).strip()
+    quoted = _QUOTED.fullmatch(value)
+    return quoted[2].replace('\\"', '"') if quoted else value.partition(" #")[0]
+
+
+def _escape_stray_tags(raw: list[Token]) -> None:
+    """Such as `List<String>`, or `<title>` in a sentence: what is never closed is text, and must not swallow any."""
+    closed = {name.lower() for token in raw for name in re.findall(r"</([\w.-]+)", token.content)}
+    markup = closed.union(_VOID, _LEFT_OPEN)
+    for token in raw:
+        content = re.sub(r"<(iframe|video|audio|a)(\s[^<>]*)/>", r"<\1\2></\1>", token.content)
+        known = markup | {"iframe", "video", "audio", "a"} if content != token.content else markup
+        token.content = _TAG.sub(partial(_bracket_for, known), content)
+
+
+def _bracket_for(markup: set[str], tag: re.Match[str]) -> str:
+    return "<" if tag[1].lower() in markup else "&lt;"
 
 
 @cache

@@ -1,33 +1,29 @@
-"""Word processors' files, slides, spreadsheets and e-books, through anydoc's document model.
+"""Word processors' files, slides and spreadsheets, through anydoc's document model.
 
 That way in has no OCR, so nothing can be uploaded.
 """
 
 from __future__ import annotations
 
-import re
-import zipfile
 from collections.abc import Iterable
-from contextlib import suppress
 from html import escape
-from io import BytesIO
 from typing import Any
 
 import anydoc
-from lxml import etree
 
-from ripperoni_scrapy.convert.documents.draft import Draft, check_cells, formula, stated_metadata
+from ripperoni_scrapy.convert.documents.draft import Draft, check_cells, formula
+from ripperoni_scrapy.convert.documents.packages import metadata_in, open_package
+from ripperoni_scrapy.convert.documents.raised_text import marks_as_tags, with_marks
 from ripperoni_scrapy.errors import DocumentError
 
-MAX_UNPACKED_SIZE = 1024 * 1024 * 1024
-
-_PROPERTIES_PART = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
-_LONGEST_PROPERTIES = 1 << 20
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
 def read_office(body: bytes) -> Draft:
-    metadata = _read_package(body) if body.startswith(b"PK") else {}
+    metadata: dict[str, Any] = {}
+    if body.startswith(b"PK"):
+        with open_package(body) as package:
+            metadata, body = metadata_in(package), with_marks(package) or body
     try:
         document = anydoc.to_document(body)
     except anydoc.EncryptedError:
@@ -38,22 +34,7 @@ def read_office(body: bytes) -> Draft:
         raise DocumentError("the file is not the document that its name or type says") from None
     except anydoc.ConvertError as error:
         raise DocumentError(f"the document is damaged: {str(error)[:120]}") from None
-    return Draft([_Writer(document.notes).write(document.blocks)], metadata)
-
-
-def _read_package(body: bytes) -> dict[str, Any]:
-    """Its metadata, once it is known to be whole and of a bearable size."""
-    try:
-        package = zipfile.ZipFile(BytesIO(body))
-    except (zipfile.BadZipFile, ValueError):
-        raise DocumentError("the document is truncated or damaged") from None
-    if sum(entry.file_size for entry in package.infolist()) > MAX_UNPACKED_SIZE:
-        raise DocumentError(f"the document unpacks to more than the limit of {MAX_UNPACKED_SIZE >> 20} MiB")
-    for name in filter(_PROPERTIES_PART.fullmatch, package.namelist()):
-        with suppress(etree.XMLSyntaxError, zipfile.BadZipFile, RuntimeError), package.open(name) as part:
-            root = etree.fromstring(part.read(_LONGEST_PROPERTIES), etree.XMLParser(resolve_entities=False))
-            return stated_metadata((etree.QName(field).localname, field.text or "") for field in root.iter("{*}*"))
-    return {}
+    return Draft([marks_as_tags(_Writer(document.notes).write(document.blocks))], metadata)
 
 
 class _Writer:

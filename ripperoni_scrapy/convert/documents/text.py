@@ -11,6 +11,7 @@ from ripperoni_scrapy.convert.documents.draft import Draft
 
 _GAP = re.compile(r"\n(?:[ \t]*\n)+")
 _UNDERLINE = re.compile(r"\s*([=~*#-])\1{2,}\s*")
+_TITLE = re.compile(r"(?:\A|(?<=\n\n))(?:\S++ ?)++\n([=~-])\1{2,}\n(?=.)")
 _ITEM = re.compile(r"(?:[-*•]|(?P<number>\d{1,3})[.)]) +")
 _LAID_OUT = re.compile(r"\S(?:\t| {3,})\S|[-=+|_*]{4}|[{}]$|\);$", re.MULTILINE)
 _NARROWEST_PAGE, _WIDEST_PAGE = 55, 110
@@ -18,7 +19,8 @@ _SHORTEST_SENTENCE = 8
 
 
 def read_text(text: str) -> Draft:
-    blocks = [block for block in _GAP.split(dedent(text.replace("\f", "\n")).strip("\n")) if block.strip()]
+    text = _TITLE.sub(r"\g<0>\n", dedent(text.replace("\f", "\n")).strip("\n"))
+    blocks = [block for block in _GAP.split(text) if block.strip()]
     levels: dict[str, int] = {}
     html = []
     for is_code, run in groupby(blocks, _is_code):
@@ -38,7 +40,7 @@ def _is_code(block: str) -> bool:
         return False
     if _LAID_OUT.search(block):
         return True
-    is_sentence = len(block.split()) >= _SHORTEST_SENTENCE and block.rstrip().endswith((".", ":", "?", "!"))
+    is_sentence = len(block.split()) >= _SHORTEST_SENTENCE and block.rstrip(" \"'”)").endswith((".", ":", "?", "!"))
     return not is_sentence and any(line.startswith(("  ", "\t")) for line in lines[-1:] + lines[1:])
 
 

@@ -1,0 +1,73 @@
+"""The components and directives of MDX and its kin, respelled as plain Markdown. Their titles and links are content."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_ATTRIBUTES = r"""(?:"[^"\n]*"|'[^'\n]*'|\{(?:[^{}]|\{[^{}]*\})*+\}|[^<>"'{}])*+"""
+_COMPONENT = re.compile(rf"[ \t]*<(?P<name>[A-Z][a-z][\w.]*)(?P<attributes>\s{_ATTRIBUTES}|/)?>")
+_ATTRIBUTE = re.compile(r"""(\w+)=["']([^"']*)["']""")
+_DIRECTIVE = re.compile(r"\s*:{3,} *(?:\{?(?P<kind>[a-z]+)\}?[ \[]*(?P<title>.*?)\]?)?\s*")
+_SCRIPT = re.compile(r"""import .* from ["'].*["'];?\s*|\s*\{/\*.*\*/\}\s*""")
+_HEADING_ID = re.compile(r"(?<=\S) \{#[\w-]+\}\s*$")
+_BOXES = ("note", "tip", "info", "warning", "caution", "danger", "important", "callout")
+_LABELS = ("title", "label", "name", "path", "query", "body", "header", "caption")
+_LONGEST_TAG = 2000
+
+
+def without_components(text: str) -> str:
+    return "\n".join(_lines(text))
+
+
+def _lines(text: str) -> Iterator[str]:
+    closed = set(re.findall(r"</([A-Z][\w.]*)>", text))
+    indents: list[int | None] = []  # of the content of each component that is open, once it has had a line
+    fence, position = "", 0
+    while position < len(text):
+        end = text.find("\n", position)
+        end = len(text) if end < 0 else end
+        line = text[position:end]
+        if indents and indents[-1] is None and line.strip():
+            indents[-1] = len(line) - len(line.lstrip())
+        if indents and indents[-1]:
+            line = re.sub(rf"^[ \t]{{1,{indents[-1]}}}", "", line)
+        is_code = bool(fence) or line.startswith(("    ", "\t"))
+        tag = None if is_code else _COMPONENT.match(text, position, position + _LONGEST_TAG)
+        if tag and (tag["name"] in closed or tag[0].endswith("/>")):
+            yield _opening(tag["name"].lower(), dict(_ATTRIBUTE.findall(tag["attributes"] or "")))
+            if tag[0].endswith("/>"):
+                yield "</div>\n"
+            else:
+                indents.append(None)
+            position = tag.end()
+            continue
+        position = end + 1
+        if marks := _FENCE.match(line):
+            fence = "" if fence and marks[1].startswith(fence) else fence or marks[1]
+        closing = None if fence or not indents else re.search(r"</[A-Z][\w.]*>\s*$", line)
+        if closing and f"<{closing[0][2:].strip()[:-1]}" not in line:
+            indents.pop()
+            yield f"{line[: closing.start()]}\n\n</div>\n"
+        else:
+            yield line if is_code or fence else _without_directives(line)
+
+
+def _opening(kind: str, attributes: dict[str, str]) -> str:
+    label = next(filter(None, map(attributes.get, _LABELS)), "")
+    if label and (address := attributes.get("href")):
+        label = f"[{label}](<{address}>)"
+    title = f"**{label}**" if label else ""
+    if label and "type" in attributes and kind not in _BOXES:
+        title += f" : `{attributes['type']}`"
+    box = f' class="admonition {attributes.get("type", kind)}"' if kind in _BOXES else ""
+    return f"\n<div{box}>\n\n{title}\n"
+
+
+def _without_directives(line: str) -> str:
+    if directive := _DIRECTIVE.fullmatch(line):
+        return _opening(directive["kind"], {"title": directive["title"]}) if directive["kind"] else "\n</div>\n"
+    if _SCRIPT.fullmatch(line):
+        return ""
+    return _HEADING_ID.sub("", line) if line.startswith("#") else line
