@@ -27,6 +27,7 @@ from ripperoni_scrapy.convert.sessions import without_secrets
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source, Validators
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, failure_of
 from ripperoni_scrapy.urls import resolve
 
@@ -77,6 +78,7 @@ def source_of(response: Response, url: str, depth: int = 0) -> Source:
         is_incomplete=meta.INCOMPLETE in response.flags,
         depth=depth,
         encoding=encoding_of(response),
+        file_name=_download_name(response.headers) if kind else None,
     )
 
 
@@ -115,9 +117,13 @@ def is_html(response: Response) -> bool:
 
 
 def file_name(url: str, headers: Headers) -> str:
+    return _download_name(headers) or urlsplit(url).path
+
+
+def _download_name(headers: Headers) -> str | None:
     disposition = Message()
-    disposition["Content-Disposition"] = (headers.get("Content-Disposition") or b"").decode("latin-1")
-    return disposition.get_filename() or urlsplit(url).path
+    disposition["Content-Disposition"] = (headers.get("Content-Disposition") or b"").decode(errors="replace")
+    return " ".join(printable(disposition.get_filename() or "").split()) or None
 
 
 def document_type(response: Response) -> str | None:

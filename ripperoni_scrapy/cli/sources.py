@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -22,6 +23,8 @@ from ripperoni_scrapy.store.layout import TASK_ID
 
 Result = TypeVar("Result")
 
+_TAG = re.compile(rb"</\w+>|<(?:p|br|html|body|!doctype)\b|\0", re.IGNORECASE)
+_CLUTTER = re.compile(r"(?:^|/)(?:\.|~\$|robots\.txt$)")
 _SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
 
 
@@ -40,7 +43,8 @@ def read_file(name: str, url: str | None) -> Source:
     except OSError as error:
         raise PageError(f"{name} cannot be read: {error.strerror}") from None
     markup_type = XHTML if name.lower().endswith((".xhtml", ".xht")) else HTML
-    return Source(url or "", content, formats.document_type(content, "", name) or markup_type)
+    declared = "" if name == "-" or _TAG.search(content) else formats.TEXT  # a LICENSE has no extension
+    return Source(url or "", content, formats.document_type(content, declared, name) or markup_type)
 
 
 def call_on(source: Source, options: Options, function: Callable[..., Result], *arguments: Any) -> Result:
@@ -83,7 +87,7 @@ def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
     tasks = tuple(name.removesuffix(TASK_ID) for name in names if name.endswith(TASK_ID))
 
     def is_document(name: str) -> bool:
-        is_own = not name.startswith(tasks) and "/." not in f"/{name}" and stem_behind(name) not in stems
+        is_own = not name.startswith(tasks) and not _CLUTTER.search(name) and stem_behind(name) not in stems
         return is_own and formats.extension_of(name) in formats.BY_EXTENSION
 
     return [name for name in names if name in pages or (with_documents and is_document(name))]

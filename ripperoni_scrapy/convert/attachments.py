@@ -9,13 +9,19 @@ from ripperoni_scrapy.convert.formats import BY_EXTENSION
 
 _EXTENSIONS = "|".join(BY_EXTENSION)
 _DOCUMENT_URL = re.compile(
-    rf"\.(?:{_EXTENSIONS})(?:$|[?&#;]|/[^/]*$)|[/=?&_-](?:download|attachment|getfile|pdf)(?:$|[/=&?]|\.(?:php|as[ph]x))"
-    r"|/(?:files?|downloads|attachments|uploads)/[^.]*\d[^./]*$",
-    re.IGNORECASE,
+    rf"""\.(?:{_EXTENSIONS})(?:$|[?&\#;]|/[^/]*$)
+       | =(?:pdf|download)(?:$|&) | [?&]\w*(?:download|attachment)\w*=
+       | [/_-](?:download|attachment|getfile)s?(?:\.\w+)?/?\?
+       | \d/(?:download|pdf)/?$ | /(?:files?|downloads?|attachments?|uploads|pdf)/[^.]*\d[^./]*$""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_KINDS, _SIZE = "pdf|docx?|pptx?|xlsx?|epub|csv", r"[\d., ]+[km]i?b"
 _DOCUMENT_LABEL = re.compile(
-    rf"\b(?:pdf|docx|pptx|xlsx|epub|csv)\b|\w\.(?:{_EXTENSIONS})$|\((?:word|excel|powerpoint)\b|\d ?[km]i?b\b",
-    re.IGNORECASE,
+    rf"""(?:^|download\b.*|\bas\ )(?:{_KINDS})\W*$
+       | [(\[](?:{_KINDS}|word|excel|powerpoint|{_SIZE})\b
+       | \b(?:{_KINDS})\W+{_SIZE}\b
+       | \w\.(?:{_EXTENSIONS})$""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _OTHER_FILE = re.compile(r"\.(?!php|as[ph]x?|jsp|cfm|cgi|do$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 _LINK = re.compile(r"\]\((http[^)\s#]*)")
@@ -23,7 +29,7 @@ _LINK = re.compile(r"\]\((http[^)\s#]*)")
 _SOURCE_SUFFIX = re.compile(r"\.(?:md|mdx|markdown|(?:rst|md|ipynb|adoc)\.txt)$")
 _SOURCE_FOLDER = re.compile(r"(?<![^/])(?:_sources|raw|md|markdown)/")
 _SOURCE_QUERY = re.compile(r"[?&](?:\w+=(?:export_)?(?:raw|md|markdown|txt)|raw(?:=\w*)?)$")
-_PAGE_ENDING = re.compile(r"(?:(?<![^/])(?:index|README))?(?:\.x?html?)?/?$")
+_PAGE_ENDING = re.compile(r"(?:(?<![^/])index)?(?:\.x?html?)?/?$")
 _WHOLE_SITE = re.compile(r"/llms(?:-\w+)?\.txt$")
 _SOURCE_LABEL = re.compile(r"(?:view|show|page) source|\b(?:as|view|raw) markdown|copy page", re.IGNORECASE)
 _TEXT_FILE = (".md", ".mdx", ".txt")

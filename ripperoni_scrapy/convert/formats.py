@@ -65,12 +65,17 @@ def claimed_type(declared: str, name: str) -> str | None:
         return TEXT
     if declared == TEXT or _VAGUE_TYPE.fullmatch(declared) or (declared == OFFICE["xls"] and extension in _TEXTS):
         return BY_EXTENSION.get(extension)
-    return _DECLARED.get(declared)
+    if declared in _DECLARED:
+        return _DECLARED[declared]
+    is_misspelt = (
+        declared.startswith(("application/", "text/pdf")) and "html" not in declared and extension not in _TEXTS
+    )
+    return BY_EXTENSION.get(extension) if is_misspelt else None
 
 
 def is_unlabelled(declared: str, name: str) -> bool:
     """Whether only its content can tell what it is."""
-    return bool(_VAGUE_TYPE.fullmatch(declared)) and extension_of(name) in _SCRIPTS
+    return declared.startswith(("application/", "binary/")) and extension_of(name) in _SCRIPTS
 
 
 def document_type(body: bytes, declared: str, name: str) -> str | None:

@@ -37,6 +37,8 @@ class Source(msgspec.Struct, frozen=True):
     """Links from the start page."""
     encoding: str = "utf-8"
     """The one that a body of text came in, and that the queries of its links are sent in."""
+    file_name: str | None = None
+    """The one that its headers give a download."""
 
     @property
     def is_document(self) -> bool:

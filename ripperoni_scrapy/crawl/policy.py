@@ -58,6 +58,10 @@ class Policy:
     def fault_of_redirect(self, visit: Visit, target: str) -> Failed | None:
         return None
 
+    def is_attachment(self, url: str) -> bool:
+        """Whether it is requested only in the hope of a document."""
+        return False
+
     def sitemap_failed(self, url: str, state: LeftOut | Failed, status: int | None) -> None:
         """Only a policy that asks for sitemaps has a use for this."""
 

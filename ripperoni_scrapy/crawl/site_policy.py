@@ -71,13 +71,13 @@ class SitePolicy(Policy):
             return LeftOut(Reason.FILTERED)  # the start page is read for its links all the same
         if source.depth == 0:
             return None
-        if not traits.is_document and self._must_be_document(source.url):
+        if not traits.is_document and self.is_attachment(source.url):
             return _STRAY
         if self._selection is None:
             return None
         return self._selection.judge(Seen(source.url, traits), self._will_visit)
 
-    def _must_be_document(self, url: str) -> bool:
+    def is_attachment(self, url: str) -> bool:
         """Whether it was requested from outside the scope, here or by another worker, only in the hope of one."""
         scope = self._boundary.scope()
         if scope is None or scope.is_below(url) or url in scope.entries:
@@ -165,7 +165,7 @@ class SitePolicy(Policy):
         if is_unlabelled_action(target):
             return False
         scope = self._boundary.scope()
-        is_attachment = self._must_be_document(visit.url)
+        is_attachment = self.is_attachment(visit.url)
         if is_attachment or names_document(target):
             self._boundary.admit_documents([target])
         if visit.depth > 0 and scope and not scope.is_below(visit.url) and not is_attachment:

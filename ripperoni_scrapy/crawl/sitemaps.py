@@ -18,7 +18,7 @@ _BARE_AMPERSAND = re.compile(
 )
 _ROBOTS_ENTRY = re.compile(r"\s*sitemap\s*:\s*(\S+)", re.IGNORECASE)
 _LISTED_URL = re.compile(r"\s*(https?://\S+)")
-_LISTED_LINK = re.compile(r"\s*[-*] +\[.*?\]\(<?([^\s)>]+)")
+_LISTED_LINK = re.compile(r"\s*(?:[-*+]|\d+[.)]) +[*_]*\[.*?\]\(<?((?:[^\s()>]|\([^\s()]*\))+)")
 _INDEX_NAME = re.compile(r"/(?:llms|robots)\.txt$")
 _SNIFFED = 4000
 

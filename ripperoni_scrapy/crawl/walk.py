@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
 from ripperoni_scrapy.actions import is_unlabelled_action
+from ripperoni_scrapy.convert.attachments import names_document
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawl.frontier import Frontier, Visit
 from ripperoni_scrapy.crawl.policy import Policy
 from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Held, LeftOut, Reason, Redirected, Saved
+from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Held, LeftOut, Reason, Redirected, Saved, explain
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, page_url, parameters_of
 
@@ -96,12 +97,19 @@ class Walk:
             return []
         if target == visit.url:  # sites send a visitor back, with a session id or after setting a cookie
             return [visit._replace(via=(*visit.via, visit.url), address=None if "@" in location else location)]
-        if status in _TEMPORARY and self._is_bounce(visit, target, sets_cookie=sets_cookie):
+        is_detour = self._is_signed_download(visit, target) or self._is_bounce(visit, target, sets_cookie=sets_cookie)
+        if status in _TEMPORARY and is_detour:
             return [visit._replace(via=(*visit.via, visit.url), address=location)]
         visits = self._follow(visit, target)
         leaves_scope = not self._policy.follows_redirect(visit, target)
         self._store.settle(source, Redirected(target, status not in _TEMPORARY, leaves_scope))
         return visits
+
+    def _is_signed_download(self, visit: Visit, target: str) -> bool:
+        """Such an address is good for one visit, so a document there keeps the name of the link to it."""
+        is_download = "?" in target and (names_document(visit.url) or names_document(target))
+        is_new = target != page_url(visit.address or visit.url) and not is_unlabelled_action(target)
+        return is_download and is_new and self._policy.follows_redirect(visit, target)
 
     def _is_bounce(self, visit: Visit, target: str, *, sets_cookie: bool) -> bool:
         """Whether the visitor is likely sent out of scope only to get a cookie, and then sent back."""
@@ -141,8 +149,11 @@ class Walk:
         if visit.is_sitemap:
             self._policy.sitemap_failed(visit.url, state, status)
             self._frontier.mark_done(visit.key, saved=False)
-        else:
-            self._store.settle(Source(visit.url, status=status, depth=visit.depth), state)
+            return
+        could_not_load = isinstance(state, Failed) and state.reason is not Reason.BAD_DOCUMENT
+        if could_not_load and status not in GONE_STATUSES and self._policy.is_attachment(visit.url):
+            state = Failed(Reason.BAD_DOCUMENT, explain(state) or "")  # the site itself is none the worse for it
+        self._store.settle(Source(visit.url, status=status, depth=visit.depth), state)
 
     def sitemap(self, visit: Visit, reached: str, body: bytes) -> list[Visit]:
         visits = self._schedule(self._policy.sitemap_entries(reached, body))

@@ -171,10 +171,10 @@ class WalkSpider(Spider):
                 yield output
             return
         converted = None
-        if _is_whole(response) and not visit.address and not _is_sitemap(response):
+        if _is_whole(response) and not _is_sitemap(response):
             if responses.document_type(response):
                 converted = await self._convert(visit, response) if self._reads_documents else None
-            elif _has_page(response):
+            elif _has_page(response) and not visit.address:
                 response, converted = await self._read(visit, response)
         if converted is None:
             for request in self._requests(self._account_for(visit, response)):

@@ -95,3 +95,14 @@ def test_the_command_takes_files_and_folders(tmp_path):
     for _ in range(2):  # the second finds its own output in the folder
         assert run("convert", ".", "--task", "t").returncode == 0
     assert sorted(path.name for path in tmp_path.glob("output/t/**/*.md")) == ["a.md", "r.pdf.md"]
+
+
+def test_a_signed_download_keeps_its_name_and_a_failed_guess_is_no_fault(site, crawl):
+    named = {"Content-Disposition": 'attachment; filename="Price List.pdf"'}
+    site.pages |= {"/d/": linking("/download?id=1", "/download?id=2"), "/download?id=2": Reply(status=400)}
+    for night in "ab":
+        site.pages["/download?id=1"] = redirect(f"/blob/1?expires={night}", 302)
+        site.pages[f"/blob/1?expires={night}"] = Reply(simple_pdf("Rye costs four."), type=BYTES, headers=named)
+        crawl(f"{site.url}/d/")
+    assert crawl.files() == ["d/index.md", "download@id=1.md"] and site.hits_on("/blob/1?expires=b")[0].status == 304
+    assert crawl.record("download@id=1.json")["title"] == "Price List.pdf"
