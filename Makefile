@@ -4,7 +4,7 @@ APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 LIVE_PACKAGES := mediawiki wordpress wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree \
 	mariadb-server php-cli php-intl php-mysql php-sqlite3
 LOWEST_TOOLS := cmarkgfm psutil pydantic pytest pytest-xdist pyyaml
-LOWEST_TESTS := tests/document tests/crawl tests/store/test_store.py tests/runtime tests/browser/test_requests.py \
+LOWEST_TESTS := tests/document tests/walk tests/store/test_store.py tests/runtime tests/browser/test_requests.py \
 	tests/middlewares/test_standards.py
 
 .PHONY: demo test test-cluster test-live test-lowest benchmark lint browser

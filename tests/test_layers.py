@@ -15,7 +15,7 @@ LAYERS = [
     ["extensions"],
     ["runtime"],
     ["browser", "cluster", "items", "signals"],
-    ["crawl", "responses"],
+    ["crawling", "responses"],
     ["exports", "logs"],
     ["store"],
     ["convert"],
@@ -37,7 +37,7 @@ for layer in ("document", "convert", "store", "exports"):
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(".worker"):
             importlib.import_module(module.name)
-import ripperoni_scrapy.crawl.site_policy, ripperoni_scrapy.crawl.walk
+import ripperoni_scrapy.crawling.site_policy, ripperoni_scrapy.crawling.walk
 print(sorted({"scrapy", "twisted"} & set(sys.modules)))
 """
 

@@ -23,8 +23,8 @@ from ripperoni_scrapy.browser.guard import Guard
 from ripperoni_scrapy.browser.tab import Tab
 from ripperoni_scrapy.browser.traffic import Network, ScriptCache, Traffic
 from ripperoni_scrapy.convert.sessions import without_added_session, without_secrets
-from ripperoni_scrapy.crawl.addresses import Addresses
-from ripperoni_scrapy.crawl.credentials import Credentials, cookies_sent_with
+from ripperoni_scrapy.crawling.addresses import Addresses
+from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
 from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Request, Response
 
-from ripperoni_scrapy.crawl.addresses import split_domain
+from ripperoni_scrapy.crawling.addresses import split_domain
 
 _BRING_DATA = ("script", "xhr", "fetch")
 _POLL_AFTER = 3

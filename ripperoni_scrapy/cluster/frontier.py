@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ripperoni_scrapy.cluster.connection import NOW, Connection
-from ripperoni_scrapy.crawl.frontier import Release, Visit
+from ripperoni_scrapy.crawling.frontier import Release, Visit
 
 LEASE_SECONDS = 10
 """A worker that gives no sign of life for this long counts as dead."""

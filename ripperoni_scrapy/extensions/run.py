@@ -15,11 +15,11 @@ from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
 from ripperoni_scrapy import __version__
-from ripperoni_scrapy.crawl.addresses import Addresses
-from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.crawl.frontier import Frontier, LocalFrontier
-from ripperoni_scrapy.crawl.pacing import Clock, LocalClock
-from ripperoni_scrapy.crawl.policy import Policy
+from ripperoni_scrapy.crawling.addresses import Addresses
+from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.frontier import Frontier, LocalFrontier
+from ripperoni_scrapy.crawling.pacing import Clock, LocalClock
+from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.hashes import short_hash

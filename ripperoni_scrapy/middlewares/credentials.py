@@ -11,7 +11,7 @@ from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.crawl.credentials import Credentials, cookies_sent_with
+from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.urls import is_same_site
 

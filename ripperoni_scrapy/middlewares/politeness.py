@@ -18,7 +18,7 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
-from ripperoni_scrapy.crawl.pacing import Clock
+from ripperoni_scrapy.crawling.pacing import Clock
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError

@@ -11,7 +11,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.crawl.addresses import Addresses
+from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.extensions import Run
 
 

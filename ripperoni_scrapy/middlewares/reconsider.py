@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.crawl.policy import Policy
+from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import Reconsidered
 from ripperoni_scrapy.runtime.faults import Faults

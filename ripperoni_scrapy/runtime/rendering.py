@@ -15,8 +15,8 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.browser.finding import NoBrowserError, check_browser_options
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.crawl.addresses import Addresses
-from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.crawling.addresses import Addresses
+from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.document.shells import Shell
 from ripperoni_scrapy.options import Options
 

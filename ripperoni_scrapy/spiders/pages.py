@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.crawl.frontier import Visit
-from ripperoni_scrapy.crawl.policy import Policy
-from ripperoni_scrapy.crawl.url_list import read_url_list
+from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.crawling.policy import Policy
+from ripperoni_scrapy.crawling.url_list import read_url_list
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.options import Options

@@ -8,9 +8,9 @@ from functools import partial
 from scrapy import signals
 from scrapy.http import Response
 
-from ripperoni_scrapy.crawl.boundary import Site
-from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.crawl.site_policy import SitePolicy
+from ripperoni_scrapy.crawling.boundary import Site
+from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.site_policy import SitePolicy
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import say
 from ripperoni_scrapy.options import Options

@@ -18,11 +18,11 @@ from twisted.python.failure import Failure
 from ripperoni_scrapy import meta, responses
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source, Validators
-from ripperoni_scrapy.crawl.credentials import Credentials
-from ripperoni_scrapy.crawl.frontier import Visit
-from ripperoni_scrapy.crawl.policy import Policy
-from ripperoni_scrapy.crawl.sitemaps import MAX_SITEMAP_SIZE, is_text_sitemap, is_xml_sitemap
-from ripperoni_scrapy.crawl.walk import Walk
+from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.crawling.policy import Policy
+from ripperoni_scrapy.crawling.sitemaps import MAX_SITEMAP_SIZE, is_text_sitemap, is_xml_sitemap
+from ripperoni_scrapy.crawling.walk import Walk
 from ripperoni_scrapy.errors import PageError, RipperoniError
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.items import PageItem

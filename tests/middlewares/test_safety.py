@@ -4,7 +4,7 @@ import gzip
 import pytest
 from scrapy.settings import Settings
 
-from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.options import Options
 from tests.server import Reply, page, redirect

@@ -13,7 +13,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 from twisted.internet.ssl import CertificateOptions, platformTrust
 
-from ripperoni_scrapy.crawl.credentials import Credentials
+from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.middlewares.handler import supply_root_certificates
 from ripperoni_scrapy.middlewares.politeness import _retry_after
 from ripperoni_scrapy.middlewares.robots import RobotsParser
@@ -115,7 +115,7 @@ def test_a_robots_txt_that_cannot_be_read_allows_nothing(crawl):
     """All the servers are ours, on loopback. A stub of the resolver calls one of them private."""
     crawl.write(
         "stub.py",
-        "from ripperoni_scrapy.crawl.addresses import Addresses\n"
+        "from ripperoni_scrapy.crawling.addresses import Addresses\n"
         "async def of(self, host): return ['10.0.0.1' if host == 'localhost' else '93.184.216.34']\n"
         "Addresses.of = of\nclass Stub: ...",
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from ripperoni_scrapy.crawl.url_list import read_url_list
+from ripperoni_scrapy.crawling.url_list import read_url_list
 from ripperoni_scrapy.errors import SetupError
 from tests.server import page
 

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from tests.crawl.walking import walk
 from tests.server import Reply, redirect
 from tests.store.tasks import Task
+from tests.walk.walking import walk
 
 PATHS = [f"/p{number}" for number in range(12)]
 

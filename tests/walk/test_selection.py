@@ -6,9 +6,9 @@ import re
 
 import pytest
 
-from tests.crawl.walking import walk
 from tests.server import Reply, redirect
 from tests.store.tasks import ORIGIN
+from tests.walk.walking import walk
 
 NOINDEX = '<meta name="robots" content="noindex">'
 either_order = pytest.mark.parametrize("backwards", [False, True])

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Source
-from ripperoni_scrapy.crawl.frontier import Visit
+from ripperoni_scrapy.crawling.frontier import Visit
 from ripperoni_scrapy.store.omissions import Omissions
 from ripperoni_scrapy.store.states import Duplicate, Failed, LeftOut, State
 

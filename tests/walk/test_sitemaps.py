@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from ripperoni_scrapy.crawl.sitemaps import is_xml_sitemap, read_sitemap
+from ripperoni_scrapy.crawling.sitemaps import is_xml_sitemap, read_sitemap
 
 A, B = URLS = ["https://example.com/v?x=1&id=2", "https://example.com/v?x=1&copy=3"]
 URLSET = f'<?xml version="1.0"?>\n<urlset><url><loc>{A}</loc></url><url><loc><![CDATA[{B}]]></loc></url></urlset>'

@@ -8,15 +8,15 @@ from ripperoni_scrapy.actions import is_certain_action, is_unlabelled_action
 from ripperoni_scrapy.convert.attachments import names_document
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Source
-from ripperoni_scrapy.crawl.boundary import Boundary, Site
-from ripperoni_scrapy.crawl.frontier import Visit
-from ripperoni_scrapy.crawl.likeness import Seen
-from ripperoni_scrapy.crawl.policy import Policy
-from ripperoni_scrapy.crawl.scope import Scope
-from ripperoni_scrapy.crawl.selection import Selection, is_archive_url, is_listing
-from ripperoni_scrapy.crawl.sitemaps import read_sitemap
-from ripperoni_scrapy.crawl.traps import Traps
-from ripperoni_scrapy.crawl.views import is_known_view, options_between
+from ripperoni_scrapy.crawling.boundary import Boundary, Site
+from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.crawling.likeness import Seen
+from ripperoni_scrapy.crawling.policy import Policy
+from ripperoni_scrapy.crawling.scope import Scope
+from ripperoni_scrapy.crawling.selection import Selection, is_archive_url, is_listing
+from ripperoni_scrapy.crawling.sitemaps import read_sitemap
+from ripperoni_scrapy.crawling.traps import Traps
+from ripperoni_scrapy.crawling.views import is_known_view, options_between
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.store.omissions import Omission
 from ripperoni_scrapy.store.states import Duplicate, Failed, Held, LeftOut, Reason, Saved, State, explain

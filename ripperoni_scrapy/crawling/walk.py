@@ -10,8 +10,8 @@ from ripperoni_scrapy.actions import is_unlabelled_action
 from ripperoni_scrapy.convert.attachments import names_document
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
-from ripperoni_scrapy.crawl.frontier import Frontier, Visit
-from ripperoni_scrapy.crawl.policy import Policy
+from ripperoni_scrapy.crawling.frontier import Frontier, Visit
+from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Held, LeftOut, Reason, Redirected, Saved, explain

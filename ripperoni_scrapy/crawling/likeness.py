@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ripperoni_scrapy.convert.attachments import is_twin
 from ripperoni_scrapy.convert.page import Traits
-from ripperoni_scrapy.crawl.views import options_between, suspect_folder, suspect_parameters, token_parameters
+from ripperoni_scrapy.crawling.views import options_between, suspect_folder, suspect_parameters, token_parameters
 from ripperoni_scrapy.store.states import Duplicate
 from ripperoni_scrapy.urls import page_number, parameters_of
 

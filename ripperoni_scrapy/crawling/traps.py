@@ -9,7 +9,7 @@ from enum import Enum
 
 from ripperoni_scrapy.convert.fingerprints import Fingerprint
 from ripperoni_scrapy.convert.page import Traits
-from ripperoni_scrapy.crawl.views import token_parameters
+from ripperoni_scrapy.crawling.views import token_parameters
 from ripperoni_scrapy.urls import is_dated, page_number, without_page_number
 
 MAX_URL_LENGTH = 2000

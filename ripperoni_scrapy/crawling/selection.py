@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from ripperoni_scrapy.convert.attachments import stem_behind
-from ripperoni_scrapy.crawl.likeness import Home, Seen, is_noindex, likeness
-from ripperoni_scrapy.crawl.views import (
+from ripperoni_scrapy.crawling.likeness import Home, Seen, is_noindex, likeness
+from ripperoni_scrapy.crawling.views import (
     LearntViews,
     is_known_view,
     suspect_folder,

@@ -9,8 +9,8 @@ from os.path import commonprefix
 import msgspec
 
 from ripperoni_scrapy.convert.page import Traits
-from ripperoni_scrapy.crawl.likeness import Home
-from ripperoni_scrapy.crawl.scope import Scope, default_prefix
+from ripperoni_scrapy.crawling.likeness import Home
+from ripperoni_scrapy.crawling.scope import Scope, default_prefix
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import host_of, origin_of
 
