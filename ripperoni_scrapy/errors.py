@@ -9,6 +9,21 @@ class SetupError(RipperoniError):
     """A setting, an argument or the state of the output folder keeps a run from starting."""
 
 
+class UnknownKeywordError(SetupError, TypeError):
+    """`fetch` or `crawl` was given a keyword that is neither an argument nor a setting."""
+
+
+class FetchError(RipperoniError):
+    """`fetch` got no page. `status` is that of the last response, if there was one."""
+
+    def __init__(self, url: str, reason: str, status: int | None = None) -> None:
+        super().__init__(url, reason, status)
+        self.url, self.reason, self.status = url, reason, status
+
+    def __str__(self) -> str:
+        return f"{self.url}: {self.reason}"
+
+
 class PageError(RipperoniError):
     """One page cannot be converted. A crawl goes on without it."""
 

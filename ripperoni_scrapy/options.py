@@ -19,19 +19,9 @@ PREFIX = "RIPPERONI_"
 Seconds = Annotated[float, Meta(gt=0)]
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
-_SECRET = ("auth", "cookies", "headers", "redis_url")
-_ONLY_FOR_WALKS = (*_SECRET, "js", "pages", "cut_traps", "max_wait", "max_failures")
-_SHAPE_PAGES = (
-    *Style.__struct_fields__,
-    "pages",
-    "documents",
-    "fields",
-    "js",
-    "front_matter",
-    "tree",
-    "raw_html",
-    "links",
-)
+SECRETS = ("auth", "cookies", "headers", "redis_url")
+_ONLY_FOR_WALKS = (*SECRETS, "js", "pages", "quick", "cut_traps", "max_wait", "max_failures")
+_SHAPE_PAGES = (*Style.__struct_fields__, "fields", "front_matter", "tree", "raw_html", "links")
 
 
 class Options(Style, frozen=True, kw_only=True):
@@ -52,6 +42,8 @@ class Options(Style, frozen=True, kw_only=True):
     llms_txt: bool = False
     prune: bool = False
     force: bool = False
+    quick: bool = False
+    dry_run: bool = False
 
     js: Literal["auto", "always", "never"] = "auto"
     js_wait_for: str | None = None
@@ -137,6 +129,8 @@ def _parse(name: str, value: Any, field: msgspec.structs.FieldInfo) -> Any:
             value = os.fspath(value)
         elif isinstance(value, str):
             value = _from_text(value, kind)
+        elif isinstance(kind, msgspec.inspect.VarTupleType) and callable(value):
+            value = [_import_path(value)]
         elif isinstance(value, Mapping):
             value = dict(value)
         elif isinstance(kind, msgspec.inspect.VarTupleType) and isinstance(value, list | tuple):
@@ -146,7 +140,7 @@ def _parse(name: str, value: Any, field: msgspec.structs.FieldInfo) -> Any:
         expected = (
             f"use one of {', '.join(map(str, kind.values))}" if isinstance(kind, msgspec.inspect.LiteralType) else error
         )
-        shown = "" if field.name in _SECRET else f"={given!r}"
+        shown = "" if field.name in SECRETS else f"={given!r}"
         raise SetupError(f"{name}{shown} is not valid: {expected}") from None
 
 

@@ -16,6 +16,7 @@ from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.opening import adopt
+from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.store import Store
 
 
@@ -38,7 +39,9 @@ class _Presence:
 
 
 @contextmanager
-def join(folder: Folder, options: Options, signature: str) -> Iterator[tuple[Store, RedisFrontier, RedisClock]]:
+def join(
+    folder: Folder, options: Options, signature: Signature, start: str
+) -> Iterator[tuple[Store, RedisFrontier, RedisClock]]:
     assert options.redis_url
     with closing(connect(options.redis_url)) as redis:
         redis.ping()
@@ -48,7 +51,13 @@ def join(folder: Folder, options: Options, signature: str) -> Iterator[tuple[Sto
         with _locked(redis, f"{prefix}:opening"):
             is_under_way = presence.finds_others()
             store = Store(
-                folder, RedisLedger(redis, prefix), options, signature, resume=True, is_under_way=is_under_way
+                folder,
+                RedisLedger(redis, prefix),
+                options,
+                signature,
+                start=start,
+                resume=True,
+                is_under_way=is_under_way,
             )
             number = store.run.number
             frontier = RedisFrontier(redis, f"{prefix}:{number}", worker)

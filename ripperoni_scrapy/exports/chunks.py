@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
 from ripperoni_scrapy.convert.markdown_blocks import CODE, Block, blocks_of, read_heading
 from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.files import PageFiles, split_front_matter
 
 _UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\([^)\s]*\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
 
@@ -34,23 +36,25 @@ class _Piece(NamedTuple):
     text: str
 
 
-def chunks_of(
-    markdown: str,
-    *,
-    url: str,
-    path: str,
-    size: int,
-    first_line: int,
-    anchors: Mapping[int, str],
-    page_lines: Sequence[int] = (),
-) -> Iterator[Chunk]:
-    """`anchors` has the live page's anchor for each heading's line, and `first_line` is where `markdown` starts."""
+class _Heading(msgspec.Struct):
+    anchor: str | None = None
+    markdown_line: int = 0
+
+
+class _Outline(msgspec.Struct):
+    symbols: list[_Heading] = []
+    page_lines: list[int] = []
+
+
+def chunks_of(files: PageFiles, url: str, path: str, size: int) -> Iterator[Chunk]:
+    front_matter, markdown = split_front_matter(files.markdown.decode(errors="replace"))
+    shift, outline = front_matter.count("\n"), _outline_in(files.json)
+    anchors = {heading.markdown_line - shift: heading.anchor for heading in outline.symbols if heading.anchor}
+    page_starts = [line - shift for line in outline.page_lines]
     repeats: Counter[str] = Counter()
-    page_starts = [line - first_line + 1 for line in page_lines]
     for above, blocks in _sections(markdown, set(page_starts)):
-        anchor = next((anchors[line] for _, _, at in reversed(above) if (line := at + first_line - 1) in anchors), None)
         page = bisect_right(page_starts, blocks[-1].line) or None
-        anchor = f"page={page}" if page else anchor
+        anchor = f"page={page}" if page else next((anchors[at] for _, _, at in reversed(above) if at in anchors), None)
         address = f"{url}#{anchor}" if anchor and "#" not in url else url
         for line, end_line, piece in _pack(markdown, blocks, size):
             text = _outdent(piece)
@@ -58,9 +62,13 @@ def chunks_of(
             repeats[digest] += 1
             identifier = digest if repeats[digest] == 1 else f"{digest}-{repeats[digest]}"
             headings = [name for _, name, _ in above]
-            yield Chunk(
-                identifier, address, path, line + first_line - 1, end_line + first_line - 1, headings, text, page
-            )
+            yield Chunk(identifier, address, path, line + shift, end_line + shift, headings, text, page)
+
+
+def _outline_in(json: bytes) -> _Outline:
+    with suppress(msgspec.DecodeError):  # the JSON writer may be off
+        return msgspec.json.decode(json, type=_Outline)
+    return _Outline()
 
 
 def _sections(markdown: str, page_starts: set[int]) -> Iterator[tuple[list[tuple[int, str, int]], list[Block]]]:

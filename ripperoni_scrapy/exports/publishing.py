@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from contextlib import suppress
+from collections.abc import Iterator
 
 import msgspec
 
@@ -12,28 +12,20 @@ from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.exports.llms_txt import Listed
 from ripperoni_scrapy.exports.local_links import Localizer
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.store.files import split_front_matter
+from ripperoni_scrapy.store.files import read_files, split_front_matter
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.history import Event, History
+from ripperoni_scrapy.store.layout import draft_of
 from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.states import Saved
 
 CHUNKS, LLMS, LLMS_FULL = "chunks.jsonl", "llms.txt", "llms-full.txt"
 
 
-class _Heading(msgspec.Struct):
-    anchor: str | None = None
-    markdown_line: int = 0
-
-
-class _Outline(msgspec.Struct):
-    symbols: list[_Heading] = []
-    page_lines: list[int] = []
-
-
-def publish(folder: Folder, ledger: Ledger, options: Options) -> None:
+def publish(folder: Folder, ledger: Ledger, options: Options, history: History) -> list[Event]:
     wanted = [CHUNKS] * options.chunks + [LLMS, LLMS_FULL] * options.llms_txt
     if not wanted and not options.keeps_drafts:
-        return
+        return []
     state = hashlib.sha256(repr((wanted, options.chunk_size, options.page_shape)).encode())
     pages: list[Listed] = []
     for record in ledger.records():
@@ -41,11 +33,10 @@ def publish(folder: Folder, ledger: Ledger, options: Options) -> None:
         if record.path and record.copy and record.is_listed:
             pages.append(Listed(record.url, record.path, record.copy.title, record.copy.description))
     if ledger.fact("published") == state.hexdigest() and all(map(folder.exists, wanted)):
-        return
+        return []
 
     ledger.set_fact("published", "")
-    if options.keeps_drafts:
-        _localize_pages(folder, ledger, options)
+    relinked = list(_localize_pages(folder, ledger, options, history)) if options.keeps_drafts else []
     pages = llms_txt.reading_order(pages)
     if options.chunks:
         folder.write_stream(CHUNKS, (_chunk_lines(folder, page, options.chunk_size) for page in pages))
@@ -55,6 +46,7 @@ def publish(folder: Folder, ledger: Ledger, options: Options) -> None:
         text = llms_txt.full_text(pages, lambda page: _read(folder, page.path, draft=options.keeps_drafts)[1])
         folder.write_stream(LLMS_FULL, map(str.encode, text))
     ledger.set_fact("published", state.hexdigest())
+    return relinked
 
 
 def _name_of_site(ledger: Ledger, pages: list[Listed]) -> tuple[str, str | None]:
@@ -70,31 +62,20 @@ def _read(folder: Folder, path: str, *, draft: bool = False) -> tuple[str, str]:
     return split_front_matter((content or folder.read(path) or b"").decode(errors="replace"))
 
 
-def _localize_pages(folder: Folder, ledger: Ledger, options: Options) -> None:
+def _localize_pages(folder: Folder, ledger: Ledger, options: Options, history: History) -> Iterator[Event]:
     localizer = Localizer(ledger, pages=options.links == "local")
+    run = int(ledger.fact("run") or 0)
     for record in ledger.records():
-        if record.path and record.copy and (draft := folder.read(draft_of(record.path))):
-            above, markdown = split_front_matter(draft.decode())
-            folder.write(record.path, (above + localizer.localize(markdown, record.path, record.copy)).encode())
+        if not (record.path and record.copy and (draft := folder.read(draft_of(record.path)))):
+            continue
+        above, markdown = split_front_matter(draft.decode())
+        content = (above + localizer.localize(markdown, record.path, record.copy)).encode()
+        is_news = record.run == run and record.state in (Saved("new"), Saved("changed"))
+        if record.is_listed and not is_news and folder.read(record.path) != content:
+            history.keep(record.path)
+            yield Event("relinked", record.url, record.path, record.copy.title)
+        folder.write(record.path, content)
 
 
 def _chunk_lines(folder: Folder, page: Listed, size: int) -> bytes:
-    above, markdown = _read(folder, page.path)
-    outline = _outline_of(folder, page.path)
-    anchors = {heading.markdown_line: heading.anchor for heading in outline.symbols if heading.anchor}
-    chunks = chunks_of(
-        markdown,
-        url=page.url,
-        path=page.path,
-        size=size,
-        first_line=above.count("\n") + 1,
-        anchors=anchors,
-        page_lines=outline.page_lines,
-    )
-    return msgspec.json.Encoder().encode_lines(chunks)
-
-
-def _outline_of(folder: Folder, path: str) -> _Outline:
-    with suppress(msgspec.DecodeError):  # the JSON writer may be off
-        return msgspec.json.decode(folder.read(sibling(path, ".json")) or b"", type=_Outline)
-    return _Outline()
+    return msgspec.json.Encoder().encode_lines(chunks_of(read_files(folder, page.path), page.url, page.path, size))

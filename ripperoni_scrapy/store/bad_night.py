@@ -47,7 +47,7 @@ def find_suspicion(departures: Departures, ledger: Ledger) -> str | None:
     if len(alike) >= _FEWEST_ALIKE or (len(alike) > 1 and 2 * len(alike) >= departures.copies):
         return f"{_count(alike)} that differed now say the same"
     # A site that has been rebuilt has new pages in place of the old ones.
-    loss = len(lost) - departures.new
+    loss = len(lost) - len(departures.added)
     if (loss > 1 and 2 * loss > departures.copies) or (loss >= _MANY and loss > _SHARE_WITH_MANY * departures.copies):
         return f"{_count(lost)} of the {departures.copies} saved are gone at once"
     return None

@@ -93,6 +93,11 @@ class BucketFolder:
         with self._as_os_error(), suppress(FileNotFoundError):
             self._store.delete(path)
 
+    def delete_tree(self, path: str) -> None:
+        with self._as_os_error():
+            for batch in self._store.list(f"{path}/"):
+                self._store.delete([entry["path"] for entry in batch])
+
     def walk(self) -> Iterator[str]:
         with self._as_os_error():
             yield from (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -101,6 +102,17 @@ def _digest(content_hash: str, title: str | None, metadata: Mapping[str, Any], d
     return short_hash(encode_json((content_hash, title, metadata, data)))
 
 
+class PageFiles(msgspec.Struct, frozen=True):
+    """A file that is missing is empty."""
+
+    markdown: bytes
+    json: bytes
+
+
+def read_files(folder: Folder, path: str) -> PageFiles:
+    return PageFiles(folder.read(path) or b"", folder.read(sibling(path, ".json")) or b"")
+
+
 class SavedJson(msgspec.Struct):
     """As much of a page's JSON as shows that we wrote it, and for which page."""
 
@@ -117,8 +129,12 @@ class SavedJson(msgspec.Struct):
 
 
 def read_saved(folder: Folder, json_path: str) -> SavedJson | None:
+    return parse_saved(folder.read(json_path) or b"")
+
+
+def parse_saved(content: bytes) -> SavedJson | None:
     try:
-        return msgspec.json.decode(folder.read(json_path) or b"", type=SavedJson)
+        return msgspec.json.decode(content, type=SavedJson)
     except (msgspec.DecodeError, RecursionError):
         return None
 
@@ -129,9 +145,15 @@ def read_saved_url(folder: Folder, path: str) -> str | None:
 
 
 def read_fields(folder: Folder, path: str) -> dict[str, Any]:
+    return fields_in(read_files(folder, path), path)
+
+
+def fields_in(files: PageFiles, path: str) -> dict[str, Any]:
     """A saved page, as `full_fields_of` gave it."""
-    fields: dict[str, Any] = msgspec.json.decode(folder.read(sibling(path, ".json")) or b"{}")
-    above, markdown = split_front_matter((folder.read(path) or b"").decode(errors="replace"))
+    fields: dict[str, Any] = {}
+    with suppress(msgspec.DecodeError):
+        fields = msgspec.json.decode(files.json, type=dict)
+    above, markdown = split_front_matter(files.markdown.decode(errors="replace"))
     if above and "symbols" in fields:
         fields = _shifted(fields, -above.count("\n"))
     return fields | {"path": path, "markdown": markdown}

@@ -38,6 +38,8 @@ class Folder(Protocol):
 
     def delete(self, path: str) -> None: ...
 
+    def delete_tree(self, path: str) -> None: ...
+
     def walk(self) -> Iterator[str]: ...
 
     def sweep(self) -> None:
@@ -103,10 +105,14 @@ class LocalFolder:
             for parent in Path(path).parents[:-1]:
                 Path(self.location, parent).rmdir()
 
+    def delete_tree(self, path: str) -> None:
+        shutil.rmtree(f"{self.location}/{path}", ignore_errors=True)
+
     def walk(self) -> Iterator[str]:
         for folder, subfolders, names in os.walk(self.location):
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            yield from (Path(folder, name).relative_to(self.location).as_posix() for name in sorted(names))
+            above = Path(folder).relative_to(self.location).as_posix()
+            yield from (name if above == "." else f"{above}/{name}" for name in sorted(names))
 
     def sweep(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)

@@ -68,7 +68,7 @@ class Guard:
             self._folder.delete(held_path(record.url))
             cause = "" if isinstance(record.state, Held) else f": {explain(record.state)}"
             self._ledger.save(replace(record, state=Failed(Reason.HELD_BACK, cause)))
-        for record in self._ledger.records() if departures.new else ():
+        for record in self._ledger.records() if departures.added else ():
             if record.run == self._run and record.state == Saved("new"):
                 delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
         if suspicion:

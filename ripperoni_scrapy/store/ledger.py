@@ -99,9 +99,10 @@ def _read_record(url: str, stored: str | None) -> PageRecord:
 
 
 class SqliteLedger(Ledger):
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        if not self._open_sound():
+    def __init__(self, path: Path | None) -> None:
+        """With no path it is in memory."""
+        self._path = path or ":memory:"
+        if not self._open_sound() and path:
             self.close()
             path.replace(path.with_suffix(".damaged"))  # the task then recovers from its files
             self._open()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
@@ -18,17 +19,19 @@ MANIFEST_HASH = "manifest"
 """The fact by which a ledger knows that the manifest in the folder is the one that it wrote."""
 
 
-class Entry(msgspec.Struct):
+class Entry(msgspec.Struct, omit_defaults=True):
     url: str
     path: str | None
     outcome: Outcome
     reason: str | None
     status: int | None
     time: datetime | None
+    retired: bool = False
+    """Its files are still there, but are no longer part of the mirror."""
 
 
-def entry_for(record: PageRecord, run: int) -> Entry:
-    is_news = record.run == run or isinstance(record.state, Gone)
+def entry_for(record: PageRecord, *, is_stale: bool = False) -> Entry:
+    is_news = not is_stale or isinstance(record.state, Gone)
     state = record.state if is_news else NOT_VISITED
     return Entry(
         url=record.url,
@@ -37,17 +40,25 @@ def entry_for(record: PageRecord, run: int) -> Entry:
         reason=explain(state),
         status=record.status if is_news else None,
         time=datetime.fromtimestamp(record.time, UTC) if record.time else None,
+        retired=record.copy is not None and record.copy.is_retired,
     )
 
 
-def write_manifest(folder: Folder, ledger: Ledger, run: int) -> None:
+def write_manifest(folder: Folder, ledger: Ledger, latest_runs: Container[int]) -> None:
     digest = hashlib.sha256()
 
     def lines() -> Iterator[bytes]:
         for record in ledger.records():
-            line = msgspec.json.encode(entry_for(record, run)) + b"\n"
+            line = msgspec.json.encode(entry_for(record, is_stale=record.run not in latest_runs)) + b"\n"
             digest.update(line)
             yield line
 
     folder.write_stream(MANIFEST, lines())
     ledger.set_fact(MANIFEST_HASH, digest.hexdigest())
+
+
+def read_manifest(folder: Folder) -> Iterator[Entry]:
+    decode = msgspec.json.Decoder(Entry).decode
+    for line in (folder.read(MANIFEST) or b"").splitlines():
+        with suppress(msgspec.DecodeError):
+            yield decode(line)

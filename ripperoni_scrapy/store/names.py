@@ -60,7 +60,7 @@ class Names:
             return None
         self._ledger.save(replace(owner, path=None, copy=None))
         self._ledger.put("paths", key, record.url)
-        return replace(record, path=path, copy=owner.copy)
+        return replace(record, path=path, copy=owner.copy and replace(owner.copy, is_inherited=True))
 
     def _succeeds(self, record: PageRecord, owner: PageRecord) -> bool:
         """Whether it is the owner's page at a new address, as after a move to https."""

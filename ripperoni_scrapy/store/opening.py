@@ -11,7 +11,7 @@ import filelock
 
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.store.folder import Folder, LocalFolder
-from ripperoni_scrapy.store.layout import TASK_ID, slug
+from ripperoni_scrapy.store.layout import MANIFEST, STATE, TASK_ID, may_be_path_of, slug
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
 from ripperoni_scrapy.store.recovery import pages_in
 
@@ -28,6 +28,25 @@ def folder_for(output_dir: str, task: str) -> Folder:
     return LocalFolder(Path(output_dir).expanduser() / task)
 
 
+def split_location(location: str) -> tuple[str, str]:
+    """A task folder's parent and name."""
+    if "://" in location:
+        return location.rstrip("/").rpartition("/")[::2]
+    path = Path(location).expanduser().resolve()
+    return str(path.parent), path.name
+
+
+def existing_task(location: str) -> Folder:
+    folder = folder_for(*split_location(location)) if "://" in location else LocalFolder(Path(location).expanduser())
+    if is_task(folder) or folder.exists(MANIFEST):
+        return folder
+    first = next(pages_in(folder), None)
+    if first and may_be_path_of(first.url, first.path):
+        return folder
+    inner = [] if folder.is_remote else sorted(Path(folder.location).glob(f"*/{MANIFEST}"))
+    raise SetupError(f"{location} is not a task's folder" + (f"; try {inner[0].parent}" if inner else ""))
+
+
 def is_task(folder: Folder) -> bool:
     return folder.exists(TASK_ID)
 
@@ -42,6 +61,8 @@ def adopt(folder: Folder) -> str:
                 "choose another task name or output folder"
             )
         folder.create(TASK_ID, secrets.token_hex(8).encode())
+    if not folder.is_remote:
+        folder.write(f"{STATE}/.gitignore", b"*\n")
     return (folder.read(TASK_ID) or b"").decode(errors="replace").strip()
 
 

@@ -23,8 +23,11 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     anchors: dict[str, str] = {}
     images: dict[str, str | None] = {}
     matched_fields: list[str] = []
+    matched_selectors: list[str] = []
     is_doubtful: bool = False
     is_placeholder: bool = False
+    is_inherited: bool = False
+    """The files are still those of the URL that had the page before."""
     is_missed: bool = False
     """A run that was accepted did not find the page, so its absence is no longer news."""
     is_retired: bool = False

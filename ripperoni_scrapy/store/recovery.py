@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from ripperoni_scrapy.hashes import full_hash
@@ -24,7 +22,7 @@ from ripperoni_scrapy.store.layout import (
     stem_for,
 )
 from ripperoni_scrapy.store.ledger import Ledger
-from ripperoni_scrapy.store.manifest import MANIFEST_HASH, Entry
+from ripperoni_scrapy.store.manifest import MANIFEST_HASH, read_manifest
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
 from ripperoni_scrapy.urls import host_of
 
@@ -73,11 +71,9 @@ def pages_in(folder: Folder) -> Iterator[FoundPage]:
                 (".md", ".json"), saved.digest, title=saved.title, description=saved.metadata.get("description")
             )
             yield FoundPage(saved.url, path.removesuffix(".json") + ".md", copy)
-    for line in (folder.read(MANIFEST) or b"").splitlines():  # all there is when the JSON writer is off
-        with suppress(msgspec.DecodeError):
-            entry = msgspec.json.decode(line, type=Entry)
-            if entry.path and entry.path in markdown_files:
-                yield FoundPage(entry.url, entry.path, Copy((".md",)))
+    for entry in read_manifest(folder):  # all there is when the JSON writer is off
+        if entry.path and entry.path in markdown_files:
+            yield FoundPage(entry.url, entry.path, Copy((".md",)))
 
 
 def _register(page: FoundPage, folder: Folder, ledger: Ledger) -> None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store.history import Event
 from ripperoni_scrapy.store.omissions import Omission, Omissions
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import (
@@ -24,7 +26,7 @@ from ripperoni_scrapy.store.states import (
     outcome_of,
 )
 
-_REASONS_SHOWN = 5
+_REASONS_SHOWN = _CHANGES_SHOWN = 5
 _NOT_OURS_TO_READ = (*GONE_STATUSES, 401, 403)
 _OMISSIONS = {Reason.VIEW: Omission.VIEW, Reason.LISTING: Omission.LISTING, Reason.NOT_FOUND: Omission.MISSING}
 
@@ -42,12 +44,15 @@ class Report:
     doubtful: int = 0
     scans: list[str] = field(default_factory=list)
     matched_fields: set[str] = field(default_factory=set)
+    matched_selectors: set[str] = field(default_factory=set)
+    events: list[Event] = field(default_factory=list)
 
     def add(self, record: PageRecord) -> None:
         self.counts[outcome_of(record.state)] += 1
         if isinstance(record.state, Saved) and record.copy:
             self.doubtful += record.copy.is_doubtful
             self.matched_fields.update(record.copy.matched_fields)
+            self.matched_selectors.update(record.copy.matched_selectors)
         elif isinstance(record.state, Failed):
             wording = re.sub(r"https?://\S+", "…", explain(record.state) or "")
             self.failures[wording] += 1
@@ -71,10 +76,14 @@ class Report:
         failed = self.counts["failed"] - self.broken_links
         return failed / max(1, failed + self.saved)
 
-    def summary(self, fields: Iterable[str]) -> Iterator[str]:
+    def summary(self, options: Options) -> Iterator[str]:
         """The few lines that end a run."""
         counts = ", ".join(f"{self.counts[outcome]} {outcome}" for outcome in OUTCOMES if self.counts[outcome])
-        yield f"{counts or 'No pages'} in {self.seconds:.1f} s. Files are in {self.location}"
+        where = "Nothing was written" if options.dry_run else f"Files are in {self.location}"
+        yield f"{counts or 'No pages'} in {self.seconds:.1f} s. {where}"
+        yield from (f"  {event.kind} {event.path}" for event in self.events[:_CHANGES_SHOWN])
+        if len(self.events) > _CHANGES_SHOWN:
+            yield f"  and {len(self.events) - _CHANGES_SHOWN} more, which `ripperoni changes` lists"
         for wording, count in self.failures.most_common(_REASONS_SHOWN):
             yield f"  {count} failed: {wording} ({'such as ' if count > 1 else ''}{self.examples[wording]})"
         yield from self.omissions.summary()
@@ -83,6 +92,13 @@ class Report:
         if self.doubtful:
             advice = "`ripperoni explain` shows what was kept"
             yield f"  {self.doubtful} doubtful: the main content was hard to tell; {advice}"
-        unmatched = [name for name in fields if name not in self.matched_fields]
+        unmatched = [name for name in options.fields if name not in self.matched_fields]
         if self.saved and unmatched:
             yield f"  RIPPERONI_FIELDS that matched on no page: {', '.join(unmatched)}"
+        if self.saved:
+            yield from (f"  {remark}" for remark in unmatched_selectors(options, self.matched_selectors))
+
+
+def unmatched_selectors(options: Options, matched: Container[str]) -> Iterator[str]:
+    for flag, selectors in (("--keep", options.keep), ("--drop", options.drop)):
+        yield from (f"{flag} {selector} matched nothing" for selector in selectors if selector not in matched)

@@ -7,6 +7,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.history import History
 from ripperoni_scrapy.store.layout import draft_of, is_saved_image, replay_path, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
@@ -15,13 +16,15 @@ from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Reas
 
 
 class Departures:
-    """The pages with a copy that a run visited and did not save. Other scopes may share the task."""
+    """The pages with a copy that a run visited and did not save, beside those that it added or changed."""
 
     def __init__(self, ledger: Ledger, run: int) -> None:
         self._ledger, self._run = ledger, run
         self.copies = 0
         """Those that were listed before the run."""
-        self.new = 0
+        self.added: list[tuple[str, str, str | None]] = []
+        """The URL, path and title of each new page."""
+        self.changed: list[str] = []
         self.start_pages: list[str] = []
         self.urls: list[str] = []
         self.forgotten: list[str] = []
@@ -39,9 +42,12 @@ class Departures:
             return
         if isinstance(record.state, Duplicate):
             self.inherited.add(record.state.original)
-        if record.copy:
+        if record.copy and record.path:
             is_new = record.state == Saved("new")
-            self.new += is_new
+            if is_new:
+                self.added.append((record.url, record.path, record.copy.title))
+            elif record.state == Saved("changed"):
+                self.changed.append(record.url)
             self.copies += record.is_listed and not is_new
             self.start_pages += [record.url] if record.depth == 0 else []
             self._titles[hash(record.copy.title)] += 1
@@ -89,11 +95,13 @@ class Departures:
             return True
         return record.cached.traits.fingerprint.says_the_same(successor.cached.traits.fingerprint)
 
-    def retire(self) -> list[str]:
+    def retire(self, history: History) -> list[str]:
         """Gives the URLs of all the unwanted copies."""
         records = list(map(self._ledger.record, self.urls))
         verdicts = [(self.is_unwanted(record), self.is_newly_lost(record)) for record in records]
         for record, (is_unwanted, is_lost) in zip(records, verdicts, strict=True):
+            if is_unwanted and record.is_listed and record.path:
+                history.keep(record.path)
             if record.copy and (is_unwanted or is_lost):
                 copy = replace(record.copy, is_retired=is_unwanted or record.copy.is_retired, is_missed=True)
                 self._ledger.save(replace(record, copy=copy))

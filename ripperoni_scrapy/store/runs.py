@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import time
 
+import msgspec
+
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Held, LeftOut, Reason, Redirected, Saved
@@ -17,8 +19,11 @@ _FINAL_REASONS = (Reason.LISTING, Reason.VIEW, Reason.NOT_FOUND, Reason.NOT_HTML
 class RunLog:
     """Opening it begins a new run, unless it resumes one that has not finished."""
 
-    def __init__(self, ledger: Ledger, *, resume: bool, is_under_way: bool = False) -> None:
-        self._ledger = ledger
+    def __init__(self, ledger: Ledger, start: str, *, resume: bool, is_under_way: bool = False) -> None:
+        self._ledger, self._start = ledger, start
+        self._by_start: dict[str, list[int]] = msgspec.json.decode(ledger.fact("runs by start") or "{}")
+        """For each start that shares the task: its last crawl, and the offline runs since."""
+        self._of_others = {run for other, runs in self._by_start.items() if other != start for run in runs}
         self._last_finished = int(ledger.fact("finished run") or 0)
         self._last_reported = int(ledger.fact("reported run") or self._last_finished)
         self.number = int(ledger.fact("run") or 0)
@@ -42,6 +47,17 @@ class RunLog:
     def is_unreported(self, record: PageRecord) -> bool:
         """Whether its state is from a run that never ended or was held back, so that nobody has been told of it."""
         return record.run > self._last_reported
+
+    def belongs_to_another_start(self, record: PageRecord) -> bool:
+        return record.run != self.number and record.run in self._of_others
+
+    def claim_start(self, *, is_offline: bool, has_failed: bool) -> set[int]:
+        """Gives the runs whose records are still the latest word. A start that has never worked may be a typo."""
+        if self._start in self._by_start or not has_failed:
+            earlier = self._by_start.get(self._start, []) if is_offline else []
+            self._by_start[self._start] = [*earlier[:1], *earlier[1:][-1:], self.number]
+            self._ledger.set_fact("runs by start", msgspec.json.encode(self._by_start).decode())
+        return {self.number, *self._of_others, *self._by_start.get(self._start, ())}
 
     def is_finished(self) -> bool:
         return int(self._ledger.fact("finished run") or 0) >= self.number

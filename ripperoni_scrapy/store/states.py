@@ -60,6 +60,7 @@ class Reason(StrEnum):
     BAD_DOCUMENT = auto()
     SCAN = auto()
     OUT_OF_SCOPE = auto()
+    FOREIGN_FRAME = auto()
 
 
 _WORDING = {
@@ -68,14 +69,14 @@ _WORDING = {
     Reason.TIMEOUT: "timed out",
     Reason.REFUSED: "connection refused",
     Reason.UNKNOWN_HOST: "the host name is unknown",
-    Reason.CERTIFICATE: "the TLS certificate could not be verified",
+    Reason.CERTIFICATE: "the TLS certificate could not be verified; for a private one, name its root in SSL_CERT_FILE",
     Reason.TOO_LARGE: "the body is larger than DOWNLOAD_MAXSIZE",
     Reason.BAD_REDIRECT: "redirects to an address that is not http(s)",
     Reason.REDIRECT_LOOP: "too many redirects",
-    Reason.LOGIN_REDIRECT: "redirects to a login page",
+    Reason.LOGIN_REDIRECT: "redirects to a login page; give a login with RIPPERONI_COOKIES or RIPPERONI_AUTH",
     Reason.START_MOVED: "it now redirects to {}; if the site has moved, start from there",
     Reason.CHALLENGE: "the server sent a bot challenge",
-    Reason.LOGIN_FORM: "the server sent a login form",
+    Reason.LOGIN_FORM: "the server sent a login form; give a login with RIPPERONI_COOKIES",
     Reason.NOT_RENDERED: "the page is built by scripts, and no browser rendered it",
     Reason.NOTHING_RENDERED: "the page's scripts built no content",
     Reason.EMPTIED: "the page is suddenly empty",
@@ -100,6 +101,7 @@ _WORDING = {
     Reason.NOT_LOADED: "the page's own requests failed, and it shows next to nothing",
     Reason.HELD_BACK: "held back with the run{}",
     Reason.BAD_DOCUMENT: "not converted: {}",
+    Reason.FOREIGN_FRAME: "it only frames {} from another site; start from there",
     Reason.SCAN: "the document has no text, as in a scan",
     Reason.OUT_OF_SCOPE: "a page outside the scope, where a document was expected",
 }

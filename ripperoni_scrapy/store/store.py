@@ -14,8 +14,10 @@ from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store import files, recovery
 from ripperoni_scrapy.store.bad_night import note_logins
+from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.guard import Guard
+from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.layout import draft_of, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import write_manifest
@@ -25,6 +27,7 @@ from ripperoni_scrapy.store.record import Cached, PageRecord
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.retirement import Departures, delete_files, prune
 from ripperoni_scrapy.store.runs import RunLog
+from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
@@ -42,7 +45,8 @@ from ripperoni_scrapy.store.states import (
 from ripperoni_scrapy.store.writer import PageWriter
 from ripperoni_scrapy.urls import index_aliases
 
-Export = Callable[[Folder, Ledger, Options], None]
+Export = Callable[[Folder, Ledger, Options, History], list[Event]]
+"""It gives the pages that it has relinked."""
 
 _SHORTEST_LOADED_PAGE = 150
 
@@ -61,27 +65,33 @@ class Ending(Enum):
 
 
 class Store:
-    """`signature` stands for all that shapes a page. While it stays the same, an unchanged page is not converted."""
+    """`start` tells apart the crawls that share a task. An offline run converts again what they have fetched."""
 
     def __init__(
         self,
         folder: Folder,
         ledger: Ledger,
         options: Options,
-        signature: str,
+        signature: Signature,
         *,
+        start: str = "",
+        is_offline: bool = False,
         resume: bool = False,
         is_under_way: bool = False,
     ) -> None:
         self.folder, self.ledger, self._options, self._signature = folder, ledger, options, signature
         self._replaced: dict[str, str | None] = {}
         """The digests of the copies that this run has changed."""
+        self._is_offline = is_offline
+        self._history = History(folder)
+        self._events: list[Event] = []
+        self.is_accepted = False
         self._opened = time.monotonic()
         self.listeners: list[Callable[[PageRecord], None]] = []
         """Each is called with a record once its files and its state are in place."""
         migrate(ledger, folder.location)
         recovery.reconcile(folder, ledger)
-        self.run = RunLog(ledger, resume=resume, is_under_way=is_under_way)
+        self.run = RunLog(ledger, start, resume=resume, is_under_way=is_under_way)
         if not is_under_way or not self.run.is_resumed:
             recovery.sign(folder, ledger)
         self.names = Names(folder, ledger, self.run.number)
@@ -91,7 +101,7 @@ class Store:
 
     def is_current(self, record: PageRecord) -> bool:
         """Whether what is saved is what converting the same response again would give."""
-        if record.cached.signature != self._signature:
+        if record.cached.signature != str(self._signature):
             return False
         if record.state == SCAN:
             return True
@@ -153,9 +163,8 @@ class Store:
             record = self.names.claim(record)
         # Without its signature, a crash from here on means doing the page again. The fingerprint is for a duplicate
         # that arrives in the meantime.
-        record = replace(record, cached=Cached(traits=Traits(fingerprint=page.traits.fingerprint)))
-        self.ledger.save(record)
-        return PageWriter(self.folder, self._options, source, record)
+        self.ledger.save(replace(record, cached=Cached(traits=Traits(fingerprint=page.traits.fingerprint))))
+        return PageWriter(self.folder, self._options, self._history, source, record)
 
     def _original_of(self, record: PageRecord, traits: Traits) -> str | None:
         """`/a/` and `/a/index.html`, or any two URLs that want one name, are one page if their content is the same."""
@@ -182,7 +191,7 @@ class Store:
             change == "changed" and record.copy and record.copy.digest != copy.digest and record.run != self.run.number
         ):
             self._replaced[source.url] = record.copy.digest
-        self._put(record, source, Saved(change), copy=copy, cached=self._cached(source, page))
+        self._put(record, source, Saved(change), copy=copy, cached=self._cached(source, page, writer.earlier_signature))
 
     def confirm(self, source: Source, record: PageRecord) -> None:
         """The source has not changed since it was converted. A redeployed site may have new validators for it."""
@@ -216,8 +225,11 @@ class Store:
         """Have the URL fetched and converted afresh."""
         self.ledger.save(replace(record, cached=Cached(traits=record.cached.traits)))
 
-    def _cached(self, source: Source, page: Page) -> Cached:
-        return Cached(self._signature, source.validators, page.traits)
+    def _cached(self, source: Source, page: Page, earlier_signature: str = "") -> Cached:
+        signature = self._signature
+        if self._is_offline:
+            signature = signature._replace(fetching=Signature.parse(earlier_signature).fetching)
+        return Cached(str(signature), source.validators, page.traits)
 
     def _put(self, record: PageRecord, source: Source, state: State, **changes: object) -> None:
         if isinstance(state, Saved) and isinstance(record.state, Saved) and self.run.is_unreported(record):
@@ -235,34 +247,43 @@ class Store:
         if not self.ledger.is_whole():
             raise StorageError("part of the ledger was lost during the run; the next run rebuilds it from the files")
         is_over = ending not in (Ending.CUT_SHORT, Ending.BROKEN)
-        is_accepted = False
         if ending is not Ending.BROKEN:
             departures = Departures(self.ledger, self.run.number)
             suspicion = self.guard.suspicion(departures)
-            is_accepted = suspicion is None and ending is not Ending.START_FAILED
-            if is_accepted:
-                self._accept(departures, is_complete=ending is Ending.COMPLETE)
-                export(self.folder, self.ledger, self._options)
+            self.is_accepted = suspicion is None and ending is not Ending.START_FAILED
+            if self.is_accepted:
+                self._accept(departures, ending, export)
             elif is_over:
                 self.guard.reject(departures, suspicion)
-        write_manifest(self.folder, self.ledger, self.run.number)
+        latest_runs = self.run.claim_start(is_offline=self._is_offline, has_failed=ending is Ending.START_FAILED)
+        write_manifest(self.folder, self.ledger, latest_runs)
         if is_over:
             self.folder.sweep()
-            self.run.mark_finished(is_accepted=is_accepted)
+            self.run.mark_finished(is_accepted=self.is_accepted)
         elif ending is Ending.CUT_SHORT:
             self.run.mark_cut_short()
         return self.report()
 
-    def _accept(self, departures: Departures, *, is_complete: bool) -> None:
+    def _accept(self, departures: Departures, ending: Ending, export: Export) -> None:
         note_logins(departures, self.ledger)
-        unwanted = departures.retire()
-        for url in departures.forgotten if is_complete else ():
-            self.ledger.delete("pages", url)
-        if is_complete and self._options.prune:
-            prune(unwanted, departures.inherited, self.folder, self.ledger, self.names)
+        unwanted = departures.retire(self._history)
+        events = events_of_run(departures, self.ledger, self._history)
+        if ending is Ending.COMPLETE:
+            for record in map(self.ledger.record, departures.forgotten):
+                if not self.run.belongs_to_another_start(record):
+                    self.ledger.delete("pages", record.url)
+            if self._options.prune:
+                prune(unwanted, departures.inherited, self.folder, self.ledger, self.names)
+        relinked = export(self.folder, self.ledger, self._options, self._history)
+        if ending is not Ending.CUT_SHORT:
+            told = {event.path for event in events}
+            self._history.record(
+                events + [event for event in relinked if event.path not in told], self._options.chunk_size
+            )
+            self._events = events if departures.copies else []  # all of a first run is news
 
     def report(self) -> Report:
-        report = Report(self.folder.location, faults=self.guard.faults())
+        report = Report(self.folder.location, faults=self.guard.faults(), events=self._events)
         for record in self.ledger.records():
             if record.run == self.run.number:
                 report.add(record)

@@ -9,6 +9,7 @@ from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store import files
 from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.history import History
 from ripperoni_scrapy.store.layout import SOURCE_SUFFIXES, draft_of, sibling
 from ripperoni_scrapy.store.record import Copy, PageRecord
 from ripperoni_scrapy.store.states import Change
@@ -17,16 +18,19 @@ from ripperoni_scrapy.store.states import Change
 class PageWriter:
     """The `write` methods touch only the folder, so they may run in a thread. They raise OSError."""
 
-    def __init__(self, folder: Folder, options: Options, source: Source, record: PageRecord) -> None:
+    def __init__(self, folder: Folder, options: Options, history: History, source: Source, record: PageRecord) -> None:
         assert record.path
         self.source, self.path = source, record.path
         self._folder, self._options, self._before = folder, options, record.copy
+        self._history, self.earlier_signature = history, record.cached.signature
         self._suffixes: set[str] = set()
         self._has_new_markdown = False
 
     def write_markdown(self, page: Page) -> None:
         content = (self._front_matter(page) + page.markdown).encode(errors="replace")
         folder, draft = self._folder, draft_of(self.path)
+        if self._before and not self._is_same_as(self._before, content):
+            self._history.keep(self.path, is_listed=not self._before.is_retired)
         if not self._options.keeps_drafts:
             if self._before:
                 folder.delete(draft)  # or it would bring back the old text one day
@@ -37,6 +41,10 @@ class PageWriter:
             folder.write(draft, content)
             self._has_new_markdown = True
         self._suffixes.add(".md")
+
+    def _is_same_as(self, before: Copy, content: bytes) -> bool:
+        present = self._folder.read(draft_of(self.path) if self._options.keeps_drafts else self.path)
+        return present == content and not (before.is_retired or before.is_inherited)
 
     def write_json(self, page: Page) -> None:
         contents = {".json": files.json_bytes(self.source, page, self._front_matter(page).count("\n"))}
@@ -69,13 +77,15 @@ class PageWriter:
             anchors=page.anchors,
             images={url: path or earlier_images.get(url) for url, path in page.images.items()},
             matched_fields=[name for name in self._options.fields if page.data.get(name) not in (None, [])],
+            matched_selectors=page.matched_selectors,
             is_doubtful=page.is_doubtful,
             is_placeholder=page.is_placeholder,
         )
         if before is None:
             return copy, "new"
         is_same = before.digest in (None, copy.digest) and before.saved_images == copy.saved_images
-        return copy, "unchanged" if is_same and not (self._has_new_markdown or before.is_retired) else "changed"
+        is_news = self._has_new_markdown or before.is_retired or before.is_inherited
+        return copy, "unchanged" if is_same and not is_news else "changed"
 
     def _front_matter(self, page: Page) -> str:
         return files.front_matter(self.source.url, page) if self._options.front_matter else ""

@@ -8,7 +8,7 @@ import yaml
 from ripperoni_scrapy import MarkdownConverter
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.exports.chunks import chunks_of
-from ripperoni_scrapy.store.files import front_matter, split_front_matter
+from ripperoni_scrapy.store.files import PageFiles, front_matter, split_front_matter
 from tests.document.test_markdown_round_trip import Trees
 from tests.rendering import render
 from tests.server import Reply, page, redirect
@@ -112,7 +112,7 @@ def test_front_matter_holds_any_title(title):
 
 
 def chunked(markdown, size=200):
-    return list(chunks_of(markdown, url="u", path="p", size=size, first_line=1, anchors={}))
+    return list(chunks_of(PageFiles(markdown.encode(), b""), "u", "p", size))
 
 
 def test_oversized_blocks_are_split_into_valid_blocks():

@@ -10,6 +10,7 @@ from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.folder import LocalFolder
 from ripperoni_scrapy.store.opening import local_ledger
+from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.states import Failed, Reason, Redirected
 from ripperoni_scrapy.store.store import Ending, Store
 
@@ -46,7 +47,7 @@ class Task:
     def open(self, **options):
         folder = LocalFolder(self.root)
         with local_ledger(folder) as ledger:
-            yield Store(folder, ledger, Options(llms_txt=True, **options), "signature", resume=True)
+            yield Store(folder, ledger, Options(llms_txt=True, **options), Signature("same", "same"), resume=True)
 
     @contextmanager
     def run(self, **options):

@@ -12,7 +12,7 @@ def test_format_1_opens_with_its_names_validators_and_history(task):
         with task.open() as store:
             records = {record.url: record for record in store.ledger.records()}
             assert store.run.number == 3
-        entries = [entry_for(record, 2) for record in records.values()]
+        entries = [entry_for(record, is_stale=record.run != 2) for record in records.values()]
         assert [(entry.url, entry.path, entry.outcome, entry.reason, entry.status) for entry in entries] == [
             tuple(entry.values())[:5] for entry in manifest
         ]

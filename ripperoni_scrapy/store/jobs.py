@@ -1,0 +1,91 @@
+"""How a task was last crawled from each of its starts. A folder may come from anyone, so it holds only plain values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from ripperoni_scrapy.options import PREFIX, SECRETS, Options
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.layout import STATE
+
+JOBS = f"{STATE}/jobs.json"
+
+_NAMES_CODE_OR_FILE = ("rules", "js_actions", "js_state", "browser")
+_BUILT_IN = {"extractor": ("auto", "trafilatura"), "serializer": ("turbohtml", "markdownify")}
+_FOR_ONE_RUN = ("output_dir", "task", "force", "quick", "dry_run", "workers", "capture", "save_items")
+PLAIN_SCRAPY_SETTINGS = (
+    *("AUTOTHROTTLE_ENABLED", "AUTOTHROTTLE_MAX_DELAY", "AUTOTHROTTLE_START_DELAY", "AUTOTHROTTLE_TARGET_CONCURRENCY"),
+    *("CLOSESPIDER_ERRORCOUNT", "CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_TIMEOUT"),
+    *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "COOKIES_ENABLED", "DOWNLOAD_DELAY"),
+    *(
+        "DOWNLOAD_DELAY_JITTER",
+        "DOWNLOAD_MAXSIZE",
+        "DOWNLOAD_SLOTS",
+        "DOWNLOAD_TIMEOUT",
+        "DOWNLOAD_VERIFY_CERTIFICATES",
+    ),
+    *("RETRY_ENABLED", "RETRY_HTTP_CODES", "RETRY_TIMES", "ROBOTSTXT_OBEY", "ROBOTSTXT_USER_AGENT", "USER_AGENT"),
+)
+
+
+class Job(msgspec.Struct, frozen=True):
+    start: str
+    """Its start URL, or for a list of URLs a name for that."""
+    spider: str
+    arguments: dict[str, Any]
+    settings: dict[str, Any]
+    needs: list[str]
+    """The settings that it had and that are not kept: secrets, and import paths."""
+    has_own_spider: bool = False
+
+    def differences_from(self, earlier: Job) -> Iterator[str]:
+        before, now = (job.arguments | job.settings | dict.fromkeys(job.needs, "set") for job in (earlier, self))
+        for name in sorted((before.keys() | now.keys()) - {"urls"}):
+            if before.get(name) != now.get(name):
+                yield f"{name} was {_shown(before.get(name))}, and is now {_shown(now.get(name))}"
+
+
+def _shown(value: Any) -> str:
+    return "not set" if value is None else value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def split_options(options: Options) -> tuple[dict[str, Any], list[str]]:
+    """Of those that differ from their defaults: the settings to keep, and the names of those to ask for again."""
+    defaults = Options()
+    changed = {
+        PREFIX + name.upper(): msgspec.json.decode(msgspec.json.encode(getattr(options, name)))
+        for name in Options.__struct_fields__
+        if name not in _FOR_ONE_RUN and getattr(options, name) != getattr(defaults, name)
+    }
+    kept = plain_settings(changed)
+    return kept, [name for name in changed if name not in kept]
+
+
+def plain_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if _is_plain(name, value)}
+
+
+def _is_plain(name: str, value: Any) -> bool:
+    if not name.startswith(PREFIX):
+        return name in PLAIN_SCRAPY_SETTINGS
+    option = name.removeprefix(PREFIX).lower()
+    if option in _BUILT_IN:
+        return value in _BUILT_IN[option]
+    return option not in (*SECRETS, *_NAMES_CODE_OR_FILE, *_FOR_ONE_RUN)
+
+
+def read_jobs(folder: Folder) -> dict[str, Job]:
+    """By their starts, with the one that ran last at the end."""
+    with suppress(msgspec.DecodeError):
+        jobs = msgspec.json.decode(folder.read(JOBS) or b"[]", type=list[Job])
+        return {job.start: msgspec.structs.replace(job, settings=plain_settings(job.settings)) for job in jobs}
+    return {}
+
+
+def remember(folder: Folder, job: Job) -> None:
+    others = [other for other in read_jobs(folder).values() if other.start != job.start]
+    folder.write(JOBS, msgspec.json.format(msgspec.json.encode([*others, job])) + b"\n")
