@@ -16,6 +16,7 @@ from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
 from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
+from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.spiders.walk import WalkSpider
 
 _COMPONENTS = {
@@ -92,7 +93,7 @@ class Addon:
                 for scheme, handler in _WALK_HANDLERS.items():
                     settings["DOWNLOAD_HANDLERS"].setdefault(scheme, handler, "addon")
             settings.setdict(_WALK_DEFAULTS, "addon")
-            if settings.get("RIPPERONI_REDIS_URL"):
+            if settings.get("RIPPERONI_REDIS_URL") and not Options.from_settings(settings).dry_run:
                 settings.set("SCHEDULER", "ripperoni_scrapy.scheduler.SharedScheduler", "spider")
 
 

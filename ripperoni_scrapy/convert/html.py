@@ -14,7 +14,7 @@ from ripperoni_scrapy.convert.source import XHTML, Source
 from ripperoni_scrapy.convert.traits import traits_of
 from ripperoni_scrapy.document.elements import part_of, words_of
 from ripperoni_scrapy.document.fields import select_fields
-from ripperoni_scrapy.document.links import find_refresh, find_script_redirect, refresh_target
+from ripperoni_scrapy.document.links import find_foreign_frame, find_refresh, find_script_redirect, refresh_target
 from ripperoni_scrapy.document.markup import decode
 from ripperoni_scrapy.document.page import Document
 from ripperoni_scrapy.document.placeholders import kind_of_placeholder
@@ -36,6 +36,7 @@ def convert_html(source: Source, options: Options) -> Page:
     document = parse_html(source, options)
     content, metadata, links = document.converted, document.metadata(), document.links()
     text = without_targets(content.markdown[:_LONGEST_PLACEHOLDER])
+    is_stub = len(text) < _LONGEST_STUB
     return Page(
         markdown=content.markdown and content.markdown + "\n",
         title=metadata.get("title"),
@@ -46,11 +47,17 @@ def convert_html(source: Source, options: Options) -> Page:
         data=select_fields(document.html, options.fields),
         tree=msgspec.json.encode(document.deep_json()) if options.tree else None,
         traits=traits_of(source, document.dom, content.markdown, metadata.get("title", ""), links),
+        matched_selectors=matched_selectors(document),
+        frame=find_foreign_frame(document.dom, source.url, links) if is_stub and source.depth == 0 else None,
         site_name=metadata.get("site_name") or _rest_of_title(document, metadata.get("title", "")),
         anchors=map_anchors(content.markdown, document.headings_by_fragment()) if options.links == "local" else {},
-        refresh=_redirect_of(source, document, is_stub=len(text) < _LONGEST_STUB),
+        refresh=_redirect_of(source, document, is_stub=is_stub),
         placeholder=kind_of_placeholder(document.dom, text),
     )
+
+
+def matched_selectors(document: Document) -> list[str]:
+    return [selector for selector in (*document.style.keep, *document.style.drop) if document.dom.select_one(selector)]
 
 
 def _redirect_of(source: Source, document: Document, *, is_stub: bool) -> str | None:

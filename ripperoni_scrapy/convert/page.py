@@ -53,11 +53,15 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     """Of a PDF: the line of the Markdown on which each of its pages starts."""
 
     traits: Traits = Traits()
+    matched_selectors: list[str] = []
+    """Of those to keep and to drop."""
     site_name: str | None = None
     anchors: dict[str, str] = {}
     """From the source's fragments to the Markdown's."""
     images: dict[str, str | None] = {}
     """From an image's URL to its path in the task, or to None if its download failed."""
+    frame: str | None = None
+    """The other site's page, if it shows that and nothing else."""
     refresh: str | None = None
     """Where the page sends its reader straight away."""
     placeholder: Placeholder | None = None

@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import pickle
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,10 +16,12 @@ from queue import LifoQueue
 from typing import Any, TypeVar, cast
 
 from ripperoni_scrapy.errors import PageError
+from ripperoni_scrapy.processes import start_module
 
 Result = TypeVar("Result")
 
 _MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
+_LONGEST_START = 600
 _TUNING = {
     "OPENBLAS_NUM_THREADS": "1",
     # glibc would hand each page's memory back to the system, and fault it in again for the next.
@@ -51,17 +52,14 @@ class _Worker:
             self.stop()
             if time.monotonic() - started >= timeout:
                 raise PageError(f"conversion took more than {timeout:g} s") from None
-            raise PageError("conversion killed its worker process, or ran out of memory") from None
+            raise PageError("conversion killed its worker process") from None
         if error:
             raise error
         return result
 
     def _start(self) -> None:
         self.stop()
-        # The search path brings along a project's own modules, and the egg that Scrapyd runs.
-        environment = _TUNING | os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
-        command = [sys.executable, "-P", "-m", "ripperoni_scrapy.convert.worker"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        self._process = start_module("ripperoni_scrapy.convert.worker", _TUNING)
 
     def stop(self) -> None:
         if process := self._process:
@@ -80,6 +78,11 @@ class Pool:
         self._idle: LifoQueue[_Worker] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
+
+    def warm_up(self, count: int) -> None:
+        """Start that many workers now. They load what they need as they start."""
+        for _ in range(count):
+            self.submit(bool, timeout=_LONGEST_START)
 
     def submit(self, function: Callable[..., Result], *arguments: Any, timeout: float) -> Future[Result]:
         return self._threads.submit(self._call, function, arguments, timeout)

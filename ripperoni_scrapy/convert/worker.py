@@ -6,10 +6,10 @@ import faulthandler
 import gc
 import os
 import pickle
-import signal
 import sys
 
 from ripperoni_scrapy.errors import PageError, RipperoniError
+from ripperoni_scrapy.processes import take_over_output
 
 MAX_MEMORY = 6 * 1024**3
 
@@ -25,10 +25,10 @@ def _cap_memory() -> None:
 
 def main() -> None:
     _cap_memory()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    results = take_over_output()
     gc.set_threshold(50_000)
-    results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a print() in a user's rule must not corrupt the results
+    import ripperoni_scrapy.convert.converters  # noqa: F401  (ahead of the first page)
+
     silence = os.open(os.devnull, os.O_WRONLY)
     try:
         while True:

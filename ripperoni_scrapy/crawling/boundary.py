@@ -31,6 +31,8 @@ class Site:
     cut_traps: bool = True
     saves_all: bool = False
     documents: bool = True
+    is_quick: bool = False
+    is_dry_run: bool = False
 
 
 class Boundary:

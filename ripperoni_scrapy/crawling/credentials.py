@@ -85,6 +85,10 @@ class Credentials:
         usable = self._cookies if self._cookies and self.are_for(url) else ()
         return {cookie.name: cookie.value for cookie in usable if cookie.applies_to(url)}
 
+    @property
+    def has_login_in_url(self) -> bool:
+        return bool(self._logins)
+
     def are_for(self, url: str) -> bool:
         return self.site is not None and is_same_site(self.site, url)
 

@@ -19,6 +19,8 @@ class Policy:
         self.seeds, self.max_pages = seeds, max_pages
         self.omissions = Omissions()
         """The links that it did not request."""
+        self.unrequested: dict[str, str] = {}
+        """In a dry run, each of those with its reason."""
 
     @property
     def goes_by_level(self) -> bool:
@@ -47,6 +49,16 @@ class Policy:
     def second_thoughts(self) -> list[Visit]:
         """What to request once more when all else is done, since it was misjudged."""
         return []
+
+    def skips(self, visit: Visit) -> bool:
+        """Whether to take a page that is saved for unchanged, without a request."""
+        return False
+
+    def wrongly_skipped(self) -> list[Visit]:
+        return []
+
+    def note_accepted(self) -> None:
+        """The run has been judged a good one."""
 
     def normalize(self, url: str) -> str:
         """A redirect's target as this site spells its own URLs."""

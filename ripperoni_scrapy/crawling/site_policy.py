@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 
 from ripperoni_scrapy.actions import is_certain_action, is_unlabelled_action
 from ripperoni_scrapy.convert.attachments import names_document
@@ -14,6 +16,7 @@ from ripperoni_scrapy.crawling.likeness import Seen
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.crawling.scope import Scope
 from ripperoni_scrapy.crawling.selection import Selection, is_archive_url, is_listing
+from ripperoni_scrapy.crawling.sitemap_dates import SitemapDates
 from ripperoni_scrapy.crawling.sitemaps import read_sitemap
 from ripperoni_scrapy.crawling.traps import Traps
 from ripperoni_scrapy.crawling.views import is_known_view, options_between
@@ -23,6 +26,7 @@ from ripperoni_scrapy.store.states import Duplicate, Failed, Held, LeftOut, Reas
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, origin_of, page_number, page_url, resolve, without_parameters
 
+_VALUE = re.compile(r"=[^&]*")
 _STRAY = LeftOut(Reason.OUT_OF_SCOPE)
 
 
@@ -45,13 +49,15 @@ class SitePolicy(Policy):
         self._boundary = Boundary(site, store, announce)
         self._selection = None if site.saves_all else Selection(store, self._boundary.home)
         self._traps = Traps()
+        self._dates = SitemapDates(store, site.start, is_quick=site.is_quick)
         self._unrequested: dict[int, Omission] = {}
         self._asked_again: set[str] = set()
         self._robots_sitemaps: dict[str, list[str]] = {}
 
     @property
     def goes_by_level(self) -> bool:
-        return self._site.max_pages is not None or self._site.max_depth is not None
+        """A quick run too, so that it has read the sitemaps before it comes to the pages."""
+        return self._site.max_pages is not None or self._site.max_depth is not None or self._site.is_quick
 
     def is_in_scope(self, url: str) -> bool:
         scope = self._boundary.scope()
@@ -61,7 +67,12 @@ class SitePolicy(Policy):
         if (scope := self._boundary.scope()) is None:
             return []
         urls = filter(None, map(page_url, filter(scope.is_near, links)))
-        return list(filter(self._follows, map(scope.normalize, urls)))
+        if not self._site.is_dry_run:
+            return list(filter(self._follows, map(scope.normalize, urls)))
+        verdicts = {url: self._follows(url) for url in map(scope.normalize, urls) if is_same_site(scope.prefix, url)}
+        for url in filterfalse(verdicts.get, verdicts):
+            self.unrequested[url] = "left out by include or exclude" if scope.reaches(url) else "outside the scope"
+        return list(filter(verdicts.get, verdicts))
 
     # Pages.
 
@@ -141,7 +152,11 @@ class SitePolicy(Policy):
     def _leave_out(self, url: str, kind: Omission) -> None:
         if hash(url) not in self._unrequested:
             self._unrequested[hash(url)] = kind
-            self.omissions.add(kind, url.partition("?")[0] if kind is Omission.ACTION else url)  # no token in the log
+            shown = url.partition("?")[0] if kind is Omission.ACTION else url  # no token in the log
+            self.omissions.add(kind, shown)
+            if self._site.is_dry_run:
+                reason = explain(LeftOut(Reason.ACTION if kind is Omission.ACTION else Reason.VIEW))
+                self.unrequested[_VALUE.sub("=*", url) if kind is Omission.ACTION else url] = str(reason)
 
     def _spelled(self, urls: Iterable[str]) -> list[str]:
         return [self.normalize(url) for url in map(page_url, urls) if url]
@@ -208,6 +223,8 @@ class SitePolicy(Policy):
             is_local = sitemap.is_feed or any(page.startswith(folder) for page in pages)
             self._boundary.draw(folder if is_local else origin_of(folder) + "/", Traits())
             self._boundary.admit(pages)
+        for entry, date in sitemap.dates.items():
+            self._dates.note(self.normalize(page_url(resolve(url, entry) or "") or ""), date)
         yield from _sitemap_visits(resolve(url, entry) or "" for entry in sitemap.sitemaps)
         wanted = (page for page in self._in_scope(pages) if not is_unlabelled_action(page))
         yield from (Visit(page, 1) for page in wanted)
@@ -217,7 +234,16 @@ class SitePolicy(Policy):
         if isinstance(state, Failed) and not was_a_guess:
             logger.warning("The sitemap %s could not be read: %s", url, explain(state))
 
+    def skips(self, visit: Visit) -> bool:
+        return self._dates.skips(visit)
+
+    def wrongly_skipped(self) -> list[Visit]:
+        return self._dates.wrongly_skipped()
+
     # The end.
+
+    def note_accepted(self) -> None:
+        self._dates.keep()
 
     def leftovers(self) -> Iterator[Visit]:
         """Saved pages that nothing links to any more are still checked, unless they should never have been saved."""
@@ -226,7 +252,7 @@ class SitePolicy(Policy):
             depth = max(record.depth, 1)
             if record.run == self._run or not record.copy:
                 continue
-            if record.cached.traits.is_document:
+            if record.cached.traits.is_document and not self._store.run.belongs_to_another_start(record):
                 self._boundary.admit_documents([record.url])
             if not self._follows(record.url):
                 continue
@@ -256,7 +282,7 @@ class SitePolicy(Policy):
         return f"The start page {reached[-1].url} failed: {explain(reached[-1].state)}" if reached else None
 
     def summary(self) -> list[str]:
-        return self._traps.summary_lines()
+        return self._traps.summary_lines() + self._dates.summary()
 
 
 def _sitemap_visits(urls: Iterable[str]) -> Iterator[Visit]:

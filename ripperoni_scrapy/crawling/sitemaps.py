@@ -36,6 +36,8 @@ class Sitemap(NamedTuple):
     pages: list[str]
     sitemaps: list[str]
     is_feed: bool = False
+    dates: dict[str, str] = {}
+    """When each page last changed, as it is spelled."""
 
 
 def is_xml_sitemap(body: bytes) -> bool:
@@ -69,7 +71,10 @@ def read_sitemap(body: bytes) -> Sitemap:
         return [] if root is None else [url.strip() for url in cast("list[str]", root.xpath(path))]
 
     pages, sitemaps = find(_PAGES), find(_SITEMAPS)
-    return Sitemap(pages, sitemaps) if pages or sitemaps else Sitemap(find(_ENTRIES), [], is_feed=True)
+    if root is None or not (pages or sitemaps):
+        return Sitemap(find(_ENTRIES), [], is_feed=True)
+    entries = ((entry.findtext("{*}loc"), entry.findtext("{*}lastmod")) for entry in root.iterchildren("{*}url"))
+    return Sitemap(pages, sitemaps, dates={url.strip(): date.strip() for url, date in entries if url and date})
 
 
 def _text_of(body: bytes) -> str:

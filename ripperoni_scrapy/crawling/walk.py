@@ -40,7 +40,7 @@ class Walk:
 
     def read(self, source: Source, page: Page, pack: Callable[[], bytes] | None) -> tuple[list[Visit], bool]:
         """Also whether the page is to be saved now. `pack` gives its response to keep, unless that has been kept."""
-        refusal = self._store.refusal(source, page)
+        refusal = Failed(Reason.FOREIGN_FRAME, page.frame) if page.frame else self._store.refusal(source, page)
         if isinstance(refusal, Failed):
             self._store.settle(source, refusal)
             return [], False
@@ -181,12 +181,12 @@ class Walk:
         return visits or None
 
     def _once_more(self, room: int | None) -> list[Visit]:
-        """When the links have run out: the pages that were held back, and then those that were misjudged."""
+        """At the end: the pages that were held back, and then those that were skipped or misjudged."""
         held = self._store.guard.release()
         if held is None:
             return []
         released = [Visit(record.url, record.depth, is_released=True) for record in held]
-        return released or self._policy.second_thoughts()[:room]
+        return released or self._policy.wrongly_skipped() or self._policy.second_thoughts()[:room]
 
     def _release(self, room: int | None) -> list[Visit]:
         waiting, unanswered = self._frontier.release(room)

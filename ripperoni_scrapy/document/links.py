@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Document
 
-from ripperoni_scrapy.urls import is_route, resolve
+from ripperoni_scrapy.urls import is_route, is_same_site, resolve
 
 _REFRESH = re.compile(
     r"\s*+(?=[\d.])(?P<delay>\d*+)[\d.]*+(?:$|(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?P<target>.*))",
@@ -31,6 +31,16 @@ def find_links(dom: Document, base: str | None) -> list[str]:
         references[reference if is_route(fragment) else address] = None
     urls = (resolve(base, reference) for reference in references if reference)
     return list(dict.fromkeys(url for url in urls if url and url.startswith(("http:", "https:"))))
+
+
+def find_foreign_frame(dom: Document, url: str, links: list[str]) -> str | None:
+    """The page of another site that this one only frames, as a parked domain does."""
+    frames = dom.select("frame[src], iframe[src]:not(noscript *)")
+    has_own_text = any(element.text.strip() for element in dom.select(":is(h1, h2, p):not(noframes *, noscript *)"))
+    if len(frames) != 1 or has_own_text or any(is_same_site(url, link) for link in links):
+        return None
+    target = resolve(url or None, frames[0].attr("src") or "")
+    return target if target in links else None
 
 
 def find_refresh(dom: Document, base: str | None) -> str | None:

@@ -65,7 +65,7 @@ class Markup:
 def decode(markup: str | bytes, encoding: str) -> tuple[str, str]:
     """Its encoding and its text. Bytes tell their own encoding."""
     if not isinstance(markup, str | bytes):
-        raise TypeError(f"a page must be str or bytes, not {type(markup).__name__}")
+        raise TypeError(f"a page must be str, bytes or a text response, not {type(markup).__name__}")
     if len(markup) > MAX_PAGE_SIZE:
         raise PageTooLargeError(f"the page is larger than the limit of {MAX_PAGE_SIZE >> 20} MiB")
     return html_to_unicode(None, markup) if isinstance(markup, bytes) else (encoding, markup.removeprefix("\ufeff"))

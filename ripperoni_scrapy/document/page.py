@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import msgspec
 from turbohtml import Element
@@ -27,6 +27,22 @@ from ripperoni_scrapy.document.urls import base_url
 from ripperoni_scrapy.errors import QueryError
 
 _LANDMARKS = (*SYMBOL_TAGS, "p")
+
+
+@runtime_checkable
+class Response(Protocol):
+    """As much of Scrapy's `TextResponse` as is needed."""
+
+    headers: Any
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def encoding(self) -> str: ...
 
 
 class Problem(NamedTuple):
@@ -70,12 +86,23 @@ class Document:
     """A page, parsed once: what it says, and where each thing stands in its source.
 
     `style` takes the settings that shape the Markdown, in lower case: `keep=[".price"]`, `extractor="trafilatura"`.
-    `encoding` is the one that text came in. The queries of its links are spelled in it.
+    A Scrapy response brings its own URL and encoding. Otherwise `encoding` is the one that text came in, and that the
+    queries of its links are spelled in.
     """
 
     def __init__(
-        self, html: str | bytes, url: str | None = None, *, xhtml: bool = False, encoding: str = "utf-8", **style: Any
+        self,
+        html: str | bytes | Response,
+        url: str | None = None,
+        *,
+        xhtml: bool = False,
+        encoding: str = "utf-8",
+        **style: Any,
     ) -> None:
+        if not isinstance(html, str | bytes) and isinstance(html, Response):
+            xhtml = xhtml or b"xhtml" in (html.headers.get("Content-Type") or b"")
+            url, encoding = url or html.url, html.encoding
+            html = html.text
         self.url = url
         self.style = style_from(style)
         source = Markup(html, xhtml=xhtml, encoding=encoding)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any, Protocol, Self, runtime_checkable
 
 from scrapy import signals
@@ -14,29 +14,34 @@ from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
-from ripperoni_scrapy import __version__
 from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.crawling.frontier import Frontier, LocalFrontier
 from ripperoni_scrapy.crawling.pacing import Clock, LocalClock
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.errors import SetupError, StorageError
+from ripperoni_scrapy.exports.preview import preview
 from ripperoni_scrapy.exports.publishing import publish
-from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import ABORTED, Faults
 from ripperoni_scrapy.runtime.guest import Guest
 from ripperoni_scrapy.runtime.item_fields import is_page_item
+from ripperoni_scrapy.runtime.job import describe_job
 from ripperoni_scrapy.runtime.rendering import Rendering
 from ripperoni_scrapy.runtime.saver import ItemSaver
 from ripperoni_scrapy.runtime.task_name import task_name
 from ripperoni_scrapy.signals import page_settled
+from ripperoni_scrapy.store.jobs import Job, read_jobs, remember
+from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
 from ripperoni_scrapy.store.manifest import entry_for
+from ripperoni_scrapy.store.no_folder import NoFolder
 from ripperoni_scrapy.store.opening import folder_for, is_task, local_ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.report import Report
+from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.states import Failed, Gone, LeftOut, Reason
 from ripperoni_scrapy.store.store import Ending, Store
 
@@ -52,6 +57,8 @@ class Walker(Protocol):
     def default_task(self) -> str: ...
 
     def own_arguments(self) -> dict[str, Any]: ...
+
+    def describe_start(self) -> tuple[str, dict[str, Any]]: ...
 
     def make_policy(self, store: Store, options: Options) -> Policy: ...
 
@@ -88,6 +95,10 @@ class Run:
         self.frontier: Frontier = LocalFrontier()
         self.clock: Clock = LocalClock()
         self.policy: Policy | None = None
+        self.report: Report | None = None
+        self.summary: list[str] = []
+        self.preview: list[str] = []
+        self._job: Job | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -115,7 +126,11 @@ class Run:
     def _begin(self) -> None:
         if self._walker:
             self._walker.check_arguments(self.credentials)
+            self._job = describe_job(self._walker, self.options, self._crawler.settings, self.credentials)
             store = self.open_store()
+            earlier = read_jobs(store.folder).get(self._job.start)
+            if differences := list(self._job.differences_from(earlier)) if earlier else []:
+                say(self._crawler.settings, f"The options differ from the last crawl: {'; '.join(differences)}")
             self.policy = self._walker.make_policy(store, self.options)
             if store.run.number == 1:
                 self.converter.warm_up()
@@ -142,17 +157,21 @@ class Run:
         if self._refusal:
             raise self._refusal
         options = self.options
+        start = self._job.start if self._job else self._crawler.spidercls.name
+        if options.dry_run:
+            ledger: Ledger = self._resources.enter_context(closing(SqliteLedger(None)))
+            return Store(NoFolder(), ledger, options, Signature.of(options, ""))
         folder = folder_for(options.output_dir, self._task_name())
         try:
             if options.redis_url and self._walker:
                 from ripperoni_scrapy.cluster.membership import join
 
                 store, self.frontier, self.clock = self._resources.enter_context(
-                    join(folder, options, self._signature())
+                    join(folder, options, self._signature(), start)
                 )
                 return store
             ledger = self._resources.enter_context(local_ledger(folder))
-            return Store(folder, ledger, options, self._signature(), resume=self._walker is not None)
+            return Store(folder, ledger, options, self._signature(), start=start, resume=self._walker is not None)
         except OSError as error:
             raise SetupError(f"cannot write to {folder.location}: {error.strerror or error}") from None
 
@@ -161,19 +180,20 @@ class Run:
         assert spider
         return task_name(spider, self.options.task, self._walker.default_task() if self._walker else spider.name)
 
-    def _signature(self) -> str:
+    def _signature(self) -> Signature:
         settings, spider = self._crawler.settings, _name_of(type(self._crawler.spider))
         orders = settings.getdict("ITEM_PIPELINES")
         pipelines = sorted(_name_of(pipeline) for pipeline, order in orders.items() if order is not None)
         runs_users_code = not all(name.startswith("ripperoni_scrapy.") for name in (spider, *pipelines))
         if self._walker and runs_users_code and settings.getdict("FEEDS"):
-            return secrets.token_hex(8)  # a feed needs every item, and only the user's code knows what they look like
+            # A feed needs every item, and only the user's code knows what they look like.
+            return Signature.of(self.options, secrets.token_hex(8))
         arguments = sorted(self._walker.own_arguments().items()) if self._walker else None
         headers = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
         public = sorted(header for header in headers if header[0] not in self.credentials.from_scrapy)
         user_agent = None if self.options.redis_url else settings["USER_AGENT"]  # each worker may have its own
         visitor = user_agent, public, self.credentials.digest(salt=self._task_name())
-        return short_hash(repr((__version__, self.options.page_shape, spider, arguments, pipelines, visitor)))
+        return Signature.of(self.options, (spider, arguments, pipelines, visitor))
 
     # Signals.
 
@@ -204,7 +224,7 @@ class Run:
             self._announce(record)
 
     def _announce(self, record: PageRecord) -> None:
-        entry = entry_for(record, record.run)
+        entry = entry_for(record)
         self._crawler.stats.inc_value(f"ripperoni/pages/{entry.outcome}")
         self._crawler.signals.send_catch_log(
             page_settled,
@@ -258,11 +278,20 @@ class Run:
         report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
         if self.policy:
             report.omissions.update(self.policy.omissions)
+        if self.policy and store.is_accepted:
+            self.policy.note_accepted()
+        if self._job and not (start_fault or is_left_to_others) and (store.is_accepted or not read_jobs(store.folder)):
+            remember(store.folder, self._job)
         fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else start_fault
         for fault in filter(None, (fault_of_walk, *report.faults)):
             self.faults.add(fault)
-        for line in (*report.summary(self.options.fields), *self._remarks(reason)):
+        self.report, self.summary = report, [*report.summary(self.options), *self._remarks(reason)]
+        for line in self.summary:
             say(self._crawler.settings, line)
+        if self.options.dry_run:
+            self.preview = list(preview(store.ledger, self.policy.unrequested.items() if self.policy else ()))
+            if not hasattr(self._crawler.spider, "_pool"):  # a caller in Python gets it in the report
+                print(printable("\n".join(self.preview)), flush=True)
 
     def _remarks(self, reason: str) -> Iterator[str]:
         if shared := list(self.saver.shared_urls):

@@ -13,6 +13,8 @@ from w3lib.encoding import http_content_type_encoding
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.source import Source, Validators
+from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import DoneAlready, validators_of
 from ripperoni_scrapy.runtime import replay
@@ -29,18 +31,23 @@ _UNCONDITIONAL = "ripperoni_unconditional"
 
 
 class RevalidateMiddleware:
-    def __init__(self, open_store: Callable[[], Store], faults: Faults, *, sends_validators: bool) -> None:
+    def __init__(
+        self, open_store: Callable[[], Store], faults: Faults, policy: Policy | None, *, sends_validators: bool
+    ) -> None:
         self._open_store, self._faults, self._sends_validators = open_store, faults, sends_validators
+        self._policy = policy
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
         # Scrapy's cache would keep a 304, and give it to a later request that needs the page.
-        return cls(run.open_store, run.faults, sends_validators=not crawler.settings.getbool("HTTPCACHE_ENABLED"))
+        return cls(
+            run.open_store, run.faults, run.policy, sends_validators=not crawler.settings.getbool("HTTPCACHE_ENABLED")
+        )
 
-    async def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> Response | None:
         if (url := _name_of(request)) is None or self._faults.is_stopping:
-            return
+            return None
         request.headers.pop("If-None-Match", None)  # those of the request that redirected here
         request.headers.pop("If-Modified-Since", None)
         request.meta.pop(_SAVED, None)
@@ -56,8 +63,11 @@ class RevalidateMiddleware:
                 is_current = await self._find_kept(url, request, record.cached.validators.body_hash) is not None
             if is_current:
                 request.meta[_SAVED] = record.cached.validators.body_hash, record.cached.validators.encoding
+            if is_current and self._policy and self._policy.skips(Visit(url, request.meta.get(meta.DEPTH, 0))):
+                return Response(request.url, status=304, flags=[meta.NOT_REQUESTED])
             if is_current and self._sends_validators and _UNCONDITIONAL not in request.meta:
                 _make_conditional(request, record.cached.validators)
+        return None
 
     async def process_response(self, request: Request, response: Response) -> Response | Request:
         saved, url = request.meta.get(_SAVED), _name_of(request)

@@ -36,7 +36,7 @@ class ImagesPipeline(MediaPipeline):
 
     def __init__(self, *, crawler: Crawler) -> None:
         run = Run.of(crawler)
-        if run.options.images != "download":
+        if run.options.images != "download" or run.options.dry_run:
             raise NotConfigured
         self._saver, self._open_store = run.saver, run.open_store
         super().__init__(crawler=crawler)

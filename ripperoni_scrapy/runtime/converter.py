@@ -23,14 +23,16 @@ class Converter:
         self._crawler = crawler
         self._options = options.without_secrets()
         is_scrapyd_job = hasattr(crawler.spider, "_job")  # Scrapyd fills the cores with jobs
-        self._pool = Pool(options.workers or (1 if is_scrapyd_job else None))
+        lent: Pool | None = getattr(crawler.spider, "_pool", None)  # by a process that runs many crawls
+        self._owns_pool = lent is None
+        self._pool = lent or Pool(options.workers or (1 if is_scrapyd_job else None))
         self._waiting = 0
         self._has_paused_engine = False
 
     def warm_up(self) -> None:
         """Start the workers while the first page is on its way."""
-        for _ in range(self._pool.size):
-            self._pool.submit(convert, Source("", "<p>text</p>"), self._options, timeout=self._options.convert_timeout)
+        if self._owns_pool:
+            self._pool.warm_up(self._pool.size)
 
     async def convert(self, source: Source) -> Page:
         """Raises PageError."""
@@ -60,4 +62,5 @@ class Converter:
                 engine.unpause()
 
     def close(self) -> None:
-        self._pool.close()
+        if self._owns_pool:
+            self._pool.close()

@@ -27,6 +27,10 @@ class Faults:
     def add(self, message: str) -> None:
         self._messages[message] = None
 
+    @property
+    def messages(self) -> list[str]:
+        return list(self._messages)
+
     def add_internal(self, error: Exception) -> None:
         logger.error("An error in Ripperoni", exc_info=error)
         self.add("The run met an internal error; its traceback is above.")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.crawling.frontier import Visit
@@ -33,6 +35,13 @@ class PagesSpider(WalkSpider):
         for complaint in complaints:
             logger.warning("%s", complaint)
         self._urls = [credentials.take_from(url) for url in urls]
+
+    def describe_start(self) -> tuple[str, dict[str, Any]]:
+        """A file is read again each time, since it may have been edited."""
+        limit = {"max_pages": self.max_pages} if self.max_pages else {}
+        if isinstance(self.urls, str) and (file := Path(self.urls).expanduser()).is_file():
+            return f"the URLs in {file.resolve()}", {"urls": str(file.resolve())} | limit
+        return "a list of URLs", {"urls": self._urls} | limit
 
     def make_policy(self, store: Store, options: Options) -> Policy:
         store.names.set_first_host(self._urls[0])

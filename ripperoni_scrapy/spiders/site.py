@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from scrapy import signals
 from scrapy.http import Response
@@ -53,6 +54,16 @@ class SiteSpider(WalkSpider):
         address = origin_of(self._start).partition("://")[2]
         return address.rpartition(":")[0] or address
 
+    def describe_start(self) -> tuple[str, dict[str, Any]]:
+        arguments: dict[str, Any] = {
+            "url": self._start,
+            "scope": self.scope,
+            "max_pages": self.max_pages,
+            "max_depth": self.max_depth,
+        }
+        arguments |= {"include": as_globs(self.include), "exclude": as_globs(self.exclude), "sitemap": self.sitemap}
+        return self._start, {name: value for name, value in arguments.items() if value not in (None, [], "auto")}
+
     def make_policy(self, store: Store, options: Options) -> SitePolicy:
         site = Site(
             start=self._start,
@@ -65,6 +76,8 @@ class SiteSpider(WalkSpider):
             cut_traps=options.cut_traps,
             saves_all=options.pages == "all",
             documents=options.documents,
+            is_quick=options.quick,
+            is_dry_run=options.dry_run,
         )
         self._policy = SitePolicy(site, store, follows=self.follows, announce=partial(say, self.settings))
         self.crawler.signals.connect(self._on_robots, signals.robots_parsed)

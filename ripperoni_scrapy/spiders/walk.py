@@ -79,6 +79,10 @@ class WalkSpider(Spider):
     def default_task(self) -> str:
         return self.name
 
+    def describe_start(self) -> tuple[str, dict[str, Any]]:
+        """A name for where it starts, and the arguments that would run it again."""
+        raise NotImplementedError
+
     def make_policy(self, store: Store, options: Options) -> Policy:
         raise NotImplementedError
 
@@ -166,7 +170,8 @@ class WalkSpider(Spider):
     async def _outputs(self, visit: Visit, response: Response, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
         if meta.UNCHANGED in response.flags:
             validators = responses.validators_of(response) if response.status == 200 else Validators()
-            source = Source(visit.url, status=response.status, validators=validators, depth=visit.depth)
+            status = None if meta.NOT_REQUESTED in response.flags else response.status
+            source = Source(visit.url, status=status, validators=validators, depth=visit.depth)
             async for output in self._reuse(visit, self._walk.unchanged(source)):
                 yield output
             return

@@ -21,7 +21,7 @@ def test_broken_links_alone_are_not_failure(site, crawl):
     ("pages", "cause"),
     [
         ({}, "failed: HTTP 404"),
-        ({"/": Reply(b"%PDF", type="application/pdf")}, "not HTML"),
+        ({"/": Reply(b"GIF89a", type="image/gif")}, "not HTML"),
         ({"/robots.txt": Reply("User-agent: *\nDisallow: /", type="text/plain")}, "forbidden by robots.txt"),
         ({"/": "<p> </p>"}, "Nothing could be crawled"),
     ],

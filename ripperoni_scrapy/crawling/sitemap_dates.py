@@ -1,0 +1,109 @@
+"""RIPPERONI_QUICK: take a sitemap's word that a page has not changed, and check its word on a rotating sample."""
+
+from __future__ import annotations
+
+import math
+import time
+import zlib
+from bisect import bisect_right
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+
+import msgspec
+
+from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import Duplicate, Gone, Held, Redirected, Saved
+from ripperoni_scrapy.store.store import Store
+
+_RUNS_FOR_ALL = 30
+_SMALLEST_SAMPLE = 3
+_LENGTH_OF_A_DATE = 36 * 3600  # in some time zone or other
+
+
+class _Known(msgspec.Struct):
+    dates: dict[str, str] = {}
+    """What the sitemaps said of each page when it was last requested."""
+    last_sampled: int = -1
+
+
+class SitemapDates:
+    def __init__(self, store: Store, start: str, *, is_quick: bool) -> None:
+        self._store, self._fact, self._is_quick = store, f"sitemap dates {start}", is_quick
+        self._listed: dict[str, str] = {}
+        self._answered: set[str] = set()
+        self._skipped: dict[str, Visit] = {}
+        self._liar: str | None = None
+        store.listeners.append(self._note_outcome)
+
+    def note(self, url: str, date: str) -> None:
+        self._listed[url] = date
+
+    @cached_property
+    def _known(self) -> _Known:
+        return msgspec.json.decode(self._store.ledger.fact(self._fact) or "{}", type=_Known)
+
+    @cached_property
+    def _sample(self) -> dict[str, int]:
+        """The pages that follow those of the last run, in an order that others' coming and going does not upset."""
+        ring = sorted((zlib.crc32(url.encode()), url) for url in self._listed if self._is_unmoved(url))
+        start = bisect_right(ring, self._known.last_sampled, key=lambda entry: entry[0])
+        size = max(_SMALLEST_SAMPLE, math.ceil(len(ring) / _RUNS_FOR_ALL))
+        return {url: place for place, url in (ring[start:] + ring[:start])[:size]}
+
+    def _is_unmoved(self, url: str) -> bool:
+        date = self._listed.get(url)
+        return date is not None and date == self._known.dates.get(url)
+
+    def skips(self, visit: Visit) -> bool:
+        """Only for when the sitemaps have been read."""
+        if not self._is_quick or self._liar or visit.depth == 0:
+            return False
+        if not self._is_unmoved(visit.url) or visit.url in self._sample:
+            return False
+        self._skipped[visit.url] = visit
+        return True
+
+    def _note_outcome(self, record: PageRecord) -> None:
+        if isinstance(record.state, Saved | Duplicate):
+            self._answered.add(record.url)
+        has_changed = record.state == Saved("changed") or isinstance(record.state, Gone | Held | Redirected)
+        if self._is_quick and has_changed and record.depth > 0 and self._is_sampled(record):
+            self._liar = self._liar or record.url
+
+    def _is_sampled(self, record: PageRecord) -> bool:
+        return self._is_unmoved(record.url) and record.url in self._sample and record.status is not None
+
+    def wrongly_skipped(self) -> list[Visit]:
+        """All that were skipped, once the dates are known to lie."""
+        visits = list(self._skipped.values()) if self._liar else []
+        for visit in visits:
+            self._answered.discard(self._skipped.pop(visit.url).url)
+        return visits
+
+    def keep(self) -> None:
+        """After a good run."""
+        if not self._listed:
+            return
+        dates = {url: date for url, date in self._listed.items() if url in self._answered and not _may_recur(date)}
+        sampled = list(self._sample.values()) if self._is_quick else []
+        known = _Known(dates, sampled[-1] if sampled else self._known.last_sampled)
+        self._store.ledger.set_fact(self._fact, msgspec.json.encode(known).decode())
+
+    def summary(self) -> list[str]:
+        if not self._is_quick:
+            return []
+        if self._liar:
+            return [f"  Quick: {self._liar} has changed though its sitemap date has not, so every page was checked"]
+        if not self._listed:
+            return ["  Quick: no sitemap gave dates, so every page was checked"]
+        return [f"  Quick: {len(self._skipped)} not requested, since their sitemap dates have not moved"]
+
+
+def _may_recur(date: str) -> bool:
+    """A date with no time of day does not move for a second edit on the same day."""
+    with suppress(ValueError):
+        day = datetime.strptime(date, "%Y-%m-%d").replace(tzinfo=UTC).timestamp()
+        return abs(time.time() - day) < _LENGTH_OF_A_DATE
+    return False

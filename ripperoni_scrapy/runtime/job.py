@@ -1,0 +1,52 @@
+"""A crawl's arguments and settings, as its task remembers them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from ripperoni_scrapy import settings as bundled
+from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.options import PREFIX, Options
+from ripperoni_scrapy.store.files import encode_json
+from ripperoni_scrapy.store.jobs import PLAIN_SCRAPY_SETTINGS, Job, split_options
+
+_SCRAPY_SECRETS = ("HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
+_COMPONENTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
+
+
+def describe_job(spider: Any, options: Options, settings: BaseSettings, credentials: Credentials) -> Job:
+    kept, needs = split_options(options)
+    for name in PLAIN_SCRAPY_SETTINGS:
+        if _is_users(settings, name) and settings[name] != getattr(bundled, name, None):
+            kept[name] = _as_text(settings[name])
+    needs += [name for name in _SCRAPY_SECRETS if _is_users(settings, name)]
+    needs += [name for name in _COMPONENTS if _has_users_component(settings, name)]
+    if credentials.has_login_in_url and not options.auth:
+        needs.append(f"{PREFIX}AUTH")
+    start, arguments = spider.describe_start()
+    has_own_spider = not type(spider).__module__.startswith("ripperoni_scrapy.")
+    return Job(start, spider.name, msgspec.json.decode(encode_json(arguments)), kept, needs, has_own_spider)
+
+
+def _is_users(settings: BaseSettings, name: str) -> bool:
+    return (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
+
+
+def _as_text(value: Any) -> str:
+    """As the command line spells it, so that a value is the same whichever way it was given."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return str(value) if isinstance(value, str | int | float) else encode_json(value).decode()
+
+
+def _has_users_component(settings: BaseSettings, name: str) -> bool:
+    """Or has turned one of our pipelines off."""
+    for component, order in settings.getdict(name).items():
+        path = component if isinstance(component, str) else component.__module__
+        is_ours = path.startswith("ripperoni_scrapy.")
+        if (is_ours and order is None) or (not is_ours and order is not None):
+            return True
+    return False
