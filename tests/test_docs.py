@@ -28,20 +28,28 @@ def examples(language):
 SHELL = examples("sh") | {name: line.split(maxsplit=5)[5] for name, line in examples("crontab").items()}
 
 
-@pytest.mark.parametrize("name", examples("python"))
-def test_python_example(name, tmp_path):
-    (script := tmp_path / "example.py").write_text(examples("python")[name], "utf-8")
-    subprocess.run([sys.executable, script], check=True)
-
-
-@pytest.mark.parametrize("name", SHELL)
-def test_shell_recipe(name, site, tmp_path):
+@pytest.fixture
+def demo(site):
+    """It stands in for example.com."""
     sample = ROOT / "demo/site"
     site.pages |= {f"/docs/{path.relative_to(sample)}": Reply(path.read_bytes()) for path in sample.rglob("*.html")}
     site.pages["/docs/"] = site.pages["/docs/index.html"]
+    return site
+
+
+@pytest.mark.parametrize("name", examples("python"))
+def test_python_example(name, demo, tmp_path):
+    (script := tmp_path / "example.py").write_text(
+        examples("python")[name].replace("https://example.com", demo.url), "utf-8"
+    )
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("name", SHELL)
+def test_shell_recipe(name, demo, tmp_path):
     environment = os.environ | {"HOME": str(tmp_path), "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     subprocess.run(
-        ["sh", "-ec", SHELL[name].replace("https://example.com", site.url)], cwd=tmp_path, env=environment, check=True
+        ["sh", "-ec", SHELL[name].replace("https://example.com", demo.url)], cwd=tmp_path, env=environment, check=True
     )
     assert len(list(tmp_path.rglob("dough.md"))) == 1
 

@@ -9,19 +9,21 @@ from tests.crawling import ROOT
 
 PACKAGE = "ripperoni_scrapy"
 LAYERS = [
-    ["cli", "addon"],
-    ["spiders", "middlewares", "scheduler", "settings"],
+    ["cli"],
+    ["api", "addon"],
+    ["spiders", "middlewares", "scheduler"],
     ["pipelines"],
     ["extensions"],
     ["runtime"],
     ["browser", "cluster", "items", "signals"],
     ["crawling", "responses"],
+    ["mirror"],
     ["exports", "logs"],
     ["store"],
     ["convert"],
     ["options"],
     ["document", "actions"],
-    ["urls", "errors", "hashes", "printable", "meta", "platforms"],
+    ["urls", "errors", "hashes", "printable", "meta", "platforms", "processes", "settings"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
 MODULES = {
@@ -32,7 +34,7 @@ MODULES = {
 IMPORT_CORE = """
 import importlib, pkgutil, sys
 
-for layer in ("document", "convert", "store", "exports"):
+for layer in ("document", "convert", "store", "exports", "mirror"):
     package = importlib.import_module(f"ripperoni_scrapy.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(".worker"):

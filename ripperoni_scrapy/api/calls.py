@@ -1,0 +1,92 @@
+"""`fetch` and `crawl`, and their async twins."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
+
+from ripperoni_scrapy.api.client import Host, SharedHost
+from ripperoni_scrapy.api.messages import Order, Report
+from ripperoni_scrapy.errors import FetchError, SetupError
+from ripperoni_scrapy.urls import typed_url
+
+if TYPE_CHECKING:
+    from ripperoni_scrapy.convert.page import Page
+    from ripperoni_scrapy.convert.source import Source
+    from ripperoni_scrapy.mirror.pages import PageData
+
+_PLUG_INS = ("rules", "extractor", "serializer", "js_actions")
+_fetcher = SharedHost()
+
+
+def fetch(url: str, **keywords: Any) -> PageData:
+    """One page or document, as a crawl would save it. Keywords are settings in lower case. Raises FetchError."""
+    return _as_data(*start_fetch(url, keywords).result())
+
+
+async def fetch_async(url: str, **keywords: Any) -> PageData:
+    import asyncio
+
+    return _as_data(*await asyncio.wrap_future(start_fetch(url, keywords)))
+
+
+def start_fetch(url: str, keywords: dict[str, Any]) -> Future[tuple[Source, Page]]:
+    if typed_url(str(url)) is None:
+        raise FetchError(re.sub("[^/]*@", "", str(url)), "it is not an http(s) URL")
+    _check_plug_ins(keywords)
+    return _fetcher.submit(Order("fetch", keywords | {"urls": [str(url)], "RIPPERONI_DRY_RUN": True}))
+
+
+def _as_data(source: Source, page: Page) -> PageData:
+    from ripperoni_scrapy.mirror.pages import page_data
+    from ripperoni_scrapy.store.files import full_fields_of
+
+    return page_data(full_fields_of(source, page))
+
+
+def crawl(url: str | Iterable[str], **keywords: Any) -> Report:
+    """Mirror a site, or a list of URLs. Keywords are spider arguments, and settings in lower case."""
+    return carry_out(_order_for(url, keywords))
+
+
+def carry_out(order: Order) -> Report:
+    host = Host()
+    try:
+        report: Report = host.submit(order).result()
+    finally:
+        host.stop()
+    return report
+
+
+async def crawl_async(url: str | Iterable[str], **keywords: Any) -> Report:
+    """If it is cancelled, the run stops as after Ctrl-C, and the next one goes on with it."""
+    import asyncio
+
+    order, host = _order_for(url, keywords), Host()
+    try:
+        report: Report = await asyncio.wrap_future(host.submit(order))
+    finally:
+        await asyncio.to_thread(host.stop)
+    return report
+
+
+def _order_for(url: str | Iterable[str], keywords: dict[str, Any]) -> Order:
+    _check_plug_ins(keywords)
+    keywords = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in keywords.items()}
+    if isinstance(url, str):
+        return Order("site", keywords | {"url": url})
+    return Order("pages", keywords | {"urls": list(map(str, url))})
+
+
+def _check_plug_ins(keywords: dict[str, Any]) -> None:
+    for name in keywords.keys() & _PLUG_INS:
+        given = keywords[name]
+        for plug_in in filter(callable, given if isinstance(given, list | tuple) else [given]):
+            if plug_in.__module__ == "__main__" or "<" in plug_in.__qualname__:
+                raise SetupError(
+                    f"{name}: {plug_in.__qualname__} runs in another process, so define it at the top of a module "
+                    "that can be imported"
+                )

@@ -1,0 +1,49 @@
+"""The process that crawls for a caller: it carries out the orders on its standard input, all in one reactor."""
+
+from __future__ import annotations
+
+import asyncio
+import pickle
+import sys
+import threading
+from contextlib import suppress
+
+from ripperoni_scrapy.api.messages import Order
+from ripperoni_scrapy.convert.pool import Pool
+from ripperoni_scrapy.errors import RipperoniError
+from ripperoni_scrapy.processes import take_over_output
+
+
+def main() -> None:
+    answers = take_over_output()
+    pool = Pool(None)
+    pool.warm_up(1)  # while Scrapy loads
+
+    from ripperoni_scrapy.api.orders import Orders
+
+    orders = Orders(pool)
+
+    async def answer(number: int, order: Order) -> None:
+        try:
+            result = await orders.carry_out(order)
+        except RipperoniError as error:
+            result = error
+        except Exception as error:
+            result = RipperoniError(f"the crawl could not run: {error!r}")
+        with suppress(OSError):
+            pickle.dump((number, result), answers)
+            answers.flush()
+
+    def listen() -> None:
+        with suppress(EOFError), open(0, "rb", closefd=False) as source:
+            while message := pickle.load(source):
+                asyncio.run_coroutine_threadsafe(answer(*message), orders.loop)
+        asyncio.run_coroutine_threadsafe(orders.stop(), orders.loop)
+
+    threading.Thread(target=listen, daemon=True).start()
+    orders.serve()
+    pool.close()
+    sys.stderr.flush()
+
+
+main()

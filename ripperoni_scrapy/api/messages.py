@@ -1,0 +1,43 @@
+"""What passes between a caller and the process that crawls for it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from ripperoni_scrapy.mirror.reader import Mirror
+
+
+class Order(NamedTuple):
+    spider: Literal["site", "pages", "fetch"]
+    keywords: dict[str, Any]
+    """Spider arguments, and settings in either letter case."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `crawl` gives."""
+
+    folder: str | None
+    """None after a dry run."""
+    faults: list[str]
+    """What went wrong with the run as a whole. The command would exit with 1 for any."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """URLs by their outcome in the manifest."""
+    summary: str = ""
+    seconds: float = 0
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+    @property
+    def mirror(self) -> Mirror:
+        from ripperoni_scrapy.errors import SetupError
+        from ripperoni_scrapy.mirror.reader import Mirror
+
+        if self.folder is None:
+            raise SetupError("the run wrote no folder")
+        return Mirror(self.folder)

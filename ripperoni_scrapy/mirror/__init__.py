@@ -1,0 +1,1 @@
+"""Reading a task, with no lock and no ledger."""

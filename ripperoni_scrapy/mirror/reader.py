@@ -1,0 +1,55 @@
+"""`Mirror`: the way into this package."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.exports.chunks import Chunk, chunks_of
+from ripperoni_scrapy.mirror.changes import Change, read_changes
+from ripperoni_scrapy.mirror.pages import PageData, list_pages, page_data
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store.files import fields_in, read_files
+from ripperoni_scrapy.store.history import History
+from ripperoni_scrapy.store.opening import existing_task
+
+
+class Mirror:
+    """A task folder, local or on S3. It only reads, so a run may write to the folder meanwhile."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._folder = existing_task(os.fspath(folder))
+        self.location = self._folder.location
+
+    def __repr__(self) -> str:
+        return f"Mirror({self.location!r})"
+
+    def pages(self) -> Iterator[PageData]:
+        """In the order of their paths. Those that the site has removed are left out, though their files may stay."""
+        for path, url in self._listed():
+            files = read_files(self._folder, path)
+            if files.markdown:  # or it has just been pruned
+                yield page_data(fields_in(files, path) | {"url": url})
+
+    def chunks(self) -> Iterator[Chunk]:
+        """As in chunks.jsonl, whether or not the task has that."""
+        size = self._chunk_size()
+        for path, url in self._listed():
+            yield from chunks_of(read_files(self._folder, path), url, path, size)
+
+    def changes(self, *, since: int = 0, last: int | None = None) -> list[Change]:
+        """Oldest first: those of the runs after number `since`, or of the `last` few runs."""
+        history = History(self._folder)
+        if since and history.runs and not history.runs[0].number - 1 <= since < history.next_number:
+            raise SetupError(f"the history of {self.location} does not follow on from run {since}; read every page")
+        if last is not None:
+            since = max(since, history.next_number - 1 - last)
+        return list(read_changes(self._folder, history, since))
+
+    def _listed(self) -> Iterator[tuple[str, str]]:
+        return list_pages(self._folder, set(self._folder.walk()))
+
+    def _chunk_size(self) -> int:
+        runs = History(self._folder).runs
+        return runs[-1].chunk_size if runs else Options().chunk_size
