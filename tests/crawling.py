@@ -65,6 +65,15 @@ class Crawler:
         assert expect is None or process.returncode == expect, log
         return Result(process.returncode, log)
 
+    def cli(self, *arguments, expect=0):
+        """The `ripperoni` command."""
+        command = [Path(sys.executable).with_name("ripperoni"), *map(str, arguments)]
+        result = subprocess.run(
+            command, cwd=self.cwd, env=self.environment, capture_output=True, text=True, timeout=180
+        )
+        assert result.returncode == expect, result.stderr
+        return result
+
     def write(self, name, text):
         (self.cwd / name).write_text(text)
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 import io
 import os
 import sys
+from argparse import Namespace
+from typing import Any
 
-from ripperoni_scrapy.cli.parser import build_parser, settings_from
+from ripperoni_scrapy.cli.parser import build_parser, settings_from, spider_arguments_from
 from ripperoni_scrapy.errors import QueryError, RipperoniError, SetupError
+from ripperoni_scrapy.printable import printable
 
 
 def main() -> int:
@@ -16,16 +19,10 @@ def main() -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     sys.path.append(os.curdir)  # for the plug-ins that settings name
     try:
-        if arguments.command == "crawl":
-            from ripperoni_scrapy.cli.crawl import crawl
-
-            return crawl(arguments, settings_from(arguments))
-        from ripperoni_scrapy.cli.files import run
-
-        status = run(arguments, settings_from(arguments))
+        status = _run(arguments, settings_from(arguments))
         sys.stdout.flush()
     except RipperoniError as error:
-        print(f"ripperoni: {error}", file=sys.stderr)
+        print(printable(f"ripperoni: {error}"), file=sys.stderr)
         return 2 if isinstance(error, SetupError | QueryError) else 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
@@ -36,3 +33,28 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _run(arguments: Namespace, settings: dict[str, Any]) -> int:
+    """Each command loads only what it needs."""
+    match arguments.command:
+        case "crawl":
+            from ripperoni_scrapy.cli.crawl import crawl
+
+            return crawl(arguments, settings)
+        case "update":
+            from ripperoni_scrapy.cli.update import update
+
+            return update(arguments.folders, spider_arguments_from(arguments), settings, offline="offline" in arguments)
+        case "changes":
+            from ripperoni_scrapy.cli.changes import print_changes
+
+            return print_changes(arguments)
+    fetching = None
+    if arguments.source.lower().startswith(("http://", "https://")):
+        from ripperoni_scrapy.api.calls import start_fetch
+
+        fetching = start_fetch(arguments.source, settings)
+    from ripperoni_scrapy.cli.files import run
+
+    return run(arguments, settings, fetching)

@@ -18,12 +18,6 @@ from ripperoni_scrapy.store.states import SCAN, explain
 Answer = dict[str, Any]
 
 
-def markdown_in(source: Source, options: Options) -> str:
-    if not source.is_document:
-        return parse_html(source, options).content() or ""
-    return page_in(source, options).markdown.rstrip("\n")
-
-
 def page_in(source: Source, options: Options) -> Page:
     page = convert(source, options)
     if not page.markdown and "missing_pages" in page.extraction:
@@ -39,7 +33,7 @@ def symbols_in(source: Source, options: Options) -> bytes:
 def matches_in(source: Source, options: Options, dialect: str, pattern: str) -> bytes:
     if not source.is_document:
         return msgspec.json.encode(parse_html(source, options).query(dialect, pattern))
-    return msgspec.json.encode(MARKDOWN_QUERIES[dialect](markdown_in(source, options), pattern))
+    return msgspec.json.encode(MARKDOWN_QUERIES[dialect](page_in(source, options).markdown.rstrip("\n"), pattern))
 
 
 def describe_symbol(symbol: Answer) -> str:
@@ -55,3 +49,7 @@ def describe_match(match: Answer) -> str:
 def _lines_of(answer: Answer) -> str:
     line, end_line = answer["line"], answer["end_line"]
     return "" if line is None else f"{line}: " if line == end_line else f"{line}-{end_line}: "
+
+
+def as_json(value: Any) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()

@@ -9,8 +9,8 @@ from typing import Any
 from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
+from ripperoni_scrapy.cli.parser import spider_arguments_from
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.spiders import SiteSpider
 from ripperoni_scrapy.spiders.arguments import as_count, as_url
 
 _BUNDLED = "ripperoni_scrapy.settings"
@@ -24,10 +24,11 @@ def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
     os.environ["SCRAPY_SETTINGS_MODULE"] = _BUNDLED
     settings = Settings()
     settings.setmodule(_BUNDLED)
-    settings.setdict(({"LOG_LEVEL": "INFO"} if "verbose" in arguments else {}) | overrides, "cmdline")
-    command = ["scrapy", "crawl", "site"]
-    for name, value in vars(arguments).items():
-        if name in SiteSpider.arguments:
-            command += ["-a", f"{name}={','.join(value) if isinstance(value, list) else value}"]
+    settings.setdict(overrides, "cmdline")
+    command = ["scrapy", "crawl", "site", "-a", f"url={arguments.url}"]
+    for name, value in spider_arguments_from(arguments).items():
+        command += ["-a", f"{name}={','.join(value) if isinstance(value, list) else value}"]
+    if "feed" in arguments:
+        command += ["-O", "-:jsonl" if arguments.feed == "-" else arguments.feed]
     execute(command, settings)  # exits
     return 0

@@ -1,49 +1,55 @@
-"""The commands that read saved pages."""
+"""The commands that read a URL, a file or a folder."""
 
 from __future__ import annotations
 
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ripperoni_scrapy.cli import answers
-from ripperoni_scrapy.cli.sources import SavedFile, call_on, map_folder, read_file
-from ripperoni_scrapy.convert.html import parse_html
+from ripperoni_scrapy.cli.sources import call_on, files_in, map_sources, read_file
+from ripperoni_scrapy.convert.html import matched_selectors, parse_html
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.document.query import MARKDOWN_QUERIES
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.store.files import front_matter, full_fields_of
+from ripperoni_scrapy.store.report import unmatched_selectors
 from ripperoni_scrapy.urls import typed_url
 
 
-def run(arguments: Namespace, settings: dict[str, Any]) -> int:
-    if other := next((name for name in settings if not name.upper().startswith(PREFIX[:4])), None):
-        raise SetupError(f"{other} has no effect on `ripperoni {arguments.command}`, which takes {PREFIX}* settings")
+def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[Source, Page]] | None) -> int:
+    """`fetching` is under way if the source is a URL."""
+    other = next((name for name in settings if not name.upper().startswith(PREFIX[:4])), None)
+    if other and not fetching:
+        raise SetupError(f"{other} has no effect on a file, which takes {PREFIX}* settings")
     options = Options.from_settings(settings)
     if arguments.url and not (url := typed_url(arguments.url)):
         raise SetupError(f"--url {arguments.url} is not an http(s) URL")
     arguments.url = url if arguments.url else None
-    match arguments.command:
-        case "symbols":
-            return _print_answers(arguments, options, answers.describe_symbol, answers.symbols_in)
-        case "explain":
-            return _explain(read_file(arguments.source, arguments.url), options, arguments.output)
-        case "query":
-            query = (arguments.dialect, arguments.pattern)
-            return _print_answers(arguments, options, answers.describe_match, answers.matches_in, *query)
-    if Path(arguments.source).is_dir():
+    is_folder = not fetching and Path(arguments.source).is_dir()
+    if arguments.command == "convert" and is_folder:
         from ripperoni_scrapy.cli.folder import convert_folder
 
         return convert_folder(Path(arguments.source), arguments.url, options, as_json=arguments.json)
     if "OUTPUT_DIR" in arguments or options.chunks or options.llms_txt or options.keeps_drafts:
-        raise SetupError("one page is printed, not saved; the flags that write files need a folder of pages")
-    _print_page(read_file(arguments.source, arguments.url), options, as_json=arguments.json)
-    return 0
+        raise SetupError("one page is printed, not saved: redirect it with >. The flags that write files need a folder")
+    if is_folder and arguments.command != "explain":
+        return _print_answers(arguments, options, None)
+    source, page = fetching.result() if fetching else (read_file(arguments.source, arguments.url), None)
+    match arguments.command:
+        case "convert":
+            return _print_page(source, page, options, as_json=arguments.json)
+        case "explain":
+            return _explain(source, options, arguments.output)
+    return _print_answers(arguments, options, source)
 
 
 def _explain(source: Source, options: Options, output: str | None) -> int:
@@ -60,46 +66,45 @@ def _explain(source: Source, options: Options, output: str | None) -> int:
     return 0
 
 
-def _print_page(source: Source, options: Options, *, as_json: bool) -> None:
-    if as_json or options.front_matter:
-        from ripperoni_scrapy.store.files import front_matter, full_fields_of
-
-        converted = call_on(source, options, answers.page_in)
-        if as_json:
-            print(_as_json(full_fields_of(source, converted)))
-        else:
-            print(front_matter(source.url, converted) + converted.markdown.rstrip("\n"))
-    elif markdown := call_on(source, options, answers.markdown_in):
-        print(markdown)
-
-
-def _print_answers(
-    arguments: Namespace,
-    options: Options,
-    describe: Callable[[answers.Answer], str],
-    find: Callable[..., bytes],
-    *query: str,
-) -> int:
-    is_folder = Path(arguments.source).is_dir()
-    needs_markup = bool(query) and query[0] not in MARKDOWN_QUERIES
-    options = msgspec.structs.replace(options, documents=options.documents and not needs_markup)
-    if is_folder:
-        results: Iterable[tuple[SavedFile, bytes | PageError]] = map_folder(
-            Path(arguments.source), arguments.url, options, find, *query
-        )
+def _print_page(source: Source, page: Page | None, options: Options, *, as_json: bool) -> int:
+    if page is None and not (as_json or options.front_matter or source.is_document):  # the rest of it is not needed
+        document = parse_html(source, options)
+        text, matched = document.content(), matched_selectors(document)
     else:
-        source = read_file(arguments.source, arguments.url)
-        if source.is_document and needs_markup:
-            raise SetupError(f"a document has no markup to query; use {' or '.join(MARKDOWN_QUERIES)}")
-        results = [(SavedFile(arguments.source, source), call_on(source, options, find, *query))]
+        page = page or call_on(source, options, answers.page_in)
+        above = front_matter(source.url, page) if options.front_matter else ""
+        text = answers.as_json(full_fields_of(source, page)) if as_json else above + page.markdown.rstrip("\n")
+        matched = page.matched_selectors
+    if text:
+        print(text)
+    for remark in unmatched_selectors(options, matched):
+        print(f"ripperoni: {remark}", file=sys.stderr)
+    return 0
+
+
+def _print_answers(arguments: Namespace, options: Options, source: Source | None) -> int:
+    """Of `symbols` or `query`. With no source, for each file of the folder."""
+    query = [arguments.dialect, arguments.pattern] if arguments.command == "query" else []
+    find: Callable[..., bytes] = answers.matches_in if query else answers.symbols_in
+    describe = answers.describe_match if query else answers.describe_symbol
+    needs_markup = bool(query) and query[0] not in MARKDOWN_QUERIES
+    results: Iterable[tuple[str, Source, bytes | PageError]]
+    if source is None:
+        options = msgspec.structs.replace(options, documents=options.documents and not needs_markup)
+        results = map_sources(files_in(Path(arguments.source), arguments.url, options), options, find, *query)
+    elif source.is_document and needs_markup:
+        raise SetupError(f"a document has no markup to query; use {' or '.join(MARKDOWN_QUERIES)}")
+    else:
+        results = [("", source, call_on(source, options, find, *query))]
+    is_folder = source is None
     collected: list[answers.Answer] = []
     has_failed = has_found = False
-    for page, result in results:
+    for path, _, result in results:
         if isinstance(result, PageError):
-            print(printable(f"ripperoni: {page.name}: {result}"), file=sys.stderr)
+            print(printable(f"ripperoni: {path}: {result}"), file=sys.stderr)
             has_failed = True
             continue
-        name = printable(str(Path(arguments.source, page.name)))
+        name = printable(str(Path(arguments.source, path)))
         for answer in msgspec.json.decode(result):
             has_found = True
             if arguments.json:
@@ -107,9 +112,5 @@ def _print_answers(
             else:
                 print(printable(f"{name}:" * is_folder + describe(answer)))
     if arguments.json:
-        print(_as_json(collected))
+        print(answers.as_json(collected))
     return int(has_failed or (bool(query) and not has_found))
-
-
-def _as_json(value: Any) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode()

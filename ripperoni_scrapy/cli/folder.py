@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from ripperoni_scrapy.cli.sources import map_folder
+from ripperoni_scrapy.cli.sources import address_of, files_in, map_sources
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError, SetupError
@@ -17,8 +17,9 @@ from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.layout import slug
 from ripperoni_scrapy.store.manifest import entry_for
-from ripperoni_scrapy.store.opening import folder_for, local_ledger
+from ripperoni_scrapy.store.opening import folder_for, is_task, local_ledger
 from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.states import Gone, Reason, failure_of
 from ripperoni_scrapy.store.store import Ending, Store
 from ripperoni_scrapy.urls import page_url
@@ -29,25 +30,30 @@ def convert_folder(source: Path, url: str | None, options: Options, *, as_json: 
         raise SetupError(
             "--images download needs a crawl" if options.images == "download" else "--links local needs --url"
         )
+    if options.dry_run:
+        raise SetupError("RIPPERONI_DRY_RUN needs a crawl")
     folder = folder_for(options.output_dir, options.task or slug(source.resolve().name))
-    signature = f"converted from {short_hash(str(source.resolve()))}"
+    if not folder.is_remote and Path(folder.location).resolve() == source.resolve() and is_task(folder):
+        raise SetupError(f"{source} is a task; `ripperoni update --offline {source}` converts its pages again")
+    origin = short_hash(str(source.resolve()))
+    signature = Signature("", f"converted from {origin}")
     with local_ledger(folder) as ledger:
-        store = Store(folder, ledger, options, signature)
+        store = Store(folder, ledger, options, signature, start=origin)
         if as_json:
             store.listeners.append(_print_entry)
-        for file, page in map_folder(source, url, options, convert):
-            name = page_url(file.source.url) or quote(file.name, errors="replace")
+        for path, file, page in map_sources(files_in(source, url, options), options, convert):
+            name = page_url(address_of(path, url) or "") or quote(path, errors="replace")
             if isinstance(page, PageError):
                 store.settle(Source(name), failure_of(page))
             else:
-                store.save(msgspec.structs.replace(file.source, url=name), page)
+                store.save(msgspec.structs.replace(file, url=name), page)
         for record in ledger.records():  # other folders and crawls may share the task
-            if record.copy and record.run != store.run.number and record.cached.signature == signature:
+            if record.copy and record.run != store.run.number and record.cached.signature == str(signature):
                 store.settle(Source(record.url), Gone(Reason.FILE_DELETED))
         report = store.finish(Ending.COMPLETE, publish)
-    print(*report.summary(options.fields), *report.faults, sep="\n", file=sys.stderr)
+    print(*report.summary(options), *report.faults, sep="\n", file=sys.stderr)
     return int(report.counts["failed"] > 0 or bool(report.faults))
 
 
 def _print_entry(record: PageRecord) -> None:
-    print(msgspec.json.encode(entry_for(record, record.run)).decode())
+    print(msgspec.json.encode(entry_for(record)).decode())

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from pathlib import Path
 from typing import Any
 
 from ripperoni_scrapy import __version__
 from ripperoni_scrapy.errors import SetupError
 
+_SPIDER_ARGUMENTS = ("scope", "include", "exclude", "max_pages", "max_depth", "sitemap")
+_FILE_NAME = re.compile(r"-(?::\w+)?|.*\.(?:jsonl?|jl|csv|xml|md|txt)(?::\w+)?", re.IGNORECASE)
 _EXAMPLES = """examples:
   ripperoni crawl https://example.com/docs/ --links local --llms-txt
-  ripperoni convert page.html --url https://example.com/page
+  ripperoni update output/example.com --quick
+  ripperoni convert https://example.com/page
   ripperoni symbols saved-site/
   curl -s https://example.com | ripperoni query - xpath '//a/@href'
 
@@ -30,9 +35,7 @@ def build_parser() -> ArgumentParser:
     def command(name: str, summary: str, *, reads_files: bool = True) -> ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary, argument_default=SUPPRESS)
         if reads_files:
-            added.add_argument(
-                "source", metavar="FILE", help="an HTML file or a document, a folder of them, or - for standard input"
-            )
+            added.add_argument("source", metavar="SOURCE", help="a URL, a file, a folder, or - for standard input")
             added.add_argument("--url", default=None, help="where the page or folder came from, to resolve its links")
         if name != "explain" and reads_files:
             added.add_argument("--json", action="store_true", default=False, help="print JSON")
@@ -40,9 +43,15 @@ def build_parser() -> ArgumentParser:
         return added
 
     crawl = command("crawl", "mirror a site, or bring its mirror up to date", reads_files=False)
-    _add_crawl_flags(crawl)
+    crawl.add_argument("url", metavar="URL", help="the start page")
+    crawl.add_argument("--dry-run", dest="DRY_RUN", action="store_true", help="list the pages, and write nothing")
+    crawl.add_argument("--feed", metavar="FILE", help="also write all pages to one file, such as pages.jsonl, or to -")
+    update = command("update", "crawl each task again, as it was last crawled", reads_files=False)
+    update.add_argument("folders", nargs="+", metavar="TASK_FOLDER")
+    update.add_argument("--offline", action="store_true", help="convert the sources that --raw-html kept")
+    _add_changes(commands.add_parser("changes", help="list what recent runs added, edited, moved and removed"))
     convert = command("convert", "print a page as Markdown, or write a folder of pages as a task")
-    command("symbols", "list headings and code blocks with their source lines")
+    symbols = command("symbols", "list headings and code blocks with their source lines")
     query = command("query", "find things in a page, with their lines")
     query.add_argument("dialect", metavar="DIALECT", help="xpath, css, jsonpath; or regex, glob to search the Markdown")
     query.add_argument("pattern", metavar="PATTERN")
@@ -50,15 +59,27 @@ def build_parser() -> ArgumentParser:
     explain.add_argument(
         "-o", "--output", default=None, metavar="FILE", help="default: explain.html, or standard output if piped"
     )
-    for each in (crawl, convert, query, explain):
+    for each in (crawl, update):
+        _add_crawl_flags(each)
+    for each in (crawl, update, convert, query, explain):
         _add_content_flags(each)
-    for each in (crawl, convert):
-        _add_output_flags(each)
+    for each in (crawl, update, convert):
+        _add_output_flags(each, names_task=each is not update)
+    for each in (crawl, update, convert, symbols, query, explain):
+        each.add_argument("--js", dest="JS", choices=("auto", "always", "never"), help="when to render in a browser")
     return parser
 
 
+def _add_changes(parser: ArgumentParser) -> None:
+    parser.set_defaults(set=[])
+    parser.add_argument("folder", metavar="TASK_FOLDER")
+    parser.add_argument("--diff", action="store_true", help="show how the Markdown changed")
+    parser.add_argument("--json", action="store_true", help="print JSON, with the chunk ids to add and to delete")
+    parser.add_argument("--last", type=int, metavar="N", help="only the last N runs")
+    parser.add_argument("--since", type=int, default=0, metavar="RUN", help="only the runs after this one")
+
+
 def _add_crawl_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL", help="the start page")
     add = parser.add_argument_group("what to fetch").add_argument
     add("--scope", metavar="PREFIX", help="stay under this URL (default: the start page's folder)")
     add("--include", action="append", metavar="GLOB", help="only paths that match; may be repeated")
@@ -67,7 +88,7 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
     add("--max-depth", metavar="N", help="follow at most this many links from the start")
     add("--sitemap", choices=("auto", "only", "off"), help="use sitemaps beside links, in place of them, or not at all")
     add("--pages", dest="PAGES", choices=("content", "all"), help="all: save views, listings and duplicates too")
-    add("--js", dest="JS", choices=("auto", "always", "never"), help="when to render in a browser (default: auto)")
+    add("--quick", dest="QUICK", action="store_true", help="skip pages whose sitemap date has not moved")
     add("-v", "--verbose", action="store_true", help="show Scrapy's log")
 
 
@@ -79,10 +100,11 @@ def _add_content_flags(parser: ArgumentParser) -> None:
     add("--drop", dest="DROP", action="append", metavar="CSS", help="leave these elements out; may be repeated")
 
 
-def _add_output_flags(parser: ArgumentParser) -> None:
+def _add_output_flags(parser: ArgumentParser, *, names_task: bool) -> None:
     add = parser.add_argument_group("what to write").add_argument
-    add("-o", "--output-dir", dest="OUTPUT_DIR", metavar="DIR", help="where task folders go (default: output)")
-    add("--task", dest="TASK", metavar="NAME", help="the task's folder (default: the host or the source folder)")
+    if names_task:
+        add("-o", "--output-dir", dest="OUTPUT_DIR", metavar="DIR", help="where task folders go (default: output)")
+        add("--task", dest="TASK", metavar="NAME", help="the task's folder (default: the host or the source folder)")
     add("--prune", dest="PRUNE", action="store_true", help="delete the files of pages that are gone")
     add("--force", dest="FORCE", action="store_true", help="accept a run that looks like a fault of the site")
     add("--front-matter", dest="FRONT_MATTER", action="store_true", help="start each .md with YAML front matter")
@@ -101,4 +123,16 @@ def settings_from(arguments: Namespace) -> dict[str, Any]:
         if not equals:
             raise SetupError(f"-s {name} has no value: use -s NAME=VALUE")
         settings[name] = value
-    return settings
+    _check_output_dir(getattr(arguments, "OUTPUT_DIR", ""), arguments.command)
+    return {"LOG_LEVEL": "INFO"} | settings if "verbose" in arguments else settings
+
+
+def _check_output_dir(name: str, command: str) -> None:
+    """Scrapy's -o names a file."""
+    if _FILE_NAME.fullmatch(name) and not Path(name).is_dir():
+        remedy = f"add --feed {name} instead" if command == "crawl" else "one page is printed, so redirect it with >"
+        raise SetupError(f"-o names the folder that tasks go in, not a file. For one file, {remedy}")
+
+
+def spider_arguments_from(arguments: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name in _SPIDER_ARGUMENTS}

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from ripperoni_scrapy.convert import formats
@@ -17,10 +17,11 @@ from ripperoni_scrapy.convert.attachments import stem_behind, stem_of
 from ripperoni_scrapy.convert.converters import time_allowed
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source
-from ripperoni_scrapy.errors import PageError, SetupError
+from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.layout import TASK_ID
 
+Label = TypeVar("Label")
 Result = TypeVar("Result")
 
 _TAG = re.compile(rb"</\w+>|<(?:p|br|html|body|!doctype)\b|\0", re.IGNORECASE)
@@ -28,15 +29,7 @@ _CLUTTER = re.compile(r"(?:^|/)(?:\.|~\$|robots\.txt$)")
 _SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
 
 
-class SavedFile(NamedTuple):
-    name: str
-    """Its path, within the folder if it came from one."""
-    source: Source
-
-
 def read_file(name: str, url: str | None) -> Source:
-    if name.startswith(("http://", "https://")):
-        raise SetupError(f"{name} is a URL, not a file; use `ripperoni crawl {name} --max-pages 1`")
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             content = file.read(formats.MAX_DOCUMENT_SIZE + 1)
@@ -55,28 +48,41 @@ def call_on(source: Source, options: Options, function: Callable[..., Result], *
         return pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options)).result()
 
 
-def map_folder(
-    folder: Path, url: str | None, options: Options, function: Callable[..., Result], *arguments: Any
-) -> Iterator[tuple[SavedFile, Result | PageError]]:
-    """Call `function(source, options, *arguments)` for each file in workers, and give the results in order."""
-    names = _readable_in(folder, with_documents=options.documents)
-    if not names:
-        raise PageError(f"{folder} holds no HTML files{' or documents' if options.documents else ''}")
-    pending: deque[tuple[SavedFile, Future[Result]]] = deque()
+def map_sources(
+    sources: Iterable[tuple[Label, Source | PageError]],
+    options: Options,
+    function: Callable[..., Result],
+    *arguments: Any,
+) -> Iterator[tuple[Label, Source, Result | PageError]]:
+    """Call `function(source, options, *arguments)` for each in workers, and give the results in order."""
+    pending: deque[tuple[Label, Source, Future[Result]]] = deque()
     with closing(Pool(options.workers)) as pool:
-        for name in names:
-            address = url and f"{url.rstrip('/')}/{quote(name, errors='replace')}"
-            try:
-                source = read_file(str(folder / name), address)
-                future = pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options))
-            except PageError as error:
-                source, future = Source(address or ""), Future()
-                future.set_exception(error)
-            pending.append((SavedFile(name, source), future))
+        for label, source in sources:
+            if isinstance(source, PageError):
+                yield label, Source(""), source
+                continue
+            future = pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options))
+            pending.append((label, source, future))
             if len(pending) > 8 * pool.size:
                 yield _outcome(*pending.popleft())
         while pending:
             yield _outcome(*pending.popleft())
+
+
+def files_in(folder: Path, url: str | None, options: Options) -> Iterator[tuple[str, Source | PageError]]:
+    """Each with its path in the folder."""
+    names = _readable_in(folder, with_documents=options.documents)
+    if not names:
+        raise PageError(f"{folder} holds no HTML files{' or documents' if options.documents else ''}")
+    for name in names:
+        try:
+            yield name, read_file(str(folder / name), address_of(name, url))
+        except PageError as error:
+            yield name, error
+
+
+def address_of(name: str, url: str | None) -> str | None:
+    return url and f"{url.rstrip('/')}/{quote(name, errors='replace')}"
 
 
 def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
@@ -93,8 +99,8 @@ def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
     return [name for name in names if name in pages or (with_documents and is_document(name))]
 
 
-def _outcome(page: SavedFile, future: Future[Result]) -> tuple[SavedFile, Result | PageError]:
+def _outcome(label: Label, source: Source, future: Future[Result]) -> tuple[Label, Source, Result | PageError]:
     try:
-        return page, future.result()
+        return label, source, future.result()
     except PageError as error:
-        return page, error
+        return label, source, error

@@ -71,7 +71,6 @@ def test_symbols_and_query(ripperoni):
         (["query", SAMPLE, "css", "video"], 1, ""),
         (["query", SAMPLE, "css", "a[["], 2, "invalid css"),
         (["convert", "missing.html"], 1, "missing.html cannot be read"),
-        (["convert", "https://example.com/"], 2, "ripperoni crawl"),
         (["crawl", "example.com", "-s", "RIPPERONI_JSS=1"], 2, "RIPPERONI_JSS"),
     ],
 )

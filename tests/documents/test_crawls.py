@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 from tests.documents.pdfs import SCAN, simple_pdf
 from tests.documents.test_readers import SAMPLES
@@ -82,18 +80,14 @@ def test_another_projects_spider_yields_a_document(site, crawl):
     assert item["data"] == {"year": 2026} and "document_body" not in item
 
 
-def test_the_command_takes_files_and_folders(tmp_path):
-    def run(*arguments):
-        command = [sys.executable, "-c", "import sys, ripperoni_scrapy.cli as c; sys.exit(c.main())", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
+def test_the_command_takes_files_and_folders(crawl, tmp_path):
     files = {"r.pdf": REPORT, "scan.pdf": simple_pdf(SCAN), "a.html": page("A").encode(), "a.md": b"# A"}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
-    assert run("query", "r.pdf", "regex", "autumn").stdout == "3: autumn\n"
-    assert "no text" in run("convert", "scan.pdf").stderr
+    assert crawl.cli("query", "r.pdf", "regex", "autumn").stdout == "3: autumn\n"
+    assert "no text" in crawl.cli("convert", "scan.pdf", expect=1).stderr
     for _ in range(2):  # the second finds its own output in the folder
-        assert run("convert", ".", "--task", "t").returncode == 0
+        crawl.cli("convert", ".", "--task", "t")
     assert sorted(path.name for path in tmp_path.glob("output/t/**/*.md")) == ["a.md", "r.pdf.md"]
 
 

@@ -1,0 +1,35 @@
+"""`ripperoni changes`: what recent runs did to a task."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from itertools import groupby
+from typing import Any
+
+from ripperoni_scrapy.cli.answers import as_json
+from ripperoni_scrapy.mirror.changes import Change
+from ripperoni_scrapy.mirror.reader import Mirror
+from ripperoni_scrapy.printable import printable
+
+_FIELDS = ("run", "time", "kind", "url", "path", "title", "old_url", "old_path", "chunks_added", "chunks_deleted")
+
+
+def print_changes(arguments: Namespace) -> int:
+    changes = Mirror(arguments.folder).changes(since=arguments.since, last=arguments.last)
+    if arguments.json:
+        print(as_json([_fields_of(change, with_diff=arguments.diff) for change in changes]))
+        return 0
+    for (run, time), of_run in groupby(changes, key=lambda change: (change.run, change.time)):
+        print(f"Run {run}, {time:%Y-%m-%d %H:%M} UTC")
+        for change in of_run:
+            origin = f" (from {change.old_url})" if change.old_url else ""
+            print(printable(f"  {change.kind:9}{change.path}  {change.url}{origin}"))
+            if arguments.diff:
+                print(printable(change.diff), end="")
+    if not changes:
+        print("No changes are on record.")
+    return 0
+
+
+def _fields_of(change: Change, *, with_diff: bool) -> dict[str, Any]:
+    return {name: getattr(change, name) for name in ((*_FIELDS, "diff") if with_diff else _FIELDS)}

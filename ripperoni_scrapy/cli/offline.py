@@ -1,0 +1,75 @@
+"""`ripperoni update --offline`: convert a task's kept sources again, with no request."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ripperoni_scrapy.cli.sources import map_sources
+from ripperoni_scrapy.convert.converters import convert
+from ripperoni_scrapy.convert.page import Page
+from ripperoni_scrapy.convert.source import HTML, Source
+from ripperoni_scrapy.document.markup import decode
+from ripperoni_scrapy.errors import PageError, SetupError
+from ripperoni_scrapy.exports.local_links import image_urls
+from ripperoni_scrapy.exports.publishing import publish
+from ripperoni_scrapy.options import PREFIX, Options
+from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.store.files import read_fields
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.jobs import Job, remember, split_options
+from ripperoni_scrapy.store.layout import SOURCE_SUFFIXES, sibling
+from ripperoni_scrapy.store.opening import local_ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.signature import Signature
+from ripperoni_scrapy.store.states import failure_of
+from ripperoni_scrapy.store.store import Ending, Store
+
+
+def convert_again(folder: Folder, job: Job, options: Options) -> bool:
+    if options.redis_url:
+        raise SetupError("--offline needs a task whose ledger is in its folder, not in Redis")
+    if not job.settings.get(f"{PREFIX}RAW_HTML"):
+        raise SetupError(f"{folder.location} has no sources to convert; run `ripperoni update --raw-html` on it first")
+    lacking: list[str] = []
+    with local_ledger(folder) as ledger:
+        store = Store(folder, ledger, options, Signature.of(options, ""), start=job.start, is_offline=True)
+        for record, source, page in map_sources(_kept_sources(store, lacking), options, convert):
+            if isinstance(page, PageError):
+                store.settle(source, failure_of(page))
+            else:
+                store.save(source, _with_what_was_fetched(page, record, options))
+        report = store.finish(Ending.PARTIAL, publish)
+        kept, needs = split_options(options)
+        scrapys = {name: value for name, value in job.settings.items() if not name.startswith(PREFIX)}
+        remember(folder, replace(job, settings=kept | scrapys, needs=list(dict.fromkeys(job.needs + needs))))
+    if lacking:
+        report.faults.append(f"{len(lacking)} pages have no kept source, and stay as they were (such as {lacking[0]}).")
+    print(printable("\n".join((*report.summary(options), *report.faults))), file=sys.stderr)
+    return not report.faults and not report.counts["failed"]
+
+
+def _kept_sources(store: Store, lacking: list[str]) -> Iterator[tuple[PageRecord, Source]]:
+    for record in store.ledger.records():
+        if not (record.path and record.is_listed) or store.run.belongs_to_another_start(record):
+            continue
+        kept = (store.folder.read(sibling(record.path, suffix)) for suffix in SOURCE_SUFFIXES)
+        body = next(filter(None, kept), None)
+        if body is None:
+            lacking.append(record.url)
+            continue
+        fields, validators = read_fields(store.folder, record.path), record.cached.validators
+        source = Source(record.url, body, fields.get("media_type", HTML), fields.get("status"), validators)
+        if not source.is_document:  # it was kept as UTF-8, but its links are spelled in the encoding that it came in
+            source = replace(source, body=decode(body, "")[1], encoding=validators.encoding)
+        yield record, replace(source, rendered=fields.get("rendered", False), depth=record.depth)
+
+
+def _with_what_was_fetched(page: Page, record: PageRecord, options: Options) -> Page:
+    """What the response's headers said, and the images that were downloaded. Others wait for the next crawl."""
+    assert record.copy
+    traits = replace(page.traits, canonical=record.cached.traits.canonical, noindex=record.cached.traits.noindex)
+    urls = image_urls(page.markdown) if options.images == "download" else []
+    return replace(page, traits=traits, images={url: record.copy.images.get(url) for url in urls})

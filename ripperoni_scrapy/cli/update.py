@@ -1,0 +1,71 @@
+"""`ripperoni update`: run each of a task's crawls again, as it last ran."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from ripperoni_scrapy.api.calls import carry_out
+from ripperoni_scrapy.api.messages import Order
+from ripperoni_scrapy.errors import RipperoniError, SetupError
+from ripperoni_scrapy.options import PREFIX, SECRETS, Options
+from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.jobs import Job, read_jobs
+from ripperoni_scrapy.store.opening import existing_task, split_location
+
+_ARGUMENTS = ("url", "urls", "scope", "include", "exclude", "max_depth", "max_pages", "sitemap")
+_LOGINS = (*(PREFIX + name.upper() for name in SECRETS), "HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
+_SHAPES_PAGES = (*(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL")), "ITEM_PIPELINES")
+
+
+def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> int:
+    """A task that fails does not keep the others from their turn."""
+    Options.from_settings(settings)
+    if taken := settings.keys() & {f"{PREFIX}OUTPUT_DIR", f"{PREFIX}TASK"}:
+        raise SetupError(f"{taken.pop()} has no effect on `ripperoni update`, which is given the task's folder")
+    status = 0
+    for location in locations:
+        try:
+            folder = existing_task(location)
+            for job in _jobs_to_run(folder, settings, offline=offline):
+                is_good = _run_offline(folder, job, settings) if offline else _run(folder, job, arguments, settings)
+                status = max(status, int(not is_good))
+        except RipperoniError as error:
+            print(printable(f"ripperoni: {error}"), file=sys.stderr)
+            status = max(status, 2 if isinstance(error, SetupError) else 1)
+    return status
+
+
+def _jobs_to_run(folder: Folder, settings: dict[str, Any], *, offline: bool) -> list[Job]:
+    jobs = list(read_jobs(folder).values())
+    if not jobs:
+        raise SetupError(f"{folder.location} has no crawl on record; run `ripperoni crawl` on it once more")
+    for job in jobs:
+        if job.has_own_spider:
+            raise SetupError(f"{folder.location} needs its project's spider; run `scrapy crawl {job.spider}` there")
+        needs = [name for name in job.needs if not offline or name in _SHAPES_PAGES]
+        if missing := [name for name in needs if name not in settings]:
+            raise SetupError(
+                f"{folder.location} was crawled with {', '.join(missing)}, and a task keeps no secret or import path; "
+                f"add {' '.join(f'-s {name}=...' for name in missing)}"
+            )
+    return jobs
+
+
+def _run(folder: Folder, job: Job, arguments: dict[str, Any], settings: dict[str, Any]) -> bool:
+    output_dir, task = split_location(folder.location)
+    # A login is for the site that had one. The same command may update others.
+    given = {name: value for name, value in settings.items() if name not in _LOGINS or set(job.needs) & set(_LOGINS)}
+    for name in sorted(settings.keys() - given.keys()):
+        print(f"{name} is not sent to {job.start}, which was crawled without a login", file=sys.stderr)
+    keywords = {name: value for name, value in job.arguments.items() if name in _ARGUMENTS}
+    keywords |= {name: value for name, value in arguments.items() if job.spider == "site" or name == "max_pages"}
+    keywords |= {"LOG_ENABLED": True, "output_dir": output_dir, "task": task} | job.settings | given
+    return carry_out(Order("site" if job.spider == "site" else "pages", keywords)).ok
+
+
+def _run_offline(folder: Folder, job: Job, settings: dict[str, Any]) -> bool:
+    from ripperoni_scrapy.cli.offline import convert_again
+
+    return convert_again(folder, job, Options.from_settings(job.settings | settings))
