@@ -7,8 +7,10 @@ BENCHMARKS = {
     for benchmark in (
         crawls.manual,
         crawls.floor,
+        crawls.quick,
         pages.api,
         pages.command,
+        pages.fetch,
         scale.capture,
         scale.scale,
         scale.cluster,

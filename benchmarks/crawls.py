@@ -1,9 +1,12 @@
 """Whole crawls."""
 
 import tempfile
+from pathlib import Path
+from urllib.request import urlopen
 
 from benchmarks.measuring import MANUAL, PEERS, peer_program, peer_spider, race, report, ripperoni, seconds
 from benchmarks.sites import serve
+from ripperoni_scrapy import Mirror
 
 ALL_OUTPUTS = {"FRONT_MATTER": 1, "LINKS": "local", "IMAGES": "download", "CHUNKS": 1, "LLMS_TXT": 1}
 
@@ -22,6 +25,21 @@ def manual(_):
     for ours in ("default", "CONTENT=full"):
         for peer in ("Scrapy with trafilatura", "Crawl4AI"):
             report(f"Python manual, {ours}", times[ours], peer, times[peer])
+
+
+def quick(_):
+    """A quiet night at a 5,000-page site with three edits, with and without --quick."""
+    with serve("generated", pages=5000, has_sitemap=True) as (url,), tempfile.TemporaryDirectory() as out:
+        seconds(ripperoni(url, out))
+        nights = []
+        for is_quick in (1, 0):
+            urlopen(f"{url}edit").close()
+            taken = seconds(ripperoni(url, out, QUICK=is_quick))
+            with urlopen(f"{url}requests") as count:
+                nights.append((taken, int(count.read())))
+            print(f"  quick={is_quick}: {len(Mirror(next(Path(out).iterdir())).changes(last=1))} edits found")
+    report("--quick", nights[0][0], "a full check", nights[1][0])
+    print(f"requests: {nights[0][1]} against {nights[1][1]}, or {nights[0][1] / nights[1][1]:.1%}")
 
 
 def floor(_):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.measuring import MANUAL, PEERS, peer_program, race, report
+from benchmarks.sites import serve
 
 SAMPLE_SIZE = 200
 PAIRS = {
@@ -38,6 +39,24 @@ def api(arguments):
             ours = milliseconds(sys.executable, f"ripperoni {work}", pages)
             for peer in peers:
                 report(f"{name}, {work}", ours, peer, milliseconds(peer_program(), peer, pages), "ms")
+
+
+def fetch(_):
+    """`fetch` and `ripperoni convert URL`, against trafilatura's function and its command."""
+    ours, theirs = str(Path(sys.executable).with_name("ripperoni")), peer_program("trafilatura")
+    with serve("static", folder=MANUAL) as (site,):
+        urls = [f"{site}library/{path.name}" for path in sorted(Path(MANUAL, "library").glob("*.html"))[::6]]
+        times = race(
+            {
+                "ours": lambda _: [ours, "convert", f"{site}library/json.html"],
+                "theirs": lambda _: [theirs, "--markdown", "--links", "--images", "-u", f"{site}library/json.html"],
+            }
+        )
+        report("convert URL", times["ours"], "trafilatura", times["theirs"])
+        engines = (sys.executable, "ripperoni"), (peer_program(), "trafilatura")
+        runs = [subprocess.check_output([python, PEERS / "time_fetches.py", name, *urls]) for python, name in engines]
+    for work, our, their in zip(("first fetch", "later fetches"), *map(json.loads, runs), strict=True):
+        report(work, our, "trafilatura", their, "ms")
 
 
 def command(_):

@@ -6,6 +6,7 @@ import random
 import socket
 import subprocess
 import sys
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -47,14 +48,31 @@ def article(number, count):
     return f"<nav>{menu}</nav><main>{main}</main><footer>{words(8)}</footer>"
 
 
-def generated(pages, shell_every=0, latency=0):
+def generated(pages, shell_every=0, latency=0, has_sitemap=False):
+    edits, requests = Counter(), []
+
+    async def edit(_):
+        edits.update(random.Random(edits.total()).sample(range(1, pages), 3))
+        requests.clear()
+        return web.Response()
+
+    async def count(_):
+        return web.Response(text=str(len(requests)))
+
+    async def sitemap(request):
+        requests.append(request.path)
+        entries = (f"<url><loc>/p/{n}</loc><lastmod>2020-01-{edits[n] + 1:02}</lastmod></url>" for n in range(pages))
+        return web.Response(text=f"<urlset>{''.join(entries)}</urlset>")
+
     async def page(request):
+        requests.append(request.path)
         number = int(request.match_info.get("number", 0))
         await asyncio.sleep(latency)
         if request.path.startswith("/data"):
             return web.json_response({"html": article(number, pages)})
         is_shell = shell_every and number % shell_every == shell_every - 1
         body = '<div id="root"></div><script src="/app.js"></script>' if is_shell else article(number, pages)
+        body = body.replace("</main>", "<p>It has been edited.</p>" * edits[number] + "</main>")
         return web.Response(text=f"{HEAD}<title>Page {number}</title><body>{SHARE_BAR}{body}", content_type="text/html")
 
     async def script(_):
@@ -64,7 +82,8 @@ def generated(pages, shell_every=0, latency=0):
         return web.Response(body=request.path.encode() * 500, content_type="image/png")
 
     pages_at = [web.get(prefix + path, page) for prefix in ("", "/data") for path in ("/", "/p/{number}")]
-    return [*pages_at, web.get("/app.js", script), web.get("/i/{name}", image)]
+    nights = [web.get("/sitemap.xml", sitemap), web.get("/edit", edit), web.get("/requests", count)]
+    return [*pages_at, *nights * has_sitemap, web.get("/app.js", script), web.get("/i/{name}", image)]
 
 
 def static(folder):
