@@ -42,14 +42,24 @@ def api(arguments):
 
 
 def fetch(_):
-    """`fetch` and `ripperoni convert URL`, against trafilatura's function and its command."""
+    """`fetch` and `ripperoni convert URL`, against trafilatura. It refuses loopback, so curl and urllib feed it."""
     ours, theirs = str(Path(sys.executable).with_name("ripperoni")), peer_program("trafilatura")
     with serve("static", folder=MANUAL) as (site,):
+        page = f"{site}library/json.html"
         urls = [f"{site}library/{path.name}" for path in sorted(Path(MANUAL, "library").glob("*.html"))[::6]]
         times = race(
             {
-                "ours": lambda _: [ours, "convert", f"{site}library/json.html"],
-                "theirs": lambda _: [theirs, "--markdown", "--links", "--images", "-u", f"{site}library/json.html"],
+                "ours": lambda _: [ours, "convert", page],
+                "theirs": lambda _: [
+                    "sh",
+                    "-c",
+                    'curl -s "$0" | "$@"',
+                    page,
+                    theirs,
+                    "--markdown",
+                    "--links",
+                    "--images",
+                ],
             }
         )
         report("convert URL", times["ours"], "trafilatura", times["theirs"])

@@ -4,6 +4,7 @@ import json
 import statistics
 import sys
 import time
+from urllib.request import urlopen
 
 
 def fetch(url):
@@ -14,7 +15,8 @@ def fetch(url):
     import trafilatura
 
     options = {"include_links": True, "include_images": True, "include_formatting": True}
-    return trafilatura.extract(trafilatura.fetch_url(url), output_format="markdown", **options)
+    with urlopen(url) as response:
+        return trafilatura.extract(response.read(), output_format="markdown", **options)
 
 
 times = []
