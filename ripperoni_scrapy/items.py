@@ -41,6 +41,7 @@ class PageItem(Item):
     links = Field()
     content_hash = Field()
     extraction = Field()
+    terms = Field()
     page_lines = Field()
     tree = Field()
 

@@ -21,7 +21,7 @@ Seconds = Annotated[float, Meta(gt=0)]
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 SECRETS = ("auth", "cookies", "headers", "redis_url")
 _ONLY_FOR_WALKS = (*SECRETS, "js", "pages", "quick", "cut_traps", "max_wait", "max_failures")
-_SHAPE_PAGES = (*Style.__struct_fields__, "fields", "front_matter", "tree", "raw_html", "links")
+_SHAPE_PAGES = (*Style.__struct_fields__, "fields", "front_matter", "tree", "raw_html")
 
 
 class Options(Style, frozen=True, kw_only=True):
@@ -36,7 +36,6 @@ class Options(Style, frozen=True, kw_only=True):
     front_matter: bool = False
     tree: bool = False
     raw_html: bool = False
-    links: Literal["absolute", "local"] = "absolute"
     chunks: bool = False
     chunk_size: Annotated[int, Meta(ge=200)] = 2000
     llms_txt: bool = False

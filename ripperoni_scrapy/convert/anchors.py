@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
@@ -30,3 +31,8 @@ def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, st
     """From the page's own fragments to the anchors of the Markdown's headings."""
     anchors = heading_anchors(markdown)
     return {fragment: anchors[line] for fragment, line in heading_lines.items() if anchors.get(line)}
+
+
+def term_anchor(fragment: str) -> str:
+    """A term keeps its own, as far as that is safe in a link and in an attribute."""
+    return re.sub(r"[^\w.:-]", "-", fragment)

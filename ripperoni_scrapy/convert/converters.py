@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from ripperoni_scrapy.convert.documents.conversion import convert_document
 from ripperoni_scrapy.convert.html import convert_html
 from ripperoni_scrapy.convert.page import Page
@@ -14,7 +16,12 @@ _MOST_TIMEOUTS = 10
 
 def convert(source: Source, options: Options) -> Page:
     """Raises PageError."""
-    return convert_document(source, options) if source.is_document else convert_html(source, options)
+    converter = convert_document if source.is_document else convert_html
+    page = converter(source, options)
+    if options.links == "text":  # a crawl judges a page by the links in its content
+        linked = converter(source, replace(options, links="absolute"))
+        return replace(page, traits=linked.traits, links=linked.links)
+    return page
 
 
 def time_allowed(source: Source, options: Options) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from ripperoni_scrapy.convert.anchors import map_anchors
+from ripperoni_scrapy.convert.anchors import map_anchors, term_anchor
 from ripperoni_scrapy.convert.fingerprints import without_targets
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
@@ -42,6 +42,7 @@ def convert_html(source: Source, options: Options) -> Page:
         title=metadata.get("title"),
         metadata=metadata,
         symbols=_symbols_of(document),
+        terms=content.terms,
         links=links,
         extraction={"method": content.method, "confidence": round(content.confidence, 2)},
         data=select_fields(document.html, options.fields),
@@ -50,10 +51,16 @@ def convert_html(source: Source, options: Options) -> Page:
         matched_selectors=matched_selectors(document),
         frame=find_foreign_frame(document.dom, source.url, links) if is_stub and source.depth == 0 else None,
         site_name=metadata.get("site_name") or _rest_of_title(document, metadata.get("title", "")),
-        anchors=map_anchors(content.markdown, document.headings_by_fragment()) if options.links == "local" else {},
+        anchors=_anchors_of(document) if options.links == "local" else {},
         refresh=_redirect_of(source, document, is_stub=is_stub),
         placeholder=kind_of_placeholder(document.dom, text),
     )
+
+
+def _anchors_of(document: Document) -> dict[str, str]:
+    content = document.converted
+    of_terms = {term["anchor"]: term_anchor(term["anchor"]) for term in content.terms}
+    return map_anchors(content.markdown, document.headings_by_fragment()) | of_terms
 
 
 def matched_selectors(document: Document) -> list[str]:

@@ -9,15 +9,15 @@ from typing import Literal, NamedTuple
 CODE = r"`(?P<ticks>`*+)(?P<code>(?:[^`]++|`++)+?)(?<!`)`(?P=ticks)(?!`)"
 """A code span or a fenced block. A backtick in text is always escaped."""
 
-_PREFIX = r"(?:[ >]|(?:[-*]|\d+[.)]|\[\^[^\]\n]+\]:)[ ])*+"  # of quotes, list items and footnotes
+PREFIX = r"(?:[ >]|(?:[-*]|\d+[.)]|\[\^[^\]\n]+\]:)[ ])*+"  # of quotes, list items and footnotes
 _BLOCK = re.compile(
-    rf"""^(?P<fence>{_PREFIX}(?P<ticks>`{{3,}})[^`\n]*\n(?:.*\n)*?[ >]*(?P=ticks)$)
-        |^(?P<heading>{_PREFIX}\#{{1,6}}\ .*)
-        |^(?P<table>{_PREFIX}\|.*\n[ >]*\|\ ---.*(?:\n[ >]*\|.*)*)
-        |^(?P<text>(?![ >]*$).+(?:\n(?![ >]*$|{_PREFIX}(?:```[^`\n]*$|\#{{1,6}}\ )).+)*)""",
+    rf"""^(?P<fence>{PREFIX}(?P<ticks>`{{3,}})[^`\n]*\n(?:.*\n)*?[ >]*(?P=ticks)$)
+        |^(?P<heading>{PREFIX}\#{{1,6}}\ .*)
+        |^(?P<table>{PREFIX}\|.*\n[ >]*\|\ ---.*(?:\n[ >]*\|.*)*)
+        |^(?P<text>(?![ >]*$).+(?:\n(?![ >]*$|{PREFIX}(?:```[^`\n]*$|\#{{1,6}}\ )).+)*)""",
     re.MULTILINE | re.VERBOSE,
 )
-_HEADING = re.compile(rf"{_PREFIX}(#+) (.*)")
+_HEADING = re.compile(rf"{PREFIX}(#+) (.*)")
 _INLINE = re.compile(
     rf"{CODE}|\\(?P<escaped>.)|!\[(?:\\.|[^\]])*\]\([^)]*\)|\]\([^)]*\)|\[(?=.*\]\()"
     r"|\*+(?! )|(?<! )\*+|~~|(?<![^\W_])_|_(?![^\W_])"

@@ -44,6 +44,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     title: str | None = None
     metadata: dict[str, Any] = {}
     symbols: list[dict[str, Any]] = []
+    terms: list[dict[str, Any]] = []
     links: list[str] = []
     extraction: dict[str, Any] = {}
     data: dict[str, Any] = {}

@@ -23,6 +23,7 @@ from ripperoni_scrapy.document.positions import Locator
 from ripperoni_scrapy.document.query import DIALECTS, Match
 from ripperoni_scrapy.document.style import Style, style_from
 from ripperoni_scrapy.document.symbols import SYMBOL_TAGS, Symbol, find_symbols
+from ripperoni_scrapy.document.terms import describe_terms, find_terms
 from ripperoni_scrapy.document.urls import base_url
 from ripperoni_scrapy.errors import QueryError
 
@@ -59,6 +60,7 @@ class Content(NamedTuple):
     confidence: float
     lines: dict[Element, int]
     """The line in the Markdown of each heading and code block that reached it."""
+    terms: list[dict[str, Any]]
 
 
 class _Selection(NamedTuple):
@@ -182,5 +184,10 @@ class Document:
         symbols = [element for element in tree.root.iter_elements(SYMBOL_TAGS) if element in originals]
         numbers = {element: number for number, element in enumerate(symbols)}
         sources = [originals[element] for element in symbols]
+        terms = find_terms(tree.root)
+        for element in (part for term in terms for part in (term.element, term.sequel) if part):
+            numbers.setdefault(element, len(numbers))
         markdown, lines = to_markdown(tree, self.style.load_serializer(), self.style.load_rules(), numbers)
-        return Content(markdown, choice.method, choice.confidence, {sources[n]: line for n, line in lines.items()})
+        of_symbols = {sources[number]: line for number, line in lines.items() if number < len(sources)}
+        of_all = {element: lines[number] for element, number in numbers.items() if number in lines}
+        return Content(markdown, choice.method, choice.confidence, of_symbols, describe_terms(terms, of_all))

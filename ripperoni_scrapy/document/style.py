@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, Literal, cast
 
 import msgspec
@@ -35,6 +35,7 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     images: Literal["link", "download", "drop"] = "link"
+    links: Literal["absolute", "local", "text"] = "absolute"
 
     def check(self) -> None:
         """Raise SetupError for a selector or a plug-in that cannot work."""
@@ -59,6 +60,8 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
 
     def load_rules(self) -> list[Rule]:
         rules = [cast("Rule", _load("RULES", path)) for path in self.rules]
+        if self.links == "text":
+            rules.append(partial(_ask_for_labels, of_images=self.images == "link"))
         return [*rules, _drop_images] if self.images == "drop" else rules
 
 
@@ -94,6 +97,11 @@ def _check_selector(setting: str, selector: str) -> None:
         turbohtml.parse("").select(selector)
     except ValueError as error:
         raise SetupError(f"RIPPERONI_{setting}: {selector!r} is not a CSS selector: {error}") from None
+
+
+def _ask_for_labels(tree: Tree, *, of_images: bool) -> None:
+    """Footnotes are still to be read from their links, so a later rule does it."""
+    tree.only_labels_of = ("img", "a") if of_images else ("a",)
 
 
 def _drop_images(tree: Tree) -> None:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
-from ripperoni_scrapy.convert.markdown_blocks import CODE, Block, blocks_of, read_heading
+from ripperoni_scrapy.convert.markdown_blocks import CODE, Block
+from ripperoni_scrapy.convert.plain_text import plain_text
+from ripperoni_scrapy.exports.outline import outline_in
+from ripperoni_scrapy.exports.sections import sections_of
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.files import PageFiles, split_front_matter
 
 _UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\([^)\s]*\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
+_NOTE = re.compile(r"^\[\^([^\]\n]+)\]:.*(?:\n+    .*)*", re.MULTILINE)
+_CITATION = re.compile(rf"\\.|{CODE}|\[\^(?P<label>[^\]\n]+)\]")
+_METADATA = ("published", "modified", "tags", "language")
 
 
 class Chunk(msgspec.Struct, omit_defaults=True):
@@ -24,8 +28,11 @@ class Chunk(msgspec.Struct, omit_defaults=True):
     path: str
     line: int
     end_line: int
+    title: str | None
+    metadata: dict[str, Any]
     headings: list[str]
     text: str
+    plain: str
     page: int | None = None
     """Of a PDF."""
 
@@ -36,70 +43,50 @@ class _Piece(NamedTuple):
     text: str
 
 
-class _Heading(msgspec.Struct):
-    anchor: str | None = None
-    markdown_line: int = 0
-
-
-class _Outline(msgspec.Struct):
-    symbols: list[_Heading] = []
-    page_lines: list[int] = []
-
-
 def chunks_of(files: PageFiles, url: str, path: str, size: int) -> Iterator[Chunk]:
     front_matter, markdown = split_front_matter(files.markdown.decode(errors="replace"))
-    shift, outline = front_matter.count("\n"), _outline_in(files.json)
-    anchors = {heading.markdown_line - shift: heading.anchor for heading in outline.symbols if heading.anchor}
-    page_starts = [line - shift for line in outline.page_lines]
+    shift, outline = front_matter.count("\n"), outline_in(files.json)
+    metadata = {name: outline.metadata[name] for name in _METADATA if name in outline.metadata}
+    notes = {note[1]: note[0] for note in _NOTE.finditer(markdown)} if "]: " in markdown else {}
     repeats: Counter[str] = Counter()
-    for above, blocks in _sections(markdown, set(page_starts)):
-        page = bisect_right(page_starts, blocks[-1].line) or None
-        anchor = f"page={page}" if page else next((anchors[at] for _, _, at in reversed(above) if at in anchors), None)
-        address = f"{url}#{anchor}" if anchor and "#" not in url else url
-        for line, end_line, piece in _pack(markdown, blocks, size):
-            text = _outdent(piece)
+    for section in sections_of(markdown, outline, shift):
+        for line, end_line, piece in _pack(markdown, section.blocks, size, notes):
+            text = "\n\n".join((_outdent(piece), *_notes_for(piece, notes)))
             digest = short_hash(f"{url}\n{text}", 32)
             repeats[digest] += 1
-            identifier = digest if repeats[digest] == 1 else f"{digest}-{repeats[digest]}"
-            headings = [name for _, name, _ in above]
-            yield Chunk(identifier, address, path, line + shift, end_line + shift, headings, text, page)
+            yield Chunk(
+                id=digest if repeats[digest] == 1 else f"{digest}-{repeats[digest]}",
+                url=f"{url}#{section.anchor}" if section.anchor and "#" not in url else url,
+                path=path,
+                line=line + shift,
+                end_line=end_line + shift,
+                title=outline.title,
+                metadata=metadata,
+                headings=section.headings,
+                text=text,
+                plain=plain_text(text),
+                page=section.page,
+            )
 
 
-def _outline_in(json: bytes) -> _Outline:
-    with suppress(msgspec.DecodeError):  # the JSON writer may be off
-        return msgspec.json.decode(json, type=_Outline)
-    return _Outline()
+def _notes_for(text: str, notes: dict[str, str]) -> list[str]:
+    """The definitions of the footnotes that it cites, and does not hold."""
+    labels = dict.fromkeys(match["label"] for match in _CITATION.finditer(text)) if notes else ()
+    return [notes[label] for label in labels if label in notes and f"[^{label}]: " not in text]
 
 
-def _sections(markdown: str, page_starts: set[int]) -> Iterator[tuple[list[tuple[int, str, int]], list[Block]]]:
-    """Each section's blocks, with the level, name and line of the headings above them."""
-    above: list[tuple[int, str, int]] = []
-    blocks: list[Block] = []
-    for block in blocks_of(markdown):
-        if block.kind == "heading" and markdown[block.start] == "#":
-            level, name = read_heading(markdown[block.start : block.end])
-            # A heading with nothing under it but a subheading goes with that.
-            if blocks and (blocks[-1].kind != "heading" or not above or level <= above[-1][0]):
-                yield above, blocks
-                blocks = []
-            above = [heading for heading in above if heading[0] < level] + [(level, name, block.line)]
-        elif block.line in page_starts and blocks and blocks[-1].kind != "heading":
-            yield above, blocks
-            blocks = []
-        blocks.append(block)
-    if blocks:
-        yield above, blocks
-
-
-def _pack(markdown: str, blocks: list[Block], size: int) -> Iterator[_Piece]:
+def _pack(markdown: str, blocks: list[Block], size: int, notes: dict[str, str]) -> Iterator[_Piece]:
     def piece(first: Block, last: Block) -> _Piece:
         text = markdown[first.start : last.end]
         return _Piece(first.line, first.line + text.count("\n"), text)
 
     start = 0
     while start < len(blocks):
-        end = start
-        while end < len(blocks) and blocks[end].end - blocks[start].start <= size:
+        end, room = start, size
+        while end < len(blocks):
+            room -= sum(len(note) + 2 for note in _notes_for(markdown[blocks[end].start : blocks[end].end], notes))
+            if blocks[end].end - blocks[start].start > room:
+                break
             end += 1
         only_headings = all(block.kind == "heading" for block in blocks[start:end])
         if end == len(blocks) or not only_headings:

@@ -8,7 +8,9 @@ from functools import cache, lru_cache
 from os.path import commonprefix
 from urllib.parse import unquote
 
-from ripperoni_scrapy.convert.markdown_blocks import CODE
+from ripperoni_scrapy.convert.anchors import term_anchor
+from ripperoni_scrapy.convert.markdown_blocks import CODE, PREFIX
+from ripperoni_scrapy.exports.outline import Term
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import Copy
 from ripperoni_scrapy.urls import index_aliases, page_url
@@ -17,6 +19,7 @@ from ripperoni_scrapy.urls import index_aliases, page_url
 _TARGET = re.compile(
     rf"\\.|{CODE}|!\[(?P<alt>(?:\\.|\[[^\]\n]*\]|[^\]\n])*+)\]\((?P<image>[^)\s]*)\)|\]\((?P<target>http[^)\s]*)\)"
 )
+_LINE_START = re.compile(rf"^{PREFIX}(?=[^|#\n])(?!```)")
 
 
 def relink(markdown: str, link: Callable[[str], str | None], images: Mapping[str, str]) -> str:
@@ -30,6 +33,16 @@ def relink(markdown: str, link: Callable[[str], str | None], images: Mapping[str
         return match[0]
 
     return _TARGET.sub(replace, markdown)
+
+
+def with_term_anchors(markdown: str, terms: list[Term]) -> str:
+    """Markdown has anchors only for headings, so a term's is the one piece of HTML that local links need."""
+    lines = markdown.split("\n")
+    for term in terms:
+        if term.markdown_line <= len(lines):
+            anchor = f'<a id="{term_anchor(term.anchor)}"></a>'
+            lines[term.markdown_line - 1] = _LINE_START.sub(rf"\g<0>{anchor}", lines[term.markdown_line - 1], count=1)
+    return "\n".join(lines)
 
 
 def image_urls(markdown: str) -> list[str]:

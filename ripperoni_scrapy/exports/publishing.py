@@ -10,12 +10,13 @@ import msgspec
 from ripperoni_scrapy.exports import llms_txt
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.exports.llms_txt import Listed
-from ripperoni_scrapy.exports.local_links import Localizer
+from ripperoni_scrapy.exports.local_links import Localizer, with_term_anchors
+from ripperoni_scrapy.exports.outline import outline_in
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import read_files, split_front_matter
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.history import Event, History
-from ripperoni_scrapy.store.layout import draft_of
+from ripperoni_scrapy.store.layout import draft_of, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.states import Saved
 
@@ -69,7 +70,11 @@ def _localize_pages(folder: Folder, ledger: Ledger, options: Options, history: H
         if not (record.path and record.copy and (draft := folder.read(draft_of(record.path)))):
             continue
         above, markdown = split_front_matter(draft.decode())
-        content = (above + localizer.localize(markdown, record.path, record.copy)).encode()
+        localized = above + localizer.localize(markdown, record.path, record.copy)
+        if options.links == "local" and record.copy.anchors:
+            terms = outline_in(folder.read(sibling(record.path, ".json")) or b"").terms
+            localized = with_term_anchors(localized, terms)
+        content = localized.encode()
         is_news = record.run == run and record.state in (Saved("new"), Saved("changed"))
         if record.is_listed and not is_news and folder.read(record.path) != content:
             history.keep(record.path)

@@ -58,7 +58,7 @@ def fields_of(source: Source, page: Page) -> dict[str, Any]:
         "rendered": source.rendered,
         "extraction": page.extraction,
         "data": page.data,
-    } | ({"page_lines": page.page_lines} if page.page_lines else {})
+    } | {name: getattr(page, name) for name in ("terms", "page_lines") if getattr(page, name)}
 
 
 def full_fields_of(source: Source, page: Page) -> dict[str, Any]:
@@ -79,12 +79,14 @@ def json_bytes(source: Source, page: Page, lines_above: int) -> bytes:
 
 
 def _shifted(fields: dict[str, Any], lines: int) -> dict[str, Any]:
-    symbols = [
-        symbol | {"markdown_line": symbol["markdown_line"] + lines} if "markdown_line" in symbol else symbol
-        for symbol in fields["symbols"]
-    ]
-    pages = {"page_lines": [line + lines for line in fields["page_lines"]]} if "page_lines" in fields else {}
-    return fields | {"symbols": symbols} | pages
+    def shift(place: dict[str, Any] | int) -> dict[str, Any] | int:
+        if isinstance(place, int):
+            return place + lines
+        return place | {name: place[name] + lines for name in ("markdown_line", "markdown_end_line") if name in place}
+
+    return fields | {
+        name: list(map(shift, fields[name])) for name in ("symbols", "terms", "page_lines") if name in fields
+    }
 
 
 def source_bytes(source: Source) -> bytes:

@@ -32,4 +32,14 @@ def to_markdown(
             element.insert(0, Text(mark))
         elif element.tag == "pre" and (code := element.select_one("code")):
             code.attrs["class"] = (code.attr("class") or "language-") + mark
+        elif element.tag in ("div", "p") and _can_take_mark(element):
+            element.insert(0, Text(mark))
     return finish(serialize(tree.root))
+
+
+def _can_take_mark(block: Element) -> bool:
+    """It must not get a line of its own, or hide from the serializer that the line's start needs an escape."""
+    first = next((child for child in block if child.text.strip()), None)
+    if type(first) is Element:
+        return first.tag in ("strong", "em", "code", "a")
+    return first is not None and first.text.lstrip()[0].isalpha()

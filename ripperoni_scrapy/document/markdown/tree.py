@@ -27,6 +27,8 @@ class Tree:
         self.head: Element = part_of(dom, "head")
         self.url = url
         self.base = base_url(dom, url)
+        self.only_labels_of: tuple[str, ...] = ()
+        """The tags whose addresses are not wanted."""
         self._scripts = list(dom.iter_elements("script"))
         self.style_sheets = list(self.head.iter_elements("style"))
         templates = []

@@ -57,6 +57,7 @@ RULES: tuple[Rule, ...] = (
     definitions.normalize,
     gaps.normalize,
     links.normalize,
+    links.drop_addresses,
     scripts.normalize,
     emphasis.normalize,
     # These bend plain elements into shapes that Markdown can hold.

@@ -68,3 +68,12 @@ def protect_bare_urls(tree: Tree) -> None:
                     end = url.end()
             if pieces:
                 node.replace_with(*pieces, Text(text[end:]))
+
+
+def drop_addresses(tree: Tree) -> None:
+    if "img" in tree.only_labels_of:
+        for image in tree.select("img"):
+            image.replace_with(Text(image.attr("alt") or ""))
+    if "a" in tree.only_labels_of:
+        for link in tree.select("a"):
+            link.tag = "span"
