@@ -34,14 +34,21 @@ def reading_order(pages: Iterable[Listed]) -> list[Listed]:
 
 def index_lines(pages: list[Listed], site: str, summary: str | None) -> Iterator[str]:
     yield f"# {_as_text(site)}\n"
-    if summary:
-        yield f"\n> {_as_text(summary)}\n"
+    # The reference parser needs a summary, and a paragraph after it.
+    yield f"\n> {_as_text(summary or f'The pages of {site}, as Markdown.')}\n"
+    yield "\nThe whole text of these pages is in llms-full.txt.\n"
     shared = len(commonprefix([page.path.split("/")[:-1] for page in pages[:1] + pages[-1:]]))
-    for section, members in groupby(pages, key=lambda page: page.path.split("/")[shared:-1][:1]):
-        yield f"\n## {_as_text(section[0].replace('-', ' ').capitalize()) if section else 'Overview'}\n\n"
+    taken = {"Optional"}  # it means that an agent may skip them
+    for folder, members in groupby(pages, key=lambda page: "".join(page.path.split("/")[shared:-1][:1])):
+        section = folder.replace("-", " ").capitalize() or "Overview"
+        while section in taken:
+            section += " pages"
+        taken.add(section)
+        yield f"\n## {_as_text(section)}\n\n"
         for page in members:
             note = f": {_as_text(page.description)}" if page.description else ""
-            yield f"- [{_as_text(page.title or page.path)}]({relative(page.path, '')}){note}\n"
+            label = _as_text(page.title or page.path).replace("\\[", "&#91;").replace("\\]", "&#93;")
+            yield f"- [{label}]({relative(page.path, '')}){note}\n"
 
 
 def full_text(pages: list[Listed], markdown_of: Callable[[Listed], str]) -> Iterator[str]:
@@ -51,4 +58,4 @@ def full_text(pages: list[Listed], markdown_of: Callable[[Listed], str]) -> Iter
 
 
 def _as_text(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
