@@ -1,6 +1,6 @@
 import argparse
 
-from benchmarks import browser, crawls, pages, robustness, scale
+from benchmarks import browser, crawls, pages, reading, robustness, scale
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -11,6 +11,7 @@ BENCHMARKS = {
         pages.api,
         pages.command,
         pages.fetch,
+        reading.search,
         scale.capture,
         scale.scale,
         scale.cluster,

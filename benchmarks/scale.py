@@ -9,17 +9,19 @@ from pathlib import Path
 
 from benchmarks.crawls import ALL_OUTPUTS
 from benchmarks.measuring import MANUAL, PEERS, ROOT, race, report, ripperoni, watch
+from benchmarks.reading import time_searches
 from benchmarks.sites import serve
 
 
 def scale(_):
-    """Time a page and memory at 10,000 and 100,000 pages, with every output on."""
+    """Time a page and memory at 10,000 and 100,000 pages, with every output on; and searches of them."""
     for pages in (10_000, 100_000):
         with serve("generated", pages=pages) as (url,), tempfile.TemporaryDirectory() as out:
             started = time.perf_counter()
             samples, _ = watch(ripperoni(url, out, TREE=1, RAW_HTML=1, **ALL_OUTPUTS))
             taken = time.perf_counter() - started
             ledger = next(Path(out).rglob("ledger.sqlite")).stat().st_size
+            time_searches(next(Path(out).iterdir()))
         print(
             f"{pages} pages: {taken / pages * 1000:.2f} ms a page, {max(samples)} MB at most, "
             f"{ledger // pages} ledger bytes a page"

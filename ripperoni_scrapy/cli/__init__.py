@@ -46,10 +46,14 @@ def _run(arguments: Namespace, settings: dict[str, Any]) -> int:
             from ripperoni_scrapy.cli.update import update
 
             return update(arguments.folders, spider_arguments_from(arguments), settings, offline="offline" in arguments)
-        case "changes":
-            from ripperoni_scrapy.cli.changes import print_changes
+        case "changes" | "search":
+            from ripperoni_scrapy.cli.mirrors import print_changes, print_hits
 
-            return print_changes(arguments)
+            return print_changes(arguments) if arguments.command == "changes" else print_hits(arguments)
+        case "mcp":
+            from ripperoni_scrapy.cli.serve import serve
+
+            return serve(arguments.folders)
     fetching = None
     if arguments.source.lower().startswith(("http://", "https://")):
         from ripperoni_scrapy.api.calls import start_fetch

@@ -21,6 +21,7 @@ from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.files import front_matter, full_fields_of
+from ripperoni_scrapy.store.layout import MANIFEST, TASK_ID
 from ripperoni_scrapy.store.report import unmatched_selectors
 from ripperoni_scrapy.urls import typed_url
 
@@ -50,6 +51,10 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
         case "explain":
             return _explain(source, options, arguments.output)
     return _print_answers(arguments, options, source)
+
+
+def _is_mirror(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() or (folder / TASK_ID).is_file()
 
 
 def _explain(source: Source, options: Options, output: str | None) -> int:
@@ -88,18 +93,23 @@ def _print_answers(arguments: Namespace, options: Options, source: Source | None
     find: Callable[..., bytes] = answers.matches_in if query else answers.symbols_in
     describe = answers.describe_match if query else answers.describe_symbol
     needs_markup = bool(query) and query[0] not in MARKDOWN_QUERIES
-    results: Iterable[tuple[str, Source, bytes | PageError]]
-    if source is None:
+    results: Iterable[tuple[str, bytes | PageError]]
+    if source is None and query and not needs_markup and _is_mirror(Path(arguments.source)):
+        from ripperoni_scrapy.cli.mirrors import matches_in_task
+
+        results = matches_in_task(arguments.source, *query)
+    elif source is None:
         options = msgspec.structs.replace(options, documents=options.documents and not needs_markup)
-        results = map_sources(files_in(Path(arguments.source), arguments.url, options), options, find, *query)
+        outcomes = map_sources(files_in(Path(arguments.source), arguments.url, options), options, find, *query)
+        results = ((path, result) for path, _, result in outcomes)
     elif source.is_document and needs_markup:
         raise SetupError(f"a document has no markup to query; use {' or '.join(MARKDOWN_QUERIES)}")
     else:
-        results = [("", source, call_on(source, options, find, *query))]
+        results = [("", call_on(source, options, find, *query))]
     is_folder = source is None
     collected: list[answers.Answer] = []
     has_failed = has_found = False
-    for path, _, result in results:
+    for path, result in results:
         if isinstance(result, PageError):
             print(printable(f"ripperoni: {path}: {result}"), file=sys.stderr)
             has_failed = True

@@ -50,6 +50,9 @@ def build_parser() -> ArgumentParser:
     update.add_argument("folders", nargs="+", metavar="TASK_FOLDER")
     update.add_argument("--offline", action="store_true", help="convert the sources that --raw-html kept")
     _add_changes(commands.add_parser("changes", help="list what recent runs added, edited, moved and removed"))
+    _add_search(commands.add_parser("search", help="find the sections of a task that best match some words"))
+    mcp = commands.add_parser("mcp", help="let an agent search and read tasks, by the Model Context Protocol")
+    mcp.add_argument("folders", nargs="+", metavar="TASK_FOLDER")
     convert = command("convert", "print a page as Markdown, or write a folder of pages as a task")
     symbols = command("symbols", "list headings and code blocks with their source lines")
     query = command("query", "find things in a page, with their lines")
@@ -70,8 +73,14 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
+def _add_search(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="TASK_FOLDER")
+    parser.add_argument("words", nargs="+", metavar="WORDS", help="put -- before those that start with a dash")
+    parser.add_argument("--limit", type=int, default=5, metavar="N", help="this many hits (default: 5)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
 def _add_changes(parser: ArgumentParser) -> None:
-    parser.set_defaults(set=[])
     parser.add_argument("folder", metavar="TASK_FOLDER")
     parser.add_argument("--diff", action="store_true", help="show how the Markdown changed")
     parser.add_argument("--json", action="store_true", help="print JSON, with the chunk ids to add and to delete")
@@ -108,7 +117,9 @@ def _add_output_flags(parser: ArgumentParser, *, names_task: bool) -> None:
     add("--prune", dest="PRUNE", action="store_true", help="delete the files of pages that are gone")
     add("--force", dest="FORCE", action="store_true", help="accept a run that looks like a fault of the site")
     add("--front-matter", dest="FRONT_MATTER", action="store_true", help="start each .md with YAML front matter")
-    add("--links", dest="LINKS", choices=("absolute", "local"), help="local: link saved pages by relative paths")
+    add(
+        "--links", dest="LINKS", choices=("absolute", "local", "text"), help="local: relative paths; text: labels alone"
+    )
     add("--images", dest="IMAGES", choices=("link", "download", "drop"), help="what to do with images (default: link)")
     add("--chunks", dest="CHUNKS", action="store_true", help="write chunks.jsonl for retrieval")
     add("--llms-txt", dest="LLMS_TXT", action="store_true", help="write llms.txt and llms-full.txt")
@@ -118,7 +129,7 @@ def _add_output_flags(parser: ArgumentParser, *, names_task: bool) -> None:
 
 def settings_from(arguments: Namespace) -> dict[str, Any]:
     settings = {f"RIPPERONI_{name}": value for name, value in vars(arguments).items() if name.isupper()}
-    for assignment in arguments.set:
+    for assignment in getattr(arguments, "set", ()):
         name, equals, value = assignment.partition("=")
         if not equals:
             raise SetupError(f"-s {name} has no value: use -s NAME=VALUE")

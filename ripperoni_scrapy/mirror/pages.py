@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import msgspec
@@ -24,6 +24,7 @@ class PageData(msgspec.Struct, frozen=True, kw_only=True):
     media_type: str = "text/html"
     metadata: dict[str, Any] = {}
     symbols: list[dict[str, Any]] = []
+    terms: list[dict[str, Any]] = []
     links: list[str] = []
     data: dict[str, Any] = {}
     content_hash: str = ""
@@ -39,9 +40,9 @@ def page_data(fields: dict[str, Any]) -> PageData:
     return PageData(**{name: fields[name] for name in PageData.__struct_fields__ if name in fields})
 
 
-def list_pages(folder: Folder, files: set[str]) -> Iterator[tuple[str, str]]:
+def list_pages(folder: Folder, files: Collection[str]) -> Iterator[tuple[str, str]]:
     """The path and the URL of each page among `files`. The manifest may be missing, or older than some of them."""
-    entries = {entry.path: entry for entry in read_manifest(folder) if entry.path}
+    entries = {entry.path: entry for entry in read_manifest(folder) if entry.path and entry.path.endswith(".md")}
     for path in sorted(files):
         if entry := entries.get(path):
             if not entry.retired and entry.outcome != "removed":

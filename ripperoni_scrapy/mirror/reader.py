@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.exports.chunks import Chunk, chunks_of
 from ripperoni_scrapy.mirror.changes import Change, read_changes
+from ripperoni_scrapy.mirror.index import Index
 from ripperoni_scrapy.mirror.pages import PageData, list_pages, page_data
+from ripperoni_scrapy.mirror.search import Hit, search
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import fields_in, read_files
 from ripperoni_scrapy.store.history import History
@@ -20,6 +22,7 @@ class Mirror:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = existing_task(os.fspath(folder))
+        self._index = Index(self._folder)
         self.location = self._folder.location
 
     def __repr__(self) -> str:
@@ -38,6 +41,11 @@ class Mirror:
         for path, url in self._listed():
             yield from chunks_of(read_files(self._folder, path), url, path, size)
 
+    def search(self, query: str, limit: int = 5) -> list[Hit]:
+        """The best chunks first. The index is built on first use, and follows the task from then on."""
+        with self._index.current() as database:
+            return search(database, query, limit)
+
     def changes(self, *, since: int = 0, last: int | None = None) -> list[Change]:
         """Oldest first: those of the runs after number `since`, or of the `last` few runs."""
         history = History(self._folder)
@@ -48,7 +56,7 @@ class Mirror:
         return list(read_changes(self._folder, history, since))
 
     def _listed(self) -> Iterator[tuple[str, str]]:
-        return list_pages(self._folder, set(self._folder.walk()))
+        return list_pages(self._folder, dict(self._folder.stamps()))
 
     def _chunk_size(self) -> int:
         runs = History(self._folder).runs

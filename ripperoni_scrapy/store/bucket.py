@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from platformdirs import user_state_path
@@ -99,10 +99,19 @@ class BucketFolder:
                 self._store.delete([entry["path"] for entry in batch])
 
     def walk(self) -> Iterator[str]:
+        return (path for path, _ in self.stamps())
+
+    def stamp(self, path: str) -> str:
+        return (self._attributes_of(path) or {}).get(_HASH, "")
+
+    def stamps(self) -> Iterator[tuple[str, str]]:
         with self._as_os_error():
-            yield from (
-                entry["path"] for batch in self._store.list() for entry in batch if not entry["path"].startswith(".")
-            )
+            entries = (entry for batch in self._store.list() for entry in batch if not entry["path"].startswith("."))
+            yield from ((entry["path"], entry["e_tag"] or str(entry["last_modified"])) for entry in entries)
+
+    def cache_dir(self) -> Path:
+        self.state_dir.mkdir(parents=True, exist_ok=True)
+        return self.state_dir
 
     def sweep(self) -> None:
         """A write that is cut short leaves no object."""

@@ -6,12 +6,14 @@ import asyncio
 import filecmp
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from ripperoni_scrapy.store.layout import STATE
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.store.layout import IGNORE_FILE, STATE
 
 Result = TypeVar("Result")
 
@@ -44,6 +46,19 @@ class Folder(Protocol):
 
     def sweep(self) -> None:
         """Remove what writes that were cut short left behind."""
+
+
+class ReadableFolder(Folder, Protocol):
+    """What a reader needs besides."""
+
+    def stamp(self, path: str) -> str:
+        """It changes with the file, and is empty if there is none."""
+
+    def stamps(self) -> Iterator[tuple[str, str]]:
+        """Of each file, but not of links to files, which may lead anywhere."""
+
+    def cache_dir(self) -> Path:
+        """A local folder that can be written to."""
 
 
 async def call_without_blocking(folder: Folder, function: Callable[..., Result], *arguments: Any) -> Result:
@@ -113,6 +128,24 @@ class LocalFolder:
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
             above = Path(folder).relative_to(self.location).as_posix()
             yield from (name if above == "." else f"{above}/{name}" for name in sorted(names))
+
+    def stamp(self, path: str) -> str:
+        with suppress(OSError):
+            status = os.lstat(f"{self.location}/{path}")
+            return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}" if stat.S_ISREG(status.st_mode) else ""
+        return ""
+
+    def stamps(self) -> Iterator[tuple[str, str]]:
+        return ((path, stamp) for path in self.walk() if (stamp := self.stamp(path)))
+
+    def cache_dir(self) -> Path:
+        with suppress(OSError):
+            self.write(IGNORE_FILE, b"*\n")
+            if os.access(self.state_dir, os.W_OK):
+                return self.state_dir
+        from platformdirs import user_cache_path
+
+        return user_cache_path(f"ripperoni/{short_hash(os.path.abspath(self.location))}", ensure_exists=True)
 
     def sweep(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)

@@ -11,6 +11,8 @@ from ripperoni_scrapy.urls import host_of
 
 STATE = ".ripperoni"
 TASK_ID = f"{STATE}/task"
+LEDGER_ID = f"{STATE}/ledger-id"
+IGNORE_FILE = f"{STATE}/.gitignore"
 MANIFEST = "manifest.jsonl"
 SOURCE_SUFFIXES = (".html", ".source")
 """Of the kept source of a web page, and of a document."""

@@ -10,15 +10,15 @@ from pathlib import Path
 import filelock
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.store.folder import Folder, LocalFolder
-from ripperoni_scrapy.store.layout import MANIFEST, STATE, TASK_ID, may_be_path_of, slug
+from ripperoni_scrapy.store.folder import Folder, LocalFolder, ReadableFolder
+from ripperoni_scrapy.store.layout import IGNORE_FILE, MANIFEST, TASK_ID, may_be_path_of, slug
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
 from ripperoni_scrapy.store.recovery import pages_in
 
 _CLUTTER = ("Thumbs.db", "desktop.ini")
 
 
-def folder_for(output_dir: str, task: str) -> Folder:
+def folder_for(output_dir: str, task: str) -> ReadableFolder:
     if slug(task.replace(" ", "-")) != task.replace(" ", "-"):
         raise SetupError(f"the task name {task!r} is not a plain folder name; try {slug(task)!r}")
     if "://" in output_dir:
@@ -36,7 +36,7 @@ def split_location(location: str) -> tuple[str, str]:
     return str(path.parent), path.name
 
 
-def existing_task(location: str) -> Folder:
+def existing_task(location: str) -> ReadableFolder:
     folder = folder_for(*split_location(location)) if "://" in location else LocalFolder(Path(location).expanduser())
     if is_task(folder) or folder.exists(MANIFEST):
         return folder
@@ -62,7 +62,7 @@ def adopt(folder: Folder) -> str:
             )
         folder.create(TASK_ID, secrets.token_hex(8).encode())
     if not folder.is_remote:
-        folder.write(f"{STATE}/.gitignore", b"*\n")
+        folder.write(IGNORE_FILE, b"*\n")
     return (folder.read(TASK_ID) or b"").decode(errors="replace").strip()
 
 

@@ -12,9 +12,9 @@ from ripperoni_scrapy.hashes import full_hash
 from ripperoni_scrapy.store.files import read_saved
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import (
+    LEDGER_ID,
     MANIFEST,
     SAVED_IMAGE,
-    STATE,
     collision_key,
     draft_of,
     may_be_path_of,
@@ -25,8 +25,6 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import MANIFEST_HASH, read_manifest
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
 from ripperoni_scrapy.urls import host_of
-
-_LEDGER_ID = f"{STATE}/ledger-id"
 
 
 class FoundPage(NamedTuple):
@@ -39,7 +37,7 @@ def reconcile(folder: Folder, ledger: Ledger) -> None:
     """The files are the truth. What the ledger knows beyond them, such as validators, stays where they agree."""
     # A cache or a backup brings the state folder back as a whole, so one witness has to lie outside it.
     manifest_hash = full_hash(folder.read(MANIFEST) or b"")
-    was_last_writer = (ledger.fact("id") or "").encode() == folder.read(_LEDGER_ID)
+    was_last_writer = (ledger.fact("id") or "").encode() == folder.read(LEDGER_ID)
     if was_last_writer and ledger.fact(MANIFEST_HASH) == manifest_hash:
         return
     found = set()
@@ -56,7 +54,7 @@ def reconcile(folder: Folder, ledger: Ledger) -> None:
 def sign(folder: Folder, ledger: Ledger) -> None:
     """Note that this ledger, as it is now, is the one that writes to the folder."""
     identifier = secrets.token_hex(8)
-    folder.write(_LEDGER_ID, identifier.encode())
+    folder.write(LEDGER_ID, identifier.encode())
     ledger.set_fact("id", identifier)
 
 

@@ -1,15 +1,21 @@
-"""`ripperoni changes`: what recent runs did to a task."""
+"""The commands that read a task: `changes`, `search`, and `query` on its Markdown."""
 
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+import msgspec
+
 from ripperoni_scrapy.cli.answers import as_json
+from ripperoni_scrapy.document.query import MARKDOWN_QUERIES
 from ripperoni_scrapy.mirror.changes import Change
+from ripperoni_scrapy.mirror.pages import list_pages
 from ripperoni_scrapy.mirror.reader import Mirror
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.store.opening import existing_task
 
 _FIELDS = ("run", "time", "kind", "url", "path", "title", "old_url", "old_path", "chunks_added", "chunks_deleted")
 
@@ -29,6 +35,24 @@ def print_changes(arguments: Namespace) -> int:
     if not changes:
         print("No changes are on record.")
     return 0
+
+
+def print_hits(arguments: Namespace) -> int:
+    hits = Mirror(arguments.folder).search(" ".join(arguments.words), arguments.limit)
+    if arguments.json:
+        print(as_json(hits))
+    for hit in () if arguments.json else hits:
+        place = f"{arguments.folder.rstrip('/')}/{hit.path}:{hit.line}"
+        print(printable(f"{place}: {' > '.join(hit.headings) or hit.title}\n  {hit.url}\n  {hit.passage}\n"))
+    return int(not hits)
+
+
+def matches_in_task(location: str, dialect: str, pattern: str) -> Iterator[tuple[str, bytes]]:
+    """The lines are those of the files."""
+    folder = existing_task(location)
+    for path, _ in list_pages(folder, dict(folder.stamps())):
+        markdown = (folder.read(path) or b"").decode(errors="replace")
+        yield path, msgspec.json.encode(MARKDOWN_QUERIES[dialect](markdown, pattern))
 
 
 def _fields_of(change: Change, *, with_diff: bool) -> dict[str, Any]:

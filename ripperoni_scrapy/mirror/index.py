@@ -1,0 +1,114 @@
+"""A task's search index, in SQLite's FTS5. It is only a cache: it follows the files, page by page."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from ripperoni_scrapy import __version__
+from ripperoni_scrapy.convert.plain_text import plain_text
+from ripperoni_scrapy.errors import StorageError
+from ripperoni_scrapy.exports.chunks import chunks_of
+from ripperoni_scrapy.mirror.pages import list_pages
+from ripperoni_scrapy.mirror.words import searchable
+from ripperoni_scrapy.store.files import read_files
+from ripperoni_scrapy.store.folder import ReadableFolder
+from ripperoni_scrapy.store.history import HISTORY
+from ripperoni_scrapy.store.layout import LEDGER_ID, MANIFEST, sibling
+
+_CHUNK_SIZE = 2000
+_SECONDS_TO_WAIT = 3600  # for another reader, who may be indexing a large task
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT)",
+    "CREATE TABLE IF NOT EXISTS pages (path TEXT PRIMARY KEY, url TEXT, title TEXT, stamp TEXT)",
+    "CREATE INDEX IF NOT EXISTS pages_by_url ON pages (url)",
+    "CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, path, url, line, title, headings, text)",
+    "CREATE INDEX IF NOT EXISTS chunks_by_path ON chunks (path)",
+    """CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(name, context, body, content='',
+       tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
+)
+
+
+class Index:
+    def __init__(self, folder: ReadableFolder) -> None:
+        self._folder = folder
+        self._path: Path | None = None
+
+    @contextmanager
+    def current(self) -> Iterator[sqlite3.Connection]:
+        """A connection of the caller's own, once the index has caught up."""
+        try:
+            with closing(self._connect()) as database:
+                database.execute("BEGIN")  # so that the caller sees one state of it
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise StorageError(f"the search index of {self._folder.location} cannot be used: {error}") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        self._path = self._path or self._folder.cache_dir() / f"search-{__version__}.sqlite"
+        try:
+            return self._caught_up(self._path)
+        except sqlite3.DatabaseError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_CANTOPEN")):
+                raise
+        self._path.unlink(missing_ok=True)
+        return self._caught_up(self._folder.cache_dir() / self._path.name)
+
+    def _caught_up(self, path: Path) -> sqlite3.Connection:
+        database = sqlite3.connect(path, timeout=_SECONDS_TO_WAIT, isolation_level=None)
+        try:
+            for statement in _SCHEMA:
+                database.execute(statement)
+            # Each run changes one of these as it begins, and one as it ends.
+            stamps = [self._folder.stamp(name) for name in (MANIFEST, LEDGER_ID, HISTORY)]
+            if not stamps[0] or database.execute("SELECT value FROM facts").fetchone() != (repr(stamps),):
+                database.execute("BEGIN IMMEDIATE")
+                self._follow_files(database)
+                database.execute("REPLACE INTO facts VALUES ('stamps', ?)", [repr(stamps)])
+                database.execute("COMMIT")
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    def _follow_files(self, database: sqlite3.Connection) -> None:
+        stamps = dict(self._folder.stamps())
+        indexed = dict(database.execute("SELECT path, stamp FROM pages"))
+        for path, url in list_pages(self._folder, stamps):
+            stamp = f"{stamps[path]} {stamps.get(sibling(path, '.json'))}"
+            if indexed.pop(path, None) != stamp:
+                _remove(database, path)
+                self._add(database, path, url, stamp)
+        for path in indexed:
+            _remove(database, path)
+
+    def _add(self, database: sqlite3.Connection, path: str, url: str, stamp: str) -> None:
+        title = None
+        for chunk in chunks_of(read_files(self._folder, path), url, path, _CHUNK_SIZE):
+            title, headings = chunk.title, msgspec.json.encode(chunk.headings)
+            values = path, chunk.url, chunk.line, title, headings, chunk.text
+            number = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            columns = _columns(title, chunk.headings, chunk.plain)
+            database.execute("INSERT INTO words (rowid, name, context, body) VALUES (?, ?, ?, ?)", (number, *columns))
+        database.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", (path, url, title, stamp))
+
+
+def _remove(database: sqlite3.Connection, path: str) -> None:
+    """The word index keeps no text, so it has to be told what it once was given."""
+    rows = database.execute("SELECT id, title, headings, text FROM chunks WHERE path = ?", [path]).fetchall()
+    for number, title, headings, text in rows:
+        columns = _columns(title, msgspec.json.decode(headings), plain_text(text))
+        database.execute(
+            "INSERT INTO words (words, rowid, name, context, body) VALUES ('delete', ?, ?, ?, ?)", (number, *columns)
+        )
+    database.execute("DELETE FROM chunks WHERE path = ?", [path])
+    database.execute("DELETE FROM pages WHERE path = ?", [path])
+
+
+def _columns(title: str | None, headings: list[str], plain: str) -> list[str]:
+    *context, name = dict.fromkeys((title or "", *headings))
+    return [searchable(text) for text in (name, "\n".join(context), plain)]
