@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 LIVE_PACKAGES := mediawiki wordpress wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree \
-	mariadb-server php-cli php-intl php-mysql php-sqlite3
+	hugo mariadb-server php-cli php-intl php-mysql php-sqlite3
 LOWEST_TOOLS := cmarkgfm psutil pydantic pytest pytest-xdist pyyaml
 LOWEST_TESTS := tests/document tests/walk tests/store/test_store.py tests/runtime tests/browser/test_requests.py \
 	tests/middlewares/test_standards.py
@@ -52,7 +52,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[dev,cluster]"
+	$(BIN)/python -m pip install --quiet -e ".[dev,cluster,mcp]"
 	@touch $@ .venv/installed
 
 .venv/installed-cluster: .venv/installed-dev
