@@ -73,7 +73,7 @@ def test_outputs_follow_the_site_and_touch_nothing_else(manual, crawl):
 
 def test_llms_txt_and_chunks(manual, crawl):
     crawl(manual.url, **EVERYTHING)
-    listing = "## Overview\n\n- [Home](index.md)\n\n## Guide\n\n- [Set-up \\[1\\]: a](guide/setup.md)\n"
+    listing = "## Overview\n\n- [Home](index.md)\n\n## Guide\n\n- [Set-up &#91;1&#93;: a](guide/setup.md)\n"
     assert (
         crawl.read("llms.txt")
         == f"# Home\n\n> The pages of Home, as Markdown.\n\nThe whole text of these pages is in llms-full.txt.\n\n{listing}"
