@@ -78,7 +78,10 @@ def _order_for(url: str | Iterable[str], keywords: dict[str, Any]) -> Order:
     keywords = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in keywords.items()}
     if isinstance(url, str):
         return Order("site", keywords | {"url": url})
-    return Order("pages", keywords | {"urls": list(map(str, url))})
+    urls = list(map(str, url))
+    if not urls:
+        raise SetupError("the list of URLs is empty")
+    return Order("pages", keywords | {"urls": urls})
 
 
 def _check_plug_ins(keywords: dict[str, Any]) -> None:

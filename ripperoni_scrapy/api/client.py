@@ -40,7 +40,7 @@ class Host:
         with self._lock:
             number = next(self._numbers)
             try:
-                message = pickle.dumps((number, order))
+                message = pickle.dumps((number, pickle.dumps(order)))  # one that cannot be loaded fails alone
             except (pickle.PicklingError, AttributeError, TypeError) as error:
                 raise SetupError(f"a keyword's value cannot be handed to the crawl's process: {error}") from None
             self._pending[number] = future

@@ -8,9 +8,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from ripperoni_scrapy.api.messages import Order
 from ripperoni_scrapy.convert.pool import Pool
-from ripperoni_scrapy.errors import RipperoniError
+from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.processes import take_over_output
 
 
@@ -23,13 +22,13 @@ def main() -> None:
 
     orders = Orders(pool)
 
-    async def answer(number: int, order: Order) -> None:
+    async def answer(number: int, order: bytes) -> None:
         try:
-            result = await orders.carry_out(order)
+            result = await orders.carry_out(pickle.loads(order))
         except RipperoniError as error:
             result = error
         except Exception as error:
-            result = RipperoniError(f"the crawl could not run: {error!r}")
+            result = SetupError(f"the crawl could not start; check its keywords: {error!r}")
         with suppress(OSError):
             pickle.dump((number, result), answers)
             answers.flush()

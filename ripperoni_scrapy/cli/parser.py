@@ -85,7 +85,7 @@ def _add_changes(parser: ArgumentParser) -> None:
     parser.add_argument("--diff", action="store_true", help="show how the Markdown changed")
     parser.add_argument("--json", action="store_true", help="print JSON, with the chunk ids to add and to delete")
     parser.add_argument("--last", type=int, metavar="N", help="only the last N runs")
-    parser.add_argument("--since", type=int, default=0, metavar="RUN", help="only the runs after this one")
+    parser.add_argument("--since", type=int, metavar="RUN", help="only the runs after this one")
 
 
 def _add_crawl_flags(parser: ArgumentParser) -> None:

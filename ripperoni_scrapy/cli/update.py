@@ -11,7 +11,7 @@ from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.options import PREFIX, SECRETS, Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.jobs import Job, read_jobs
+from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, Job, read_jobs
 from ripperoni_scrapy.store.opening import existing_task, split_location
 
 _ARGUMENTS = ("url", "urls", "scope", "include", "exclude", "max_depth", "max_pages", "sitemap")
@@ -21,14 +21,15 @@ _SHAPES_PAGES = (*(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER"
 
 def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> int:
     """A task that fails does not keep the others from their turn."""
-    Options.from_settings(settings)
+    if Options.from_settings(settings).dry_run and offline:
+        raise SetupError("RIPPERONI_DRY_RUN needs a crawl, and --offline makes none")
     if taken := settings.keys() & {f"{PREFIX}OUTPUT_DIR", f"{PREFIX}TASK"}:
         raise SetupError(f"{taken.pop()} has no effect on `ripperoni update`, which is given the task's folder")
     status = 0
     for location in locations:
         try:
             folder = existing_task(location)
-            for job in _jobs_to_run(folder, settings, offline=offline):
+            for job in _jobs_to_run(folder, arguments, settings, offline=offline):
                 is_good = _run_offline(folder, job, settings) if offline else _run(folder, job, arguments, settings)
                 status = max(status, int(not is_good))
         except RipperoniError as error:
@@ -37,11 +38,21 @@ def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, 
     return status
 
 
-def _jobs_to_run(folder: Folder, settings: dict[str, Any], *, offline: bool) -> list[Job]:
+def _jobs_to_run(folder: Folder, arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> list[Job]:
     jobs = list(read_jobs(folder).values())
     if not jobs:
         raise SetupError(f"{folder.location} has no crawl on record; run `ripperoni crawl` on it once more")
+    if "scope" in arguments and len(jobs) > 1:
+        raise SetupError(f"{folder.location} has several starts; change the scope of one with `ripperoni crawl`")
     for job in jobs:
+        if idle := [name for name in arguments if offline or (job.spider != "site" and name != "max_pages")]:
+            raise SetupError(
+                f"--{idle[0].replace('_', '-')} has no effect {'offline' if offline else 'on a list of URLs'}"
+            )
+        if LOGINS_IN_URLS in job.needs and not offline:
+            raise SetupError(
+                f"{folder.location} had {LOGINS_IN_URLS}, and a task keeps no secret; crawl the list again"
+            )
         if job.has_own_spider:
             raise SetupError(f"{folder.location} needs its project's spider; run `scrapy crawl {job.spider}` there")
         needs = [name for name in job.needs if not offline or name in _SHAPES_PAGES]
@@ -56,12 +67,11 @@ def _jobs_to_run(folder: Folder, settings: dict[str, Any], *, offline: bool) -> 
 def _run(folder: Folder, job: Job, arguments: dict[str, Any], settings: dict[str, Any]) -> bool:
     output_dir, task = split_location(folder.location)
     # A login is for the site that had one. The same command may update others.
-    given = {name: value for name, value in settings.items() if name not in _LOGINS or set(job.needs) & set(_LOGINS)}
+    given = {name: value for name, value in settings.items() if name not in _LOGINS or name in job.needs}
     for name in sorted(settings.keys() - given.keys()):
-        print(f"{name} is not sent to {job.start}, which was crawled without a login", file=sys.stderr)
+        print(f"{name} is not sent to {job.start}, which was crawled without it", file=sys.stderr)
     keywords = {name: value for name, value in job.arguments.items() if name in _ARGUMENTS}
-    keywords |= {name: value for name, value in arguments.items() if job.spider == "site" or name == "max_pages"}
-    keywords |= {"LOG_ENABLED": True, "output_dir": output_dir, "task": task} | job.settings | given
+    keywords |= arguments | {"LOG_ENABLED": True, "output_dir": output_dir, "task": task} | job.settings | given
     return carry_out(Order("site" if job.spider == "site" else "pages", keywords)).ok
 
 

@@ -33,6 +33,7 @@ class SitemapDates:
         self._store, self._fact, self._is_quick = store, f"sitemap dates {start}", is_quick
         self._listed: dict[str, str] = {}
         self._answered: set[str] = set()
+        self._tested: set[str] = set()
         self._skipped: dict[str, Visit] = {}
         self._liar: str | None = None
         store.listeners.append(self._note_outcome)
@@ -57,10 +58,13 @@ class SitemapDates:
         return date is not None and date == self._known.dates.get(url)
 
     def skips(self, visit: Visit) -> bool:
-        """Only for when the sitemaps have been read."""
+        """Of a page whose files are current, once the sitemaps have been read."""
         if not self._is_quick or self._liar or visit.depth == 0:
             return False
-        if not self._is_unmoved(visit.url) or visit.url in self._sample:
+        if not self._is_unmoved(visit.url):
+            return False
+        if visit.url in self._sample:
+            self._tested.add(visit.url)
             return False
         self._skipped[visit.url] = visit
         return True
@@ -69,11 +73,8 @@ class SitemapDates:
         if isinstance(record.state, Saved | Duplicate):
             self._answered.add(record.url)
         has_changed = record.state == Saved("changed") or isinstance(record.state, Gone | Held | Redirected)
-        if self._is_quick and has_changed and record.depth > 0 and self._is_sampled(record):
+        if has_changed and record.url in self._tested:
             self._liar = self._liar or record.url
-
-    def _is_sampled(self, record: PageRecord) -> bool:
-        return self._is_unmoved(record.url) and record.url in self._sample and record.status is not None
 
     def wrongly_skipped(self) -> list[Visit]:
         """All that were skipped, once the dates are known to lie."""

@@ -280,7 +280,8 @@ class Run:
             report.omissions.update(self.policy.omissions)
         if self.policy and store.is_accepted:
             self.policy.note_accepted()
-        if self._job and not (start_fault or is_left_to_others) and (store.is_accepted or not read_jobs(store.folder)):
+        is_worth_keeping = self._job and (store.is_accepted or self._job.start not in read_jobs(store.folder))
+        if self._job and is_worth_keeping and not (start_fault or is_left_to_others):
             remember(store.folder, self._job)
         fault_of_walk = self._fault_of_walk(reason, start_fault, report) if self.policy else start_fault
         for fault in filter(None, (fault_of_walk, *report.faults)):

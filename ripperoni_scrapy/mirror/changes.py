@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.store.files import PageFiles, read_files
 from ripperoni_scrapy.store.folder import Folder
@@ -28,6 +29,7 @@ class Change:
     title: str | None
     old_url: str | None
     old_path: str | None
+    _number: int = field(repr=False, compare=False)
     _folder: Folder = field(repr=False, compare=False)
     _history: History = field(repr=False, compare=False)
     _chunk_size: int = field(repr=False, compare=False)
@@ -62,18 +64,27 @@ class Change:
         after = _NOTHING if self.kind == "removed" else self._as_left()
         if self.kind == "added":
             return _NOTHING, after
-        return self._history.before(self.run, self.old_path or self.path) or after, after
+        return self._history.before(self._number, self.old_path or self.path) or after, after
 
     def _as_left(self) -> PageFiles:
         """As the next run that changed it found it, or else as it is now."""
-        later = (
-            self._history.before(number, self.path) for number in range(self.run + 1, self._history.next_number + 1)
-        )
+        numbers = [run.number for run in self._history.runs if run.number > self._number] + [self._history.next_number]
+        later = (self._history.before(number, self.path) for number in numbers)
         return next(filter(None, later), None) or read_files(self._folder, self.path)
 
 
-def read_changes(folder: Folder, history: History, since: int) -> Iterator[Change]:
-    for run in history.runs:
-        for event in history.events_of(run.number) if run.number > since else ():
+def read_changes(folder: Folder, since: int | None, last: int | None) -> Iterator[Change]:
+    history = History(folder)
+    runs = history.runs
+    if since:
+        runs = [run for run in runs if run.id >= since]
+        if not runs or runs[0].id != since or len({run.chunk_size for run in runs}) > 1:
+            raise SetupError(
+                f"the history of {folder.location} does not follow on from run {since}, or the size of its chunks has "
+                "changed since; read every page"
+            )
+        del runs[0]
+    for run in runs if last is None else runs[max(0, len(runs) - last) :]:
+        for event in history.events_of(run.number):
             what = event.kind, event.url, event.path, event.title, event.old_url, event.old_path
-            yield Change(run.number, run.time, *what, folder, history, run.chunk_size)
+            yield Change(run.id, run.time, *what, run.number, folder, history, run.chunk_size)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.exports.chunks import Chunk, chunks_of
 from ripperoni_scrapy.mirror.changes import Change, read_changes
 from ripperoni_scrapy.mirror.index import Index
@@ -46,14 +45,9 @@ class Mirror:
         with self._index.current() as database:
             return search(database, query, limit)
 
-    def changes(self, *, since: int = 0, last: int | None = None) -> list[Change]:
-        """Oldest first: those of the runs after number `since`, or of the `last` few runs."""
-        history = History(self._folder)
-        if since and history.runs and not history.runs[0].number - 1 <= since < history.next_number:
-            raise SetupError(f"the history of {self.location} does not follow on from run {since}; read every page")
-        if last is not None:
-            since = max(since, history.next_number - 1 - last)
-        return list(read_changes(self._folder, history, since))
+    def changes(self, *, since: int | None = None, last: int | None = None) -> list[Change]:
+        """Oldest first: those after the run `since`, or those of the `last` few runs."""
+        return list(read_changes(self._folder, since, last))
 
     def _listed(self) -> Iterator[tuple[str, str]]:
         return list_pages(self._folder, dict(self._folder.stamps()))

@@ -11,7 +11,7 @@ from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.store.files import encode_json
-from ripperoni_scrapy.store.jobs import PLAIN_SCRAPY_SETTINGS, Job, split_options
+from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, PLAIN_SCRAPY_SETTINGS, Job, split_options
 
 _SCRAPY_SECRETS = ("HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
 _COMPONENTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
@@ -24,9 +24,11 @@ def describe_job(spider: Any, options: Options, settings: BaseSettings, credenti
             kept[name] = _as_text(settings[name])
     needs += [name for name in _SCRAPY_SECRETS if _is_users(settings, name)]
     needs += [name for name in _COMPONENTS if _has_users_component(settings, name)]
-    if credentials.has_login_in_url and not options.auth:
-        needs.append(f"{PREFIX}AUTH")
     start, arguments = spider.describe_start()
+    if credentials.has_login_in_url and "url" in arguments and not options.auth:
+        needs.append(f"{PREFIX}AUTH")
+    elif credentials.has_login_in_url and isinstance(arguments.get("urls"), list):  # a file still has them
+        needs.append(LOGINS_IN_URLS)
     has_own_spider = not type(spider).__module__.startswith("ripperoni_scrapy.")
     return Job(start, spider.name, msgspec.json.decode(encode_json(arguments)), kept, needs, has_own_spider)
 

@@ -11,6 +11,7 @@ from ripperoni_scrapy.crawling.frontier import Visit
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.crawling.url_list import read_url_list
 from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.spiders.arguments import as_url
@@ -41,7 +42,7 @@ class PagesSpider(WalkSpider):
         limit = {"max_pages": self.max_pages} if self.max_pages else {}
         if isinstance(self.urls, str) and (file := Path(self.urls).expanduser()).is_file():
             return f"the URLs in {file.resolve()}", {"urls": str(file.resolve())} | limit
-        return "a list of URLs", {"urls": self._urls} | limit
+        return f"the list of URLs {short_hash(repr(sorted(self._urls)), 8)}", {"urls": self._urls} | limit
 
     def make_policy(self, store: Store, options: Options) -> Policy:
         store.names.set_first_host(self._urls[0])

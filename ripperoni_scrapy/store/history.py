@@ -32,8 +32,11 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
 
 class PastRun(msgspec.Struct, frozen=True):
     number: int
+    id: int
+    """Its time as digits. Unlike its number, it does not come again after the history has been lost."""
     time: datetime
     chunk_size: int
+    is_quiet: bool
 
 
 class History:
@@ -66,11 +69,14 @@ class History:
     def record(self, events: list[Event], chunk_size: int) -> None:
         if events:
             self._folder.write(_events_path(self.next_number), msgspec.json.encode(events))
-        self.runs.append(PastRun(self.next_number, datetime.now(UTC).replace(microsecond=0), chunk_size))
-        self.next_number += 1
-        for run in self.runs[:-KEPT_RUNS]:
+        now = datetime.now(UTC).replace(microsecond=0)
+        identifier = max(int(f"{now:%Y%m%d%H%M%S}"), self.runs[-1].id + 1 if self.runs else 0)
+        # Quiet nights must not push out the last run that somebody has seen.
+        runs = [run for run in self.runs if not run.is_quiet]
+        runs.append(PastRun(self.next_number, identifier, now, chunk_size, is_quiet=not events))
+        self.runs, self.next_number = runs[-KEPT_RUNS:], self.next_number + 1
+        for run in runs[:-KEPT_RUNS]:
             self._folder.delete_tree(f"{STATE}/history/{run.number}")
-        self.runs = self.runs[-KEPT_RUNS:]
         self._folder.write(HISTORY, msgspec.json.encode(self.runs))
 
 

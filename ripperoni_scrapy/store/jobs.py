@@ -13,6 +13,7 @@ from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import STATE
 
 JOBS = f"{STATE}/jobs.json"
+LOGINS_IN_URLS = "logins in its URLs"
 
 _NAMES_CODE_OR_FILE = ("rules", "js_actions", "js_state", "browser")
 _BUILT_IN = {"extractor": ("auto", "trafilatura"), "serializer": ("turbohtml", "markdownify")}
@@ -41,6 +42,11 @@ class Job(msgspec.Struct, frozen=True):
     needs: list[str]
     """The settings that it had and that are not kept: secrets, and import paths."""
     has_own_spider: bool = False
+
+    def replaces(self, earlier: Job) -> bool:
+        ours, theirs = self.arguments.get("urls"), earlier.arguments.get("urls")
+        has_grown = isinstance(ours, list) and isinstance(theirs, list) and set(theirs) <= set(ours)
+        return has_grown or self.start == earlier.start
 
     def differences_from(self, earlier: Job) -> Iterator[str]:
         before, now = (job.arguments | job.settings | dict.fromkeys(job.needs, "set") for job in (earlier, self))
@@ -87,5 +93,5 @@ def read_jobs(folder: Folder) -> dict[str, Job]:
 
 
 def remember(folder: Folder, job: Job) -> None:
-    others = [other for other in read_jobs(folder).values() if other.start != job.start]
+    others = [other for other in read_jobs(folder).values() if not job.replaces(other)]
     folder.write(JOBS, msgspec.json.format(msgspec.json.encode([*others, job])) + b"\n")

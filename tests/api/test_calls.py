@@ -40,6 +40,11 @@ def test_fetch_is_a_crawl_that_writes_nothing(site, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir()) and not site.hits_on("/b")
 
 
+class Unloadable:
+    def __reduce__(self):
+        return int, ("as a class from a notebook is",)
+
+
 def test_mistakes_are_named(site):
     with pytest.raises(TypeError, match="did you mean drop"):
         fetch(site.url, dorp=".ad")
@@ -49,6 +54,8 @@ def test_mistakes_are_named(site):
         fetch(site.url, rules=[lambda tree: None])
     with pytest.raises(FetchError, match="not an http"):
         fetch("file:///etc/hostname")
+    with pytest.raises(SetupError, match="check its keywords"):
+        fetch(site.url, js=Unloadable())
     assert not site.hits
 
 

@@ -36,6 +36,18 @@ def test_update_runs_every_start_and_keeps_no_secret(site, crawl):
     assert ".ripperoni" not in subprocess.check_output(["git", "status", "-uall"], cwd=crawl.cwd, text=True)
 
 
+def test_lists_add_up_and_their_logins_go_nowhere_else(site, other_site, crawl):
+    site.grow(2)
+    other_site.grow(1)
+    for urls in ("/p/0", "/p/1"):
+        crawl(spider="pages", urls="-", stdin=site.url + urls)
+    assert "no effect on a list" in crawl.cli("update", crawl.task, "--exclude", "*", expect=2).stderr
+    crawl.cli("update", crawl.task, "-s", "RIPPERONI_COOKIES=a=1")
+    assert [(hit.status, "cookie" in hit.headers) for hit in site.page_hits()[2:]] == [(304, False)] * 2
+    crawl(spider="pages", urls="-", stdin=f"{site.url}/\n{other_site.url.replace('//', '//me:pw@')}/")
+    assert "crawl the list again" in crawl.cli("update", crawl.task, "-s", "RIPPERONI_AUTH=me:pw", expect=2).stderr
+
+
 def test_offline_tuning_makes_no_request_and_costs_no_download(site, crawl):
     site.pages |= {"/": page("Home", "/a.csv", body='<p class="x">Buy</p>'), "/a.csv": Reply("a,b", type="text/csv")}
     crawl(site.url, RAW_HTML=1)
@@ -45,7 +57,7 @@ def test_offline_tuning_makes_no_request_and_costs_no_download(site, crawl):
     assert "1 changed, 1 unchanged" in log and "--keep #no matched nothing" in log and ".x matched" not in log
     assert "Buy" not in crawl.read("index.md") and not site.hits
     assert "-Buy\n" in crawl.cli("changes", crawl.task, "--diff", "--last", 1).stdout
-    (change,) = json.loads(crawl.cli("changes", crawl.task, "--json", "--since", 1).stdout)
+    (change,) = json.loads(crawl.cli("changes", crawl.task, "--json", "--last", 1).stdout)
     assert (change["kind"], len(change["chunks_added"]), len(change["chunks_deleted"])) == ("edited", 1, 1)
     crawl.cli("update", crawl.task)
     assert [hit.status for hit in site.page_hits()] == [304, 304] and "Buy" not in crawl.read("index.md")

@@ -72,3 +72,14 @@ def test_a_store_without_conditional_writes_works(site, monkeypatch, answer):
     folder.create("id", b"first")
     folder.create("id", b"second")
     assert folder.read("id") == b"first"
+
+
+def test_a_task_on_s3_is_read_searched_and_updated(site, crawl, bucket):
+    site.grow(2)
+    crawl(site.url, OUTPUT_DIR="s3://pages/mirror")
+    task = "s3://pages/mirror/t"
+    assert "p/1.md:1: Page 1" in crawl.cli("search", task, "1").stdout
+    site.pages["/p/1"] = site.pages["/p/1"].replace("</main>", "<p>Rhubarb.</p></main>")
+    crawl.cli("update", task)
+    assert "+Rhubarb." in crawl.cli("changes", task, "--last", 1, "--diff").stdout
+    assert "p/1.md:1: Page 1" in crawl.cli("search", task, "rhubarb").stdout

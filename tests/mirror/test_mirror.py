@@ -37,7 +37,8 @@ def test_changes(task):
         for path, content in {"/g": PAGES["/b"], "/c": page("c", "New."), "/d": PAGES["/d"], "/h": page("h")}.items():
             store.save(source(path), content)
     task.save({"/c": page("c", "Newer.")})
-    removed, edited, moved, added, again = Mirror(task.root).changes(since=1)
+    removed, edited, moved, added, again = Mirror(task.root).changes(last=2)
+    assert Mirror(task.root).changes(since=added.run) == [again]
     assert [change.kind for change in (removed, edited, moved, added)] == ["removed", "edited", "moved", "added"]
     assert (moved.old_url, moved.path, moved.diff) == (f"{ORIGIN}/b", "g.md", "")
     assert edited.diff == "--- a/c.md\n+++ b/c.md\n@@ -1,3 +1,3 @@\n # c\n \n-All about c.\n+New.\n"
@@ -61,9 +62,18 @@ def test_replaying_the_chunk_ids_gives_the_mirror(task, links):
     assert index == {json.loads(line)["id"] for line in (task.root / "chunks.jsonl").read_text().splitlines()}
 
 
-def test_the_history_is_bounded(task):
-    for night in range(KEPT_RUNS + 3):
+def test_the_history_is_bounded_and_says_when_it_cannot_follow_on(task):
+    task.save({"/a": page("a")})
+    mirror = Mirror(task.root)
+    first = mirror.changes()[0].run
+    for _ in range(KEPT_RUNS + 1):
+        task.save({"/a": page("a")})
+    assert mirror.changes(since=first) == mirror.changes(last=1) == []
+    for night in range(KEPT_RUNS + 1):
         task.save({"/a": page("a", f"Night {night}.")})
-    assert len(Mirror(task.root).changes()) == len(list(task.root.glob(".ripperoni/history/*/"))) == KEPT_RUNS
-    with pytest.raises(SetupError, match="does not follow on from run 1"):
-        Mirror(task.root).changes(since=1)
+    assert len(mirror.changes()) == len(list(task.root.glob(".ripperoni/history/*/"))) == KEPT_RUNS
+    latest = mirror.changes()[-1].run
+    task.save({}, chunk_size=500)
+    for run in (first, latest):
+        with pytest.raises(SetupError, match="does not follow on"):
+            mirror.changes(since=run)
