@@ -7,6 +7,7 @@ BENCHMARKS = {
     for benchmark in (
         crawls.manual,
         crawls.floor,
+        crawls.latency,
         crawls.quick,
         pages.api,
         pages.command,

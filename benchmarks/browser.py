@@ -14,7 +14,7 @@ def browser(_):
         ("one shell in ten", 300, 10, "playwright"),
         ("all shells", 150, 1, "playwright-idle"),
     ):
-        with serve("generated", pages=pages, shell_every=every) as (url,):
+        with serve(pages=pages, shell_every=every) as (url,):
             times = race(
                 {"ours": lambda out: ripperoni(url, out), peer: lambda out: peer_spider(peer, url, out)}, rounds=1
             )
@@ -23,7 +23,7 @@ def browser(_):
 
 def soak(_):
     """Memory while 1,000 pages are rendered."""
-    with serve("generated", pages=1000, shell_every=1) as (url,), tempfile.TemporaryDirectory() as out:
+    with serve(pages=1000, shell_every=1) as (url,), tempfile.TemporaryDirectory() as out:
         started = time.perf_counter()
         samples, left_behind = watch(ripperoni(url, out))
         pages = len(list(Path(out).rglob("*.md")))

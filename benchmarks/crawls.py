@@ -6,14 +6,16 @@ from urllib.request import urlopen
 
 from benchmarks.measuring import MANUAL, PEERS, peer_program, peer_spider, race, report, ripperoni, seconds
 from benchmarks.sites import serve
+from benchmarks.static_sites import serve_folder, write_real_pages
 from ripperoni_scrapy import Mirror
 
+POSTGRESQL = "/usr/share/doc/postgresql-doc-15/html"
 ALL_OUTPUTS = {"FRONT_MATTER": 1, "LINKS": "local", "IMAGES": "download", "CHUNKS": 1, "LLMS_TXT": 1}
 
 
 def manual(_):
     """The Python manual, against Scrapy with trafilatura and against Crawl4AI."""
-    with serve("static", folder=MANUAL) as (url,):
+    with serve_folder(MANUAL) as url:
         times = race(
             {
                 "default": lambda out: ripperoni(url, out),
@@ -29,7 +31,7 @@ def manual(_):
 
 def quick(_):
     """A quiet night at a 5,000-page site with three edits, with and without --quick."""
-    with serve("generated", pages=5000, has_sitemap=True) as (url,), tempfile.TemporaryDirectory() as out:
+    with serve(pages=5000, has_sitemap=True) as (url,), tempfile.TemporaryDirectory() as out:
         seconds(ripperoni(url, out))
         nights = []
         for is_quick in (1, 0):
@@ -42,24 +44,41 @@ def quick(_):
     print(f"requests: {nights[0][1]} against {nights[1][1]}, or {nights[0][1] / nights[1][1]:.1%}")
 
 
-def floor(_):
-    """Three sites against the fetch-only spider; an unchanged recrawl; and the cost of all optional outputs."""
-    sites = {
-        "Python manual": serve("static", folder=MANUAL),
-        "PostgreSQL manual": serve("static", folder="/usr/share/doc/postgresql-doc-15/html"),
-        "5,000 small pages": serve("generated", pages=5000),
-    }
-    for name, site in sites.items():
-        with site as (url,), tempfile.TemporaryDirectory() as kept:
-            seconds(ripperoni(url, kept))
-            times = race(
-                {
-                    "default": lambda out: ripperoni(url, out),
-                    "fetch-only": lambda out: peer_spider("fetch-only", url, out),
-                    "recrawl": lambda _: ripperoni(url, kept),
-                    "all outputs": lambda out: ripperoni(url, out, **ALL_OUTPUTS),
-                }
-            )
-        report(name, times["default"], "fetch-only", times["fetch-only"])
-        report(f"{name}, unchanged", times["recrawl"], "fetch-only", times["fetch-only"])
+def floor(arguments):
+    """Four sites against crawlberg and the fetch-only spider; an unchanged recrawl; and all optional outputs."""
+    for name, folder in (("Python manual", MANUAL), ("PostgreSQL manual", POSTGRESQL)):
+        with serve_folder(folder) as url:
+            compare(name, url)
+    if arguments.corpus:
+        with tempfile.TemporaryDirectory() as folder, serve_folder(folder) as url:
+            write_real_pages(arguments.corpus, folder)
+            compare("real pages", url, "1", JS="never")  # their scripts are on the web
+    with serve(pages=5000) as (url,):
+        compare("5,000 small pages", url)
+
+
+def compare(name, url, *depth, **settings):
+    with tempfile.TemporaryDirectory() as kept:
+        seconds(ripperoni(url, kept, **settings))
+        commands = {
+            "default": lambda out: ripperoni(url, out, **settings),
+            "crawlberg": lambda out: [peer_program(), PEERS / "crawlberg_crawl.py", url, out, *depth],
+            "fetch-only": lambda out: peer_spider("fetch-only", url, out),
+            "recrawl": lambda _: ripperoni(url, kept, **settings),
+        }
+        if not depth:  # the images of real pages are on the web too
+            commands["all outputs"] = lambda out: ripperoni(url, out, **ALL_OUTPUTS)
+        times = race(commands)
+    for peer in ("crawlberg", "fetch-only"):
+        report(name, times["default"], peer, times[peer])
+    report(f"{name}, unchanged", times["recrawl"], "fetch-only", times["fetch-only"])
+    if not depth:
         report(f"{name}, all outputs", times["all outputs"], "default", times["default"])
+
+
+def latency(_):
+    """With 100 ms of latency, against what four requests at a time allow; also with max_pages."""
+    for pages, limit in ((1200, None), (4000, 1200)):
+        with serve(pages=pages, latency=0.1) as (url,), tempfile.TemporaryDirectory() as out:
+            taken = seconds(ripperoni(url, out) + ["-a", f"max_pages={limit}"] * bool(limit))
+        report(f"1,200 pages{', by max_pages' * bool(limit)}", taken, "the limit", 1200 * 0.1 / 4)

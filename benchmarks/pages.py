@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.measuring import MANUAL, PEERS, peer_program, race, report
-from benchmarks.sites import serve
+from benchmarks.static_sites import serve_folder
 
 SAMPLE_SIZE = 200
 PAIRS = {
@@ -44,7 +44,7 @@ def api(arguments):
 def fetch(_):
     """`fetch` and `ripperoni convert URL`, against trafilatura. It refuses loopback, so curl and urllib feed it."""
     ours, theirs = str(Path(sys.executable).with_name("ripperoni")), peer_program("trafilatura")
-    with serve("static", folder=MANUAL) as (site,):
+    with serve_folder(MANUAL) as site:
         page = f"{site}library/json.html"
         urls = [f"{site}library/{path.name}" for path in sorted(Path(MANUAL, "library").glob("*.html"))[::6]]
         times = race(

@@ -32,6 +32,6 @@ def time_searches(task):
 
 def search(_):
     """Searches of 10,000 pages. `scale` does the same for 100,000."""
-    with serve("generated", pages=10_000) as (url,), tempfile.TemporaryDirectory() as out:
+    with serve(pages=10_000) as (url,), tempfile.TemporaryDirectory() as out:
         seconds(ripperoni(url, out))
         time_searches(next(Path(out).iterdir()))

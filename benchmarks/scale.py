@@ -11,12 +11,13 @@ from benchmarks.crawls import ALL_OUTPUTS
 from benchmarks.measuring import MANUAL, PEERS, ROOT, race, report, ripperoni, watch
 from benchmarks.reading import time_searches
 from benchmarks.sites import serve
+from benchmarks.static_sites import serve_folder
 
 
 def scale(_):
     """Time a page and memory at 10,000 and 100,000 pages, with every output on; and searches of them."""
     for pages in (10_000, 100_000):
-        with serve("generated", pages=pages) as (url,), tempfile.TemporaryDirectory() as out:
+        with serve(pages=pages) as (url,), tempfile.TemporaryDirectory() as out:
             started = time.perf_counter()
             samples, _ = watch(ripperoni(url, out, TREE=1, RAW_HTML=1, **ALL_OUTPUTS))
             taken = time.perf_counter() - started
@@ -35,7 +36,7 @@ def cluster(_):
     command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with (
         subprocess.Popen(command, stdout=subprocess.DEVNULL) as redis,
-        serve("generated", 40, pages=40, latency=1) as hosts,
+        serve(40, pages=40, latency=1) as hosts,
     ):
         times = {}
         for count in (1, 4):
@@ -55,7 +56,7 @@ def cluster(_):
 
 def capture(_):
     """The fetch-only spider with and without RIPPERONI_CAPTURE, and the longest that each blocks the reactor."""
-    with serve("static", folder=MANUAL) as (url,), tempfile.TemporaryDirectory() as notes:
+    with serve_folder(MANUAL) as url, tempfile.TemporaryDirectory() as notes:
 
         def spider(name):
             return lambda out: [sys.executable, PEERS / "spiders.py", name, url, out, f"{notes}/{name}"]

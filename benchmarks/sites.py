@@ -1,4 +1,4 @@
-"""The loopback sites that crawls are timed against. Each is served by a process of its own."""
+"""Generated loopback sites that crawls are timed against. Each is served by a process of its own."""
 
 import asyncio
 import json
@@ -8,7 +8,6 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import contextmanager
-from pathlib import Path
 
 from aiohttp import web
 
@@ -86,18 +85,10 @@ def generated(pages, shell_every=0, latency=0, has_sitemap=False):
     return [*pages_at, *nights * has_sitemap, web.get("/app.js", script), web.get("/i/{name}", image)]
 
 
-def static(folder):
-    async def file(request):
-        path = Path(folder, request.match_info["path"])
-        return web.FileResponse(path / "index.html" if request.path.endswith("/") else path)
-
-    return [web.get("/{path:.*}", file)]
-
-
 @contextmanager
-def serve(kind, hosts=1, **options):
+def serve(hosts=1, **options):
     """The site's URL on each of `hosts` loopback addresses."""
-    command = [sys.executable, "-m", "benchmarks.sites", kind, str(hosts), json.dumps(options)]
+    command = [sys.executable, "-m", "benchmarks.sites", str(hosts), json.dumps(options)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield server.stdout.readline().split()
@@ -107,7 +98,7 @@ def serve(kind, hosts=1, **options):
 
 if __name__ == "__main__":
     application = web.Application()
-    application.add_routes({"generated": generated, "static": static}[sys.argv[1]](**json.loads(sys.argv[3])))
-    sockets = [socket.create_server((f"127.0.0.{host + 1}", 0)) for host in range(int(sys.argv[2]))]
+    application.add_routes(generated(**json.loads(sys.argv[2])))
+    sockets = [socket.create_server((f"127.0.0.{host + 1}", 0)) for host in range(int(sys.argv[1]))]
     print(*("http://{}:{}/".format(*listening.getsockname()) for listening in sockets), flush=True)
     web.run_app(application, sock=sockets, print=None, access_log=None)

@@ -33,8 +33,10 @@ class FetchOnly(scrapy.Spider):
         FetchOnly.has_response = True
         if isinstance(response, scrapy.http.HtmlResponse):
             self.keep(response)
-            references = {href.partition("#")[0] for href in turbohtml.parse(response.text).xpath("//a/@href")}
-            for url in {urljoin(response.url, reference) for reference in references} - self.seen:
+            dom = turbohtml.parse(response.text)
+            base = urljoin(response.url, dom.xpath("string(/html/head/base/@href)"))
+            references = {href.partition("#")[0] for href in dom.xpath("//a/@href") if "[" not in href}
+            for url in {urljoin(base, reference) for reference in references} - self.seen:
                 self.seen.add(url)
                 if url.startswith(self.url):
                     yield self.request(url)
