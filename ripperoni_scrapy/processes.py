@@ -1,25 +1,36 @@
-"""Start one of our modules as a process that talks in pickles on its standard input and output."""
+"""Start and set up the processes that are ours."""
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
-from typing import BinaryIO
 
 
-def start_module(name: str, defaults: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
+def start_module(name: str, *, inherits: int | None = None) -> subprocess.Popen[bytes]:
+    """With pipes for its standard input and output. In a session of its own, it does not get the terminal's Ctrl-C."""
     # The search path brings along a project's own modules, and the egg that Scrapyd runs.
-    environment = {**defaults, **os.environ, "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
-    command, pipe = [sys.executable, "-P", "-m", name], subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", name],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        pass_fds=[inherits] if inherits is not None and os.name == "posix" else [],
+        start_new_session=True,
+    )
 
 
-def take_over_output() -> BinaryIO:
-    """In that process: the way back to the parent."""
+def leave_signals_and_output() -> None:
+    """In that process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a print() in a user's rule must not corrupt them
-    return answers
+    os.dup2(2, 1)  # a print() in a user's rule must not mix with answers or Markdown
+
+
+def spare_the_collector() -> None:
+    """For a process that only crawls: what is loaded by now need not be searched for garbage, even at exit."""
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 5)
+    gc.enable()

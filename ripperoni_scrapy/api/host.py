@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import asyncio
+import gc
+import logging
+import os
 import pickle
-import sys
 import threading
 from contextlib import suppress
 
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import RipperoniError, SetupError
-from ripperoni_scrapy.processes import take_over_output
+from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_collector
 
 
 def main() -> None:
-    answers = take_over_output()
-    pool = Pool(None)
-    pool.warm_up(1)  # while Scrapy loads
-
+    answers = os.fdopen(os.dup(1), "wb")
+    leave_signals_and_output()
+    gc.disable()  # loading makes no garbage
     from ripperoni_scrapy.api.orders import Orders
 
+    pool = Pool(None)
+    pool.warm_up(pool.size)
     orders = Orders(pool)
+    spare_the_collector()
 
     async def answer(number: int, order: bytes) -> None:
         try:
@@ -42,7 +46,8 @@ def main() -> None:
     threading.Thread(target=listen, daemon=True).start()
     orders.serve()
     pool.close()
-    sys.stderr.flush()
+    logging.shutdown()
+    os._exit(0)  # the caller is waiting, and there is nothing left to put away
 
 
 main()

@@ -6,16 +6,16 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from ripperoni_scrapy.convert import formats
 from ripperoni_scrapy.convert.attachments import stem_behind, stem_of
 from ripperoni_scrapy.convert.converters import time_allowed
-from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.options import Options
@@ -44,8 +44,10 @@ def call_on(source: Source, options: Options, function: Callable[..., Result], *
     """Call `function(source, options, *arguments)`. The readers of documents are native code, and get a worker."""
     if not source.is_document:
         return function(source, options, *arguments)
-    with closing(Pool(1)) as pool:
-        return pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options)).result()
+    ((_, _, result),) = map_sources([(None, source)], replace(options, workers=1), function, *arguments)
+    if isinstance(result, PageError):
+        raise result
+    return result
 
 
 def map_sources(
@@ -55,18 +57,35 @@ def map_sources(
     *arguments: Any,
 ) -> Iterator[tuple[Label, Source, Result | PageError]]:
     """Call `function(source, options, *arguments)` for each in workers, and give the results in order."""
-    pending: deque[tuple[Label, Source, Future[Result]]] = deque()
-    with closing(Pool(options.workers)) as pool:
-        for label, source in sources:
-            if isinstance(source, PageError):
-                yield label, Source(""), source
-                continue
-            future = pool.submit(function, source, options, *arguments, timeout=time_allowed(source, options))
-            pending.append((label, source, future))
-            if len(pending) > 8 * pool.size:
-                yield _outcome(*pending.popleft())
-        while pending:
-            yield _outcome(*pending.popleft())
+    import asyncio
+
+    from ripperoni_scrapy.convert.pool import Pool
+
+    async def call(label: Label, source: Source | PageError) -> tuple[Label, Source, Result | PageError]:
+        if isinstance(source, PageError):
+            return label, Source(""), source
+        try:
+            return (
+                label,
+                source,
+                await pool.call(function, source, options, *arguments, seconds=time_allowed(source, options)),
+            )
+        except PageError as error:
+            return label, source, error
+
+    with asyncio.Runner() as runner, closing(Pool(options.workers)) as pool:
+        pool.warm_up(pool.size)
+        loop, pending = runner.get_loop(), deque[asyncio.Task[Any]]()
+        try:
+            for labelled in sources:
+                pending.append(loop.create_task(call(*labelled)))
+                if len(pending) > 8 * pool.size:
+                    yield loop.run_until_complete(pending.popleft())
+            while pending:
+                yield loop.run_until_complete(pending.popleft())
+        finally:
+            for task in pending:
+                task.cancel()  # also if it has failed, which asyncio would otherwise report
 
 
 def files_in(folder: Path, url: str | None, options: Options) -> Iterator[tuple[str, Source | PageError]]:
@@ -97,10 +116,3 @@ def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
         return is_own and formats.extension_of(name) in formats.BY_EXTENSION
 
     return [name for name in names if name in pages or (with_documents and is_document(name))]
-
-
-def _outcome(label: Label, source: Source, future: Future[Result]) -> tuple[Label, Source, Result | PageError]:
-    try:
-        return label, source, future.result()
-    except PageError as error:
-        return label, source, error

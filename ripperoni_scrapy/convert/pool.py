@@ -1,33 +1,26 @@
-"""A process pool in which a call that hangs or kills its worker fails alone.
+"""A process pool on asyncio, in which a call that hangs or kills its worker fails alone.
 
-The standard library's pool breaks as a whole when one worker dies, and cannot time a call out.
+The standard library's pool breaks as a whole when one worker dies, cannot time a call out, and needs threads.
 """
 
 from __future__ import annotations
 
+import asyncio
 import os
 import pickle
-import subprocess
 import time
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from queue import LifoQueue
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
+from ripperoni_scrapy.convert.worker import LENGTH, can_fork, start_worker
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.processes import start_module
 
 Result = TypeVar("Result")
 
 _MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
-_LONGEST_START = 600
-_TUNING = {
-    "OPENBLAS_NUM_THREADS": "1",
-    # glibc would hand each page's memory back to the system, and fault it in again for the next.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-}
+# A worker gets small calls ahead, so that it never waits for the loop. None should queue behind a large one.
+_CALLS_AHEAD, _BYTES_AHEAD = 4, 200_000
 
 
 def default_size() -> int:
@@ -35,66 +28,118 @@ def default_size() -> int:
     return min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+class _Call(NamedTuple):
+    message: bytes
+    timeout: float
+    future: asyncio.Future[Any]
 
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
-        if self._process is None or self._process.poll() is not None:
-            self._start()
-        assert self._process and self._process.stdin and self._process.stdout
-        started = time.monotonic()
-        try:
-            self._process.stdin.write(pickle.dumps((function, arguments, timeout)))
-            self._process.stdin.flush()
-            result, error = pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            self.stop()
-            if time.monotonic() - started >= timeout:
-                raise PageError(f"conversion took more than {timeout:g} s") from None
-            raise PageError("conversion killed its worker process") from None
+
+class _Worker(asyncio.Protocol):
+    def __init__(self, pool: Pool, *, by_fork: bool) -> None:
+        self._pool = pool
+        self._socket, self._kill = start_worker(by_fork=by_fork)
+        self._connecting: asyncio.Task[Any] | None = None
+        self._transport: asyncio.Transport | None = None
+        self._received = bytearray()
+        self._busy_since = 0.0
+        self.calls: deque[_Call] = deque()
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.calls) < _CALLS_AHEAD and sum(len(call.message) for call in self.calls) < _BYTES_AHEAD
+
+    def send(self, call: _Call) -> None:
+        if not self.calls:
+            self._busy_since = time.monotonic()
+        self.calls.append(call)
+        if self._transport:
+            self._transport.write(call.message)
+        elif self._connecting is None:
+            loop = call.future.get_loop()
+            self._connecting = loop.create_task(loop.create_connection(lambda: self, sock=self._socket))
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast("asyncio.Transport", transport)
+        for call in self.calls:
+            self._transport.write(call.message)
+
+    def data_received(self, data: bytes) -> None:
+        received = self._received
+        received += data
+        while len(received) >= LENGTH.size and len(received) >= (end := LENGTH.size + LENGTH.unpack_from(received)[0]):
+            result, error = pickle.loads(received[LENGTH.size : end])
+            del received[:end]
+            self._answer(result, error)
+        self._pool.dispatch()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._kill()
+        if self.calls:
+            timeout = self.calls[0].timeout
+            is_late = time.monotonic() - self._busy_since >= timeout * 0.9
+            cause = f"took more than {timeout:g} s" if is_late else "killed its worker process"
+            self._answer(None, PageError(f"conversion {cause}"))
+        self._pool.take_back(self)
+
+    def _answer(self, result: Any, error: Exception | None) -> None:
+        future, self._busy_since = self.calls.popleft().future, time.monotonic()
+        if future.cancelled():
+            return
         if error:
-            raise error
-        return result
-
-    def _start(self) -> None:
-        self.stop()
-        self._process = start_module("ripperoni_scrapy.convert.worker", _TUNING)
+            future.set_exception(error)
+        else:
+            future.set_result(result)
 
     def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            with suppress(OSError), process:
-                process.kill()
+        self._kill()
+        if self._connecting:
+            self._connecting.cancel()
+        if self._transport:
+            self._transport.abort()
+        else:
+            self._socket.close()
 
 
 class Pool:
-    """Workers start when first needed."""
+    """Workers start when first needed. All calls must come from one loop."""
 
     def __init__(self, size: int | None) -> None:
         self.size = size or default_size()
-        self._threads = ThreadPoolExecutor(self.size)
-        self._workers = [_Worker() for _ in range(self.size)]
-        self._idle: LifoQueue[_Worker] = LifoQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
+        self._workers: list[_Worker] = []
+        self._waiting: deque[_Call] = deque()
 
     def warm_up(self, count: int) -> None:
-        """Start that many workers now. They load what they need as they start."""
-        for _ in range(count):
-            self.submit(bool, timeout=_LONGEST_START)
+        """Start that many workers now. At the start of a run, a fork is safe, and spares them their imports."""
+        self._workers += [_Worker(self, by_fork=can_fork()) for _ in range(count - len(self._workers))]
 
-    def submit(self, function: Callable[..., Result], *arguments: Any, timeout: float) -> Future[Result]:
-        return self._threads.submit(self._call, function, arguments, timeout)
+    async def call(self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
+        """Raises PageError."""
+        message = pickle.dumps((function, arguments, seconds))
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Call(message, seconds, future))
+        self.dispatch()
+        return await future
 
-    def _call(self, function: Callable[..., Result], arguments: tuple[Any, ...], timeout: float) -> Result:
-        worker = self._idle.get()
-        try:
-            return cast("Result", worker.call(function, arguments, timeout))
-        finally:
-            self._idle.put(worker)
+    def dispatch(self) -> None:
+        while self._waiting:
+            if len(self._workers) < self.size and all(worker.calls for worker in self._workers):
+                self._workers.append(_Worker(self, by_fork=False))
+            roomy = [worker for worker in self._workers if worker.has_room]
+            if not roomy:
+                return
+            min(roomy, key=lambda worker: len(worker.calls)).send(self._waiting.popleft())
+
+    def take_back(self, dead: _Worker) -> None:
+        if dead in self._workers:
+            self._workers.remove(dead)
+            self._waiting.extendleft(reversed(dead.calls))
+            self.dispatch()
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
-        for worker in self._workers:
+        while self._workers:
+            worker = self._workers.pop()
+            self._waiting += worker.calls
+            worker.calls.clear()
             worker.stop()
+        while self._waiting:
+            self._waiting.pop().future.cancel()

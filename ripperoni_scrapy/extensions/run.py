@@ -126,14 +126,14 @@ class Run:
     def _begin(self) -> None:
         if self._walker:
             self._walker.check_arguments(self.credentials)
+            self.converter.warm_up()
+            self._resources.callback(self.converter.close)
             self._job = describe_job(self._walker, self.options, self._crawler.settings, self.credentials)
             store = self.open_store()
             earlier = read_jobs(store.folder).get(self._job.start)
             if differences := list(self._job.differences_from(earlier)) if earlier else []:
                 say(self._crawler.settings, f"The options differ from the last crawl: {'; '.join(differences)}")
             self.policy = self._walker.make_policy(store, self.options)
-            if store.run.number == 1:
-                self.converter.warm_up()
             return
         if ignored := self.options.only_for_walks():
             logger.warning("Only the site and pages spiders and their subclasses heed %s", ", ".join(ignored))

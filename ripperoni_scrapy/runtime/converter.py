@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -39,7 +38,7 @@ class Converter:
         timeout = time_allowed(source, self._options)
         try:
             with self.in_backlog():
-                return await asyncio.wrap_future(self._pool.submit(convert, source, self._options, timeout=timeout))
+                return await self._pool.call(convert, source, self._options, seconds=timeout)
         except PageError as error:
             if source.is_document:
                 raise DocumentError(str(error)) from None
