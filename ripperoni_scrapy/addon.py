@@ -17,6 +17,7 @@ from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
 from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.processes import spare_the_collector
 from ripperoni_scrapy.spiders.walk import WalkSpider
 
 _COMPONENTS = {
@@ -85,6 +86,8 @@ class Addon:
             return
         for name, components in _COMPONENTS.items():
             _add(settings, name, components)
+        if self._is_walk and settings["BOT_NAME"] == bundled.BOT_NAME and _scrapy_command() == "crawl":
+            spare_the_collector()
         if self._is_walk:
             _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
             for scrapys, ours in _WALK_REPLACEMENTS.items():

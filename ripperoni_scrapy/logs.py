@@ -7,8 +7,6 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
-from tqdm import tqdm
-
 from ripperoni_scrapy.errors import RipperoniError
 from ripperoni_scrapy.printable import printable
 
@@ -29,8 +27,12 @@ def say(settings: BaseSettings, message: str) -> None:
     """Log the few lines that matter about any run, and show them even when the log is quiet."""
     message = printable(message)
     logger.info("%s", message)
-    if is_quiet(settings):
-        tqdm.write(message, file=sys.stderr)
+    if is_quiet(settings) and sys.stderr.isatty():
+        from tqdm import tqdm
+
+        tqdm.write(message, file=sys.stderr)  # above the progress bar
+    elif is_quiet(settings):
+        print(message, file=sys.stderr)
 
 
 def install_log_filter() -> None:

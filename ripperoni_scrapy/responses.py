@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from email.message import Message
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from OpenSSL import SSL
@@ -37,6 +38,7 @@ _QUOTED = re.compile(rb'"[^"]*"')
 _CONTROLS = bytes(byte for byte in range(0x20) if byte not in b"\t\n\f\r\x1b")
 _BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF87a", b"GIF89a", b"\xff\xd8\xff", b"\x1f\x8b")
 _STRAY_CONTROLS, _STRAY_SHARE = 3, 0.03  # of random bytes, a tenth are control characters
+_SAMPLED_BYTES = 4096  # at either end
 _REASONS: dict[type[BaseException], Reason] = {
     DownloadTimeoutError: Reason.TIMEOUT,
     DownloadConnectionRefusedError: Reason.REFUSED,
@@ -103,6 +105,7 @@ def validators_of(response: Response) -> Validators:
     )
 
 
+@lru_cache(maxsize=64)
 def media_type(content_type: bytes | None) -> str:
     """Of several, as when a proxy has joined two headers, the last that names a type."""
     listed = [value.partition(b";")[0].strip() for value in _QUOTED.sub(b"", content_type or b"").split(b",")]
@@ -143,8 +146,9 @@ def is_binary(response: Response) -> bool:
     body = response.body.rstrip(b"\0") or response.body
     if body.startswith(_BINARY_STARTS):
         return True
-    controls = len(body) - len(body.translate(None, _CONTROLS))
-    if controls <= max(_STRAY_CONTROLS, len(body) * _STRAY_SHARE):
+    sample = body[:_SAMPLED_BYTES] + body[max(_SAMPLED_BYTES, len(body) - _SAMPLED_BYTES) :]
+    controls = len(sample) - len(sample.translate(None, _CONTROLS))
+    if controls <= max(_STRAY_CONTROLS, len(sample) * _STRAY_SHARE):
         return False
     return not encoding_of(response).startswith("utf-16")
 

@@ -1,5 +1,7 @@
 """Settings of the bundled Scrapy project. The add-on supplies the safe defaults of the bundled spiders."""
 
+from scrapy.settings import default_settings
+
 from ripperoni_scrapy import __version__
 
 BOT_NAME = "ripperoni"
@@ -12,8 +14,12 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 4
 DOWNLOAD_VERIFY_CERTIFICATES = True
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-# Even when switched off, these would be imported, with an HTTP server behind them.
-EXTENSIONS = {"scrapy.extensions.telnet.TelnetConsole": None, "scrapy.extensions.remote_control.RemoteControl": None}
+# If they were only switched off, they would still be imported, with an HTTP server behind them.
+EXTENSIONS_BASE = {
+    path: order
+    for path, order in default_settings.EXTENSIONS_BASE.items()
+    if not path.endswith((".TelnetConsole", ".RemoteControl"))
+}
 
 LOG_LEVEL = "WARNING"
 FEED_EXPORT_ENCODING = "utf-8"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,7 @@ from ripperoni_scrapy.printable import printable
 
 
 def main() -> int:
+    gc.set_threshold(200_000)  # loading makes little garbage
     arguments = build_parser().parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
@@ -21,6 +23,7 @@ def main() -> int:
     try:
         status = _run(arguments, settings_from(arguments))
         sys.stdout.flush()
+        gc.freeze()  # or Python would search it all as it exits
     except RipperoniError as error:
         print(printable(f"ripperoni: {error}"), file=sys.stderr)
         return 2 if isinstance(error, SetupError | QueryError) else 1

@@ -11,6 +11,7 @@ from scrapy.settings import Settings
 
 from ripperoni_scrapy.cli.parser import spider_arguments_from
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.processes import spare_the_collector
 from ripperoni_scrapy.spiders.arguments import as_count, as_url
 
 _BUNDLED = "ripperoni_scrapy.settings"
@@ -30,5 +31,6 @@ def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
         command += ["-a", f"{name}={','.join(value) if isinstance(value, list) else value}"]
     if "feed" in arguments:
         command += ["-O", "-:jsonl" if arguments.feed == "-" else arguments.feed]
+    spare_the_collector()
     execute(command, settings)  # exits
     return 0

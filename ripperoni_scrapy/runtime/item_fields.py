@@ -119,6 +119,6 @@ def edited(page: Page, item: Any, *, markdown_is_own: bool) -> Page:
 
 
 def _data_of(item: Any) -> dict[str, Any]:
-    added = {name: value for name, value in item.items() if name not in PageItem.fields}  # by a subclass
+    added = {name: item[name] for name in item if name not in PageItem.fields}  # by a subclass
     data = (_value_of(item, "data") or {}) | added
     return ItemAdapter(data).asdict() if data else {}

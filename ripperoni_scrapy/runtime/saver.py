@@ -68,6 +68,8 @@ class ItemSaver:
 
     def takes(self, item: Any) -> bool:
         """Whether the pipelines act on this item."""
+        if id(item) in self._by_item:
+            return True
         if not self._takes_documents and item_fields.is_document(item):
             return False
         return (self._takes_any_item or item_fields.is_page_item(item)) and item_fields.looks_like_page(item)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -24,6 +25,7 @@ _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 encode_json = msgspec.json.Encoder(
     enc_hook=lambda value: dict(value) if isinstance(value, Mapping) else str(value)
 ).encode
+_content_hash = lru_cache(maxsize=4)(full_hash)  # each page is asked for it three times running
 
 
 def front_matter(url: str, page: Page) -> str:
@@ -54,7 +56,7 @@ def fields_of(source: Source, page: Page) -> dict[str, Any]:
         "metadata": page.metadata,
         "symbols": page.symbols,
         "links": page.links,
-        "content_hash": full_hash(page.markdown),
+        "content_hash": _content_hash(page.markdown),
         "rendered": source.rendered,
         "extraction": page.extraction,
         "data": page.data,
@@ -97,7 +99,7 @@ def source_bytes(source: Source) -> bytes:
 
 def digest_of(page: Page) -> str:
     """It differs when the page has changed for its reader: not with source positions, or with the navigation."""
-    return _digest(full_hash(page.markdown), page.title, page.metadata, page.data)
+    return _digest(_content_hash(page.markdown), page.title, page.metadata, page.data)
 
 
 def _digest(content_hash: str, title: str | None, metadata: Mapping[str, Any], data: Mapping[str, Any]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote, unquote_plus, urlsplit
 
 from ripperoni_scrapy.hashes import short_hash
@@ -44,6 +45,7 @@ def slug(text: str) -> str:
     return name
 
 
+@lru_cache(maxsize=64)
 def stem_for(url: str, first_host: str) -> str:
     """The path that the URL's files would have, without a suffix. Two URLs can want the same one."""
     parts = urlsplit(url)

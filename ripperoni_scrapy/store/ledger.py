@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ Table = Literal["pages", "paths", "facts"]
 TABLES: tuple[Table, ...] = ("pages", "paths", "facts")
 BATCH = 500
 MAX_REDIRECTS = 10
+_RECENT_RECORDS = 1000
 
 _decode_record = msgspec.json.Decoder(PageRecord).decode
 
@@ -47,6 +48,11 @@ class Ledger(ABC):
     @abstractmethod
     def pages_after(self, url: str) -> list[tuple[str, str]]:
         """The next `BATCH` URLs in order, each with its stored record."""
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """The calls within may be committed only at its end, which is quicker."""
+        yield
 
     def seal(self) -> None:
         """Give each table an entry under the empty key, by which to notice that a table has been lost."""
@@ -102,6 +108,8 @@ class SqliteLedger(Ledger):
     def __init__(self, path: Path | None) -> None:
         """With no path it is in memory."""
         self._path = path or ":memory:"
+        self._recent: dict[str, PageRecord] = {}
+        """A page's record is read about ten times on its way, and nobody else writes to this ledger."""
         if not self._open_sound() and path:
             self.close()
             path.replace(path.with_suffix(".damaged"))  # the task then recovers from its files
@@ -127,11 +135,34 @@ class SqliteLedger(Ledger):
         for table in TABLES:
             self._execute(f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
 
+    def record(self, url: str) -> PageRecord:
+        return self._recent.get(url) or self._remember(super().record(url))
+
+    def save(self, record: PageRecord) -> None:
+        super().save(record)
+        self._remember(record)
+
+    def _remember(self, record: PageRecord) -> PageRecord:
+        if len(self._recent) >= _RECENT_RECORDS:
+            del self._recent[next(iter(self._recent))]
+        self._recent[record.url] = record
+        return record
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        self._execute("BEGIN")
+        try:
+            yield
+        finally:
+            if self._database.in_transaction:  # a full disk ends it
+                self._execute("COMMIT")
+
     def get(self, table: Table, key: str) -> str | None:
         found = self._execute(f"SELECT value FROM {table} WHERE key = ?", key)
         return found[0][0] if found else None
 
     def put(self, table: Table, key: str, value: str) -> None:
+        self._recent.pop(key, None)
         self._execute(
             f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value
         )
@@ -143,9 +174,11 @@ class SqliteLedger(Ledger):
         return value
 
     def delete(self, table: Table, key: str) -> None:
+        self._recent.pop(key, None)
         self._execute(f"DELETE FROM {table} WHERE key = ?", key)
 
     def clear(self) -> None:
+        self._recent.clear()
         for table in TABLES:
             self._execute(f"DELETE FROM {table}")
 

@@ -156,14 +156,14 @@ class Store:
             self.settle(source, refusal, page if refusal == SCAN else None)
             return None
         record = self.ledger.record(source.url)
-        if record.path is None:
-            if original := self._original_of(record, page.traits):
-                self.settle(source, Duplicate(original), page)
-                return None
-            record = self.names.claim(record)
-        # Without its signature, a crash from here on means doing the page again. The fingerprint is for a duplicate
-        # that arrives in the meantime.
-        self.ledger.save(replace(record, cached=Cached(traits=Traits(fingerprint=page.traits.fingerprint))))
+        if record.path is None and (original := self._original_of(record, page.traits)):
+            self.settle(source, Duplicate(original), page)
+            return None
+        with self.ledger.together():
+            record = record if record.path else self.names.claim(record)
+            # Without its signature, a crash from here on means doing the page again. The fingerprint is for a
+            # duplicate that arrives in the meantime.
+            self.ledger.save(replace(record, cached=Cached(traits=Traits(fingerprint=page.traits.fingerprint))))
         return PageWriter(self.folder, self._options, self._history, source, record)
 
     def _original_of(self, record: PageRecord, traits: Traits) -> str | None:
