@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import TimeoutError as BrowserTimeoutError
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
@@ -71,16 +73,13 @@ class Renderer:
                 except PageFailedError:
                     raise
                 except Exception as error:  # a user's actions can raise anything, and so does a dead driver
-                    is_late = isinstance(error, TimeoutError)
-                    reason = (
-                        f"took more than {self._options.js_timeout:g} s"
-                        if is_late
-                        else f"failed: {str(error).partition(chr(10))[0]:.160}"
-                    )
+                    reason = f"failed: {str(error).partition(chr(10))[0]:.160}"
+                    if isinstance(error, TimeoutError):
+                        reason = f"took more than {self._options.js_timeout:g} s"
                     if not await driver.is_alive():
                         await self._discard(driver)
-                    elif "crashed" not in reason and "has been closed" not in reason and "navigation" not in reason:
-                        break
+                    elif not isinstance(error, BrowserError) or isinstance(error, BrowserTimeoutError):
+                        break  # unlike a tab that crashed, closed or navigated away, this would only happen again
         raise PageFailedError(f"rendering {reason}")
 
     async def _running_driver(self) -> Driver:
