@@ -1,6 +1,6 @@
 import argparse
 
-from benchmarks import browser, crawls, pages, reading, robustness, scale
+from benchmarks import browser, crawls, documents, pages, reading, robustness, scale
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -12,6 +12,7 @@ BENCHMARKS = {
         pages.api,
         pages.command,
         pages.fetch,
+        documents.documents,
         reading.search,
         scale.capture,
         scale.scale,
@@ -20,6 +21,7 @@ BENCHMARKS = {
         browser.soak,
         robustness.growth,
         robustness.fuzz,
+        documents.readers,
     )
 }
 
