@@ -1,4 +1,4 @@
-"""The `RIPPERONI_*` settings, parsed and checked once. docs/settings.md describes each."""
+"""The `RIPPERONI_*` settings, parsed and checked once. docs/reference/settings.md describes each."""
 
 from __future__ import annotations
 

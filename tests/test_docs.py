@@ -14,7 +14,7 @@ from ripperoni_scrapy.spiders import PagesSpider, SiteSpider
 from tests.crawling import ROOT
 from tests.server import Reply
 
-DOCS = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+DOCS = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))}
 
 
 def examples(language):
@@ -64,15 +64,15 @@ def test_the_readmes_before_and_after():
 
 def test_every_setting_and_argument_is_documented_and_no_other():
     settings = {PREFIX + name.upper() for name in Options.__struct_fields__}
-    reference = DOCS[ROOT / "docs/settings.md"]
+    reference = DOCS[ROOT / "docs/reference/settings.md"]
     assert set(re.findall(rf"{PREFIX}[A-Z_]+", reference)) == settings
     assert set(re.findall(rf"{PREFIX}[A-Z_]+", "".join(DOCS.values()))) == settings
     assert all(f"`{name}`" in reference for name in SiteSpider.arguments + PagesSpider.arguments)
 
 
 def test_links_between_the_docs_hold():
-    for path, text in DOCS.items():
-        for target, anchor in re.findall(r"\]\(([\w/-]+\.(?:md|svg))(?:#([\w-]+))?\)", text):
+    for path, text in (DOCS | {ROOT / "CONTRIBUTING.md": (ROOT / "CONTRIBUTING.md").read_text("utf-8")}).items():
+        for target, anchor in re.findall(r"\]\(([\w./-]+\.(?:md|svg))(?:#([\w-]+))?\)", text):
             headings = re.findall(r"^#+ (.*)", (path.parent / target).read_text("utf-8"), re.MULTILINE)
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings

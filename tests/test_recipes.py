@@ -1,4 +1,4 @@
-"""docs/recipes.md, run as it is written but for its addresses."""
+"""docs/guides/recipes.md, run as it is written but for its addresses."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.crawling import ROOT
 from tests.server import Reply, page
 
-RECIPES = (ROOT / "docs/recipes.md").read_text("utf-8")
+RECIPES = (ROOT / "docs/guides/recipes.md").read_text("utf-8")
 
 
 def code_of(heading):

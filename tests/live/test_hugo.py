@@ -14,7 +14,7 @@ def test_the_recipe_builds_every_page_and_its_links_hold(site, crawl):
         "/docs/guide/": page("Guide", body='<p>See <a href="Oven.html#heat">this</a> and <a href="../">that</a>.</p>'),
         "/docs/guide/Oven.html": page("Oven", body='<h2 id="heat">Heat</h2><p>Up.</p>'),
     }
-    (recipe,) = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/output.md").read_text(), re.DOTALL)
+    (recipe,) = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/guides/recipes.md").read_text(), re.DOTALL)
     environment = crawl.environment | {"PATH": f"{Path(sys.executable).parent}:{crawl.environment['PATH']}"}
     subprocess.run(
         ["sh", "-ec", recipe.replace("https://example.com", site.url)], cwd=crawl.cwd, env=environment, check=True
