@@ -13,6 +13,7 @@ from ripperoni_scrapy.document.symbols import heading_name
 
 _LONGEST_NAME = 100
 _IDENTIFIER = re.compile(r"[^\W\d][\w.]*")
+_BETWEEN_WORDS = re.compile(r"\W")
 
 
 class Term(NamedTuple):
@@ -31,8 +32,7 @@ def find_terms(root: Element) -> list[Term]:
         anchor = _anchor_of(element)
         if not anchor or element.closest("td, th") or not (text := heading_name(element)):
             continue
-        level = 1 + sum(type(above) is Element and above.tag == "dd" for above in element.ancestors)
-        terms.append(Term(element, _name_of(text, anchor), anchor, level, _sequel_of(element)))
+        terms.append(Term(element, _name_of(text, anchor), anchor, _level_of(element), _sequel_of(element)))
     return terms
 
 
@@ -55,9 +55,14 @@ def _anchor_of(term: Element) -> str | None:
 
 def _name_of(text: str, anchor: str) -> str:
     """A signature is long, and names a method without its class. Its anchor often has just the full name."""
-    if _IDENTIFIER.fullmatch(anchor) and re.search(rf"(?<!\w){re.escape(anchor.rpartition('.')[2])}(?!\w)", text):
+    if _IDENTIFIER.fullmatch(anchor) and anchor.rpartition(".")[2] in _BETWEEN_WORDS.split(text):
         return re.sub(r"^\w\.", "", anchor) if "." in anchor or "(" in text else text[:_LONGEST_NAME]
     return text[:_LONGEST_NAME]
+
+
+def _level_of(term: Element) -> int:
+    definition = (parent_of(term) or term).closest("dd")
+    return 1 + _level_of(definition) if definition else 1
 
 
 def _sequel_of(term: Element) -> Element | None:
