@@ -10,7 +10,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from ripperoni_scrapy.document.markdown.marks import CELL_BREAK, EMPHASIS
+from ripperoni_scrapy.document.markdown.marks import CELL_BREAK, EMPHASIS, SYMBOL
 
 _DELIMITERS = {"strong": "**", "em": "_", "del": "~~"}
 _MARKS = "".join(opener + closer for opener, closer in EMPHASIS.values())
@@ -21,7 +21,7 @@ _AWKWARD = [
     re.compile(pattern)
     for opener, closer in EMPHASIS.values()
     for pattern in (
-        rf"{opener}(?:(?<=[^\s(\[].)|[\s{_MARKS}{CELL_BREAK}])",
+        rf"{opener}(?:(?<=[^\s(\[{SYMBOL}].)|[\s{_MARKS}{CELL_BREAK}])",
         rf"{closer}(?:(?<=[\s{CELL_BREAK}].)|[^\s.,;:?)\]])",
     )
 ]
