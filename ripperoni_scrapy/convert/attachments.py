@@ -77,4 +77,7 @@ def is_twin(url: str, page: str) -> bool:
     """Whether `url` is the page's source, its Markdown edition, or that of its whole site."""
     if url.endswith((".html", "/")):
         return False
-    return bool(_WHOLE_SITE.search(url)) or stem_behind(url) == stem_of(page)
+    if _WHOLE_SITE.search(url):
+        return True
+    stem = stem_behind(url)
+    return stem is not None and stem == stem_of(page)

@@ -21,7 +21,8 @@ _SECRET_NAME = re.compile(r"sess|token|auth(?!or)|login|jwt|secret|(?:sid|key)$"
 _RANDOM = re.compile(r"(?<![a-z0-9])(?:(?=[a-z]*+\d)(?=\d*+[a-z])[a-z0-9]{12}|[a-z0-9]{20})", re.IGNORECASE)
 _WORDS_OR_NUMBERS = re.compile(r"\D{,19}|[\d\W]{,19}")
 """A page's text may hold such a value by chance."""
-_SIGN = re.compile(rf"[?&;](?i:{SESSION_PARAMETERS}|{_AMBIGUOUS})=")
+# One pattern for each separator, as a search for one character is several times as quick as that for any of three.
+_SIGNS = [re.compile(rf"{separator}(?i:{SESSION_PARAMETERS}|{_AMBIGUOUS})=") for separator in (r"\?", "&", ";")]
 _PATH_SIGN = re.compile(r"/\([A-Za-z]\(")
 _LOGIN = re.compile(r"""//[^\s/?#"'<>]+@""")
 _TAG = re.compile(r"<([a-zA-Z]\w*+)(\s[^<>]*+)>")
@@ -48,12 +49,13 @@ def secrets_among(cookies: Mapping[str, str], given: Collection[str], text: str)
 
 
 def _stands_as_session(value: str, text: str) -> bool:
-    return value in text and any(text.startswith(value, sign.end()) for sign in _SIGN.finditer(text))
+    signs = (sign for pattern in _SIGNS for sign in pattern.finditer(text))
+    return value in text and any(text.startswith(value, sign.end()) for sign in signs)
 
 
 def without_sessions(markup: str, url: str) -> str:
     """Only what the page's own addresses hold is taken out, so that a text about session ids keeps its examples."""
-    if not (_SIGN.search(markup) or _PATH_SIGN.search(markup) or _LOGIN.search(markup)):
+    if not any(sign.search(markup) for sign in (*_SIGNS, _PATH_SIGN, _LOGIN)):
         return markup
     addresses = _addresses_in(markup)
     in_paths = {found for _, address in addresses for found in PATH_SESSION.findall(address.partition("?")[0])}
@@ -62,9 +64,12 @@ def without_sessions(markup: str, url: str) -> str:
     pairs |= _on_most_links([address for tag, address in addresses if tag == "a"], url)
     ids = {found.partition("=")[2] for found in pairs | in_paths}
 
-    markup = PATH_SESSION.sub(lambda match: "" if match[0] in in_paths else match[0], markup)
-    markup = _LOGIN.sub(lambda match: "//" if html.unescape(match[0]) in logins else match[0], markup)
-    markup = _without_parameters(markup, pairs.__contains__) if pairs else markup
+    if in_paths:
+        markup = PATH_SESSION.sub(lambda match: "" if match[0] in in_paths else match[0], markup)
+    if logins:
+        markup = _LOGIN.sub(lambda match: "//" if html.unescape(match[0]) in logins else match[0], markup)
+    if pairs:
+        markup = _without_parameters(markup, pairs.__contains__)
     # They may stand in forms, in scripts and within other parameters too.
     return without_secrets(markup, sorted(filter(_RANDOM.search, ids))[:_MOST_IDS])
 
