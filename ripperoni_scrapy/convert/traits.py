@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from itertools import filterfalse
 
 from turbohtml import Document as Dom
@@ -16,7 +15,7 @@ from ripperoni_scrapy.convert.kinds import content_links, evident_kind, is_link_
 from ripperoni_scrapy.convert.page import Kind, Traits
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.document.elements import part_of
-from ripperoni_scrapy.document.urls import base_url, link_target
+from ripperoni_scrapy.document.urls import base_url, link_target, resolve_link
 from ripperoni_scrapy.platforms import PLATFORMS, UNKNOWN, Platform
 from ripperoni_scrapy.urls import adds_options, page_url, resolve
 
@@ -108,9 +107,8 @@ def _actions_of(dom: Dom, base: str | None, markdown: str, links: list[str]) -> 
     return acting
 
 
-@lru_cache(maxsize=4096)
 def _resolved(base: str | None, reference: str) -> str | None:
-    url = resolve(base, reference)
+    url = resolve_link(base, reference)
     return url if url and url.startswith("http") else None
 
 

@@ -6,6 +6,7 @@ import re
 
 from turbohtml import Document
 
+from ripperoni_scrapy.document.urls import resolve_link
 from ripperoni_scrapy.urls import is_route, is_same_site, resolve
 
 _REFRESH = re.compile(
@@ -24,12 +25,12 @@ _LONGEST_REDIRECT_DELAY = 10
 
 def find_links(dom: Document, base: str | None) -> list[str]:
     """Absolute http(s) URLs in order of appearance, each once, and without fragments other than routes."""
+    elements = dom.iter_elements(("a", "area", "frame", "iframe"))
     references: dict[str, None] = {}
-    for element in dom.iter_elements(("a", "area", "frame", "iframe")):
-        reference = element.attr("href") or element.attr("src") or ""
+    for reference in dict.fromkeys([element.attr("href") or element.attr("src") or "" for element in elements]):
         address, _, fragment = reference.partition("#")
-        references[reference if is_route(fragment) else address] = None
-    urls = (resolve(base, reference) for reference in references if reference)
+        references[reference if fragment and is_route(fragment) else address] = None
+    urls = (resolve_link(base, reference) for reference in references if reference)
     return list(dict.fromkeys(url for url in urls if url and url.startswith(("http:", "https:"))))
 
 

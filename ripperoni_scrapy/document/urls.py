@@ -11,10 +11,30 @@ from turbohtml import Document
 from ripperoni_scrapy.urls import SCHEME, resolve
 
 _PLAIN = re.compile(r"(?P<origin>https?://[a-z][a-z0-9.-]*/)?[A-Za-z0-9_./?=&#,+~-]*")
+_COMMON_REFERENCE = re.compile(r"(?P<rooted>/|https?://)|[\w.-]++(?:[/?#]|$)")
 # Encoding these lets a URL stand bare in a Markdown link, in a table cell too.
 _AWKWARD = re.compile(r"""[\x00-\x20\x7f"<>\\`|()\ufdd0-\ufdef]""")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LINKING = ("a", "area", "link", "img", "frame", "iframe")
+
+
+def resolve_link(base: str | None, reference: str) -> str | None:
+    """`resolve`, remembered by only as much of the base as matters, since a site's pages share most of their links."""
+    kind = _COMMON_REFERENCE.match(reference)
+    bases = _folder_and_root(base) if base else None
+    if kind is None or bases is None:
+        return resolve(base, reference)
+    folder, root = bases
+    return _remembered(root if kind["rooted"] else folder, reference)
+
+
+_remembered = lru_cache(maxsize=8192)(resolve)
+
+
+@lru_cache(maxsize=16)
+def _folder_and_root(base: str) -> tuple[str, str] | None:
+    folder, root = resolve(base, "./"), resolve(base, "/")
+    return (folder, root) if folder and root else None
 
 
 def link_target(base: str | None, reference: str) -> str | None:
@@ -29,7 +49,7 @@ def link_target(base: str | None, reference: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _spelled(base: str | None, reference: str) -> str | None:
-    url = resolve(base, reference)
+    url = resolve_link(base, reference)
     return url and _AWKWARD.sub(lambda match: quote(match[0], safe=""), url)
 
 
@@ -52,9 +72,8 @@ def encode_queries(dom: Document, encoding: str) -> None:
 
 def base_url(dom: Document, url: str | None) -> str | None:
     """What the page's relative URLs are relative to."""
-    url = url if url and SCHEME.match(url) and resolve(url, "") else None
-    bases = (base for base in dom.iter_elements("base") if "href" in base.attrs and not base.closest("template, svg"))
-    if base := next(bases, None):
+    url = url if url and SCHEME.match(url) and _folder_and_root(url) else None
+    if base := dom.select_one("base[href]:not(template *, svg *)"):
         declared = resolve(url, base.attr("href") or "")
         if declared and declared.startswith(("http:", "https:")):
             return declared
