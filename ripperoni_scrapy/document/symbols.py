@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Literal
 
 import msgspec
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Document, Element, Text
 
 from ripperoni_scrapy.document.elements import BLOCKS, HEADINGS, parent_of, words_of
 from ripperoni_scrapy.document.markdown.rules.code_language import language_of
@@ -15,6 +16,7 @@ from ripperoni_scrapy.document.positions import Locator
 from ripperoni_scrapy.printable import printable
 
 SYMBOL_TAGS = (*HEADINGS, "pre")
+_MORE_THAN_STYLING = ":not(span, em, strong, code), .mw-editsection"
 _WRAPPERS = ("section", "div", "header", "hgroup")
 
 
@@ -62,16 +64,20 @@ def find_symbols(dom: Document, locator: Locator) -> dict[Element, Symbol]:
 def heading_name(heading: Element) -> str:
     if len(heading) == 1 and type(heading[0]) is Text:
         return printable(words_of(heading))
-    parts: list[str] = []
-    pending: list[Node] = list(reversed(heading.children))
-    while pending:
-        node = pending.pop()
-        if type(node) is Text:
-            parts.append(node.data)
-        elif type(node) is Element and not _is_decoration(node):
-            gap = [Text(" ")] if node.tag == "br" or node.tag in BLOCKS else []
-            pending += (*gap, *reversed(node.children), *gap)
-    return " ".join(printable("".join(parts)).replace("\u200b", "").split())
+    return " ".join(printable(_shown_text(heading)).replace("\u200b", "").split())
+
+
+def _shown_text(element: Element) -> str:
+    if not element.select_one(_MORE_THAN_STYLING):
+        return element.text
+    shown = copy.copy(element)
+    for part in shown.select(_MORE_THAN_STYLING):
+        if _is_decoration(part):
+            part.extract()
+        elif part.tag == "br" or part.tag in BLOCKS:
+            part.insert_before(Text(" "))
+            part.insert_after(Text(" "))
+    return shown.text
 
 
 def _is_decoration(element: Element) -> bool:
@@ -94,7 +100,7 @@ def _anchor_of(heading: Element) -> str | None:
         if node is not heading and (anchor := node.attr("id")):
             return anchor
         for before in node.previous_siblings:
-            if before.text.strip() and type(before) in (Text, Element):
+            if type(before) in (Text, Element) and any(before.stripped_strings):
                 return None
             if type(before) is Element and before.tag in ("a", "span"):
                 return before.attr("id") or before.attr("name")
