@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from turbohtml import Element
 
@@ -38,18 +39,28 @@ def _is_furniture(element: Element) -> bool:
         return not element.select_one("h1, h2, .title") and element.select_one("a[href]") is not None
     if tag == "form":
         return len(element.text) < 200
-    # An id is often made from a section's title, and a manual may well have a section on cookies or menus.
-    opens_with_heading = next(
-        (child.tag in HEADINGS or child.has_class("titlepage") for child in element if type(child) is Element), False
+    identifier, summary = element.attr("id") or "", element.attr("summary") or ""
+    is_named_so = _names_furniture(f"{classes} {summary}") or (
+        _names_furniture(identifier) and not _is_made_from_title(identifier, element)
     )
-    identifier = "" if opens_with_heading or " " in (name := element.attr("id") or "") or name.count("-") > 1 else name
-    return bool(_NAMED.search(f"{classes} {identifier} {element.attr('summary') or ''}")) and not element.closest(
-        ".sect1, .section, .chapter, .sectionbody"
-    )
+    return is_named_so and not element.closest(".sect1, .section, .chapter, .sectionbody")
+
+
+@lru_cache(maxsize=2048)
+def _names_furniture(names: str) -> bool:
+    return _NAMED.search(names) is not None
+
+
+def _is_made_from_title(identifier: str, element: Element) -> bool:
+    """An id often is, and a manual may well have a section on cookies or menus."""
+    if " " in identifier or identifier.count("-") > 1:
+        return True
+    first = next(element.iter_elements(), None)
+    return first is not None and (first.tag in HEADINGS or first.has_class("titlepage"))
 
 
 def _is_amid_text(aside: Element) -> bool:
-    if _NAMED.search(aside.attr("class") or "") or _is_mostly_links(aside):
+    if _names_furniture(aside.attr("class") or "") or _is_mostly_links(aside):
         return False
     return aside.matches(":is(p, pre, ul, ol, table, figure, h2, h3) + *")
 

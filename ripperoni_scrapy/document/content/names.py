@@ -28,7 +28,7 @@ _COMMENT = re.compile(rf"\b(?:{_COMMENTS})\b")
 _INSERT_TAGS = frozenset(("nav", "form", "footer", "button", "label", "dialog", "search"))
 _INSERT_ROLES = frozenset(("navigation", "banner", "contentinfo", "search", "dialog", "toolbar", "menu"))
 _SIGNS_OF_POSTS = "time, form textarea"
-_BOX_NAMES = ".//*[self::div or self::section or self::aside or self::article or self::ul or self::ol]/@class"
+_BOXES = ("div", "section", "aside", "article", "ul", "ol")
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # State and taxonomy classes, such as "has-ads" or "tag-social", describe a box without naming it.
@@ -48,11 +48,10 @@ def is_named_comments(element: Element) -> bool:
 
 def holds_publishing_boxes(element: Element) -> bool:
     """Whether it holds the boxes of a blog, a shop or a forum, where content and promotion are mixed."""
-    if element.select_one(_SIGNS_OF_POSTS):
+    names = (box.attr("class") for box in element.iter_elements(_BOXES))
+    if any(_says(_PUBLISHING, name[:_LONGEST_NAME]) for name in names if name):
         return True
-    names = element.xpath(_BOX_NAMES)
-    assert isinstance(names, list)
-    return any(_says(_PUBLISHING, str(name)[:_LONGEST_NAME]) for name in set(names))
+    return element.select_one(_SIGNS_OF_POSTS) is not None
 
 
 def _name_of(element: Element) -> str:

@@ -22,7 +22,7 @@ _MOST_OF_PAGE = 0.8
 
 def outside_plain_document(tree: Tree) -> list[Node] | None:
     """What is not content, or None for a page that is not plain."""
-    if len(tree.class_names) > _MOST_CLASS_NAMES or holds_publishing_boxes(tree.root):
+    if holds_publishing_boxes(tree.root) or len(tree.class_names) > _MOST_CLASS_NAMES:
         return None
     if landmark := main_landmark(tree):
         return outside_landmark(tree, landmark)
