@@ -24,7 +24,7 @@ def choose_content(tree: Tree, style: Style) -> Choice:
                 holder.attrs.pop("style", None)
     if choice.dropped:
         gone = set(choice.dropped)
-        notes = find_notes(tree.root, tree.url)
+        notes = find_notes(tree)
         wanted += (note for reference, note in notes if gone.isdisjoint(reference.ancestors))
     unwanted = [element for selector in style.drop for element in tree.select(selector)]
     return choice._replace(dropped=spare(choice.dropped, wanted) + unwanted)

@@ -24,7 +24,7 @@ _CONTROLS = (
 def outside_declared(tree: Tree) -> list[Node] | None:
     """What is not content, or None if the page does not say."""
     for selector in _CONTAINERS:
-        found = tree.select(selector)
+        found = tree.select_by_tag(selector)
         if found and all(found[0] in other.ancestors for other in found[1:]) and found[0].text.strip():
             return _outside(found[0], tree) + list(found[0].select(_CONTROLS))
     return None

@@ -26,11 +26,13 @@ class Tree:
         self.root: Element = part_of(dom, "body")
         self.head: Element = part_of(dom, "head")
         self.url = url
+        self._dom = dom
         self.base = base_url(dom, url)
         self.only_labels_of: tuple[str, ...] = ()
         """The tags whose addresses are not wanted."""
-        self._scripts = list(dom.iter_elements("script"))
+        self._scripts = dom.select("script")
         self.style_sheets = list(self.head.iter_elements("style"))
+        self.head.remove("template")  # so that the body alone holds what `select_by_tag` looks for
         templates = []
         for element in list(self.root.iter_elements(("svg", "style", "template"))):
             if element.tag == "template":
@@ -50,7 +52,7 @@ class Tree:
 
     @cached_property
     def class_names(self) -> frozenset[str]:
-        return self._words_in(".//@class")
+        return _words_in(cast("list[str]", self.root.xpath(".//@class")))
 
     @cached_property
     def typesets_math(self) -> bool:
@@ -59,22 +61,24 @@ class Tree:
 
     @cached_property
     def roles(self) -> frozenset[str]:
-        return self._words_in(".//@role")
+        return _words_in(element.attr("role") or "" for element in self.select("[role]"))
 
     @cached_property
     def controlled_ids(self) -> frozenset[str]:
         """The ids of the panels that buttons open."""
-        return self._words_in(".//*[@aria-controls][not(@aria-haspopup)]/@aria-controls")
+        buttons = self.select("[aria-controls]:not([aria-haspopup])")
+        return _words_in(button.attr("aria-controls") or "" for button in buttons)
 
     @cached_property
     def text_length(self) -> int:
         return len(self.root.text.strip())
 
-    def _words_in(self, attributes: str) -> frozenset[str]:
-        return frozenset(" ".join(set(cast("list[str]", self.root.xpath(attributes)))).split())
-
     def select(self, selector: str) -> list[Element]:
         return self.root.select(selector)
+
+    def select_by_tag(self, selector: str) -> list[Element]:
+        """`select`, for elements of one tag that belongs in a body. It costs no walk while the tree stays as it is."""
+        return self._dom.select(selector)  # only a document has an index
 
     def with_class(self, names: Iterable[str], *, template: str = "{}") -> list[Element]:
         """Elements with any of these classes. It costs no walk on the many pages that use none of them."""
@@ -91,6 +95,10 @@ class Tree:
     def classes_like(self, *, starts: tuple[str, ...] = (), ends: tuple[str, ...] = ()) -> list[str]:
         similar = [name for name in self.class_names if name.startswith(starts) or name.endswith(ends)]
         return sorted(name for name in similar if '"' not in name and "\\" not in name)[:_MOST_SIMILAR_CLASSES]
+
+
+def _words_in(values: Iterable[str]) -> frozenset[str]:
+    return frozenset(" ".join(set(values)).split())
 
 
 def _icon_for(drawing: Element) -> Element:

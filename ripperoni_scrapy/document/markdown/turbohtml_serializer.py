@@ -11,7 +11,6 @@ from ripperoni_scrapy.document.markdown.marks import EMPHASIS, MASKS
 
 _STYLE = Markdown(links=Markdown.Links(autolink=False), tables=Markdown.Tables(cell_blocks="text"))
 _MEANINGLESS = f":not(div,a,p,li,code,img,ul,td,tr,th,br,pre,{HEADING_SELECTOR},ol,table,blockquote,hr,q)"
-_NEEDS_SHIELD = re.compile(r"\\|&#")
 _TIDYING = (
     (re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"), "_"),  # snake_case
     (re.compile(r"\\\*(?<=\w \\\*)(?= \w)"), "*"),  # 2 * 3
@@ -32,8 +31,10 @@ def serialize(root: Element) -> str:
         element.insert(0, Text(opener))
         element.append(Text(closer))
     root.strip_tags(_MEANINGLESS)  # around nothing but a space, these would leave blank lines
-    for code in root.find_all("code", text=_NEEDS_SHIELD):
-        code.text = code.text.replace("\\", MASKS["\\"]).replace("&", MASKS["&"])
+    for code in root.select("code"):
+        text = code.text
+        if "\\" in text or "&#" in text:
+            code.text = text.replace("\\", MASKS["\\"]).replace("&", MASKS["&"])
     markdown = root.to_markdown(_STYLE)
     for pattern, replacement in _TIDYING:
         markdown = pattern.sub(replacement, markdown)

@@ -35,7 +35,7 @@ def read_metadata(dom: Document, url: str | None, kept: list[Element]) -> Metada
         "author": printable(find_author(declared, layout)),
         "published": published,
         "modified": modified,
-        "tags": find_tags(declared, layout),
+        "tags": find_tags(dom, declared, layout),
         "language": language,
         "site_name": _first(declared.values("site_name")),
         "canonical": canonical,

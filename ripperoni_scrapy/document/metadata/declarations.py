@@ -53,7 +53,7 @@ class Declarations:
         self.json_ld = JsonLd(dom)
         self._meta: defaultdict[str, list[str]] = defaultdict(list)
         head = part_of(dom, "head")
-        for tag in dom.iter_elements("meta"):
+        for tag in dom.select("meta"):
             name = tag.attr("property") or tag.attr("name") or tag.attr("http-equiv")
             if not name and tag.parent == head:  # microdata in the body may describe a comment or a teaser
                 name = tag.attr("itemprop")

@@ -60,7 +60,7 @@ def _of_type(pattern: re.Pattern[str], entities: list[Entity]) -> list[Entity]:
 
 
 def _read_blocks(dom: Document) -> Iterator[Any]:
-    for script in dom.iter_elements("script"):
+    for script in dom.select("script"):
         if (script.attr("type") or "").lower() == "application/ld+json":
             with contextlib.suppress(msgspec.DecodeError, RecursionError, UnicodeError):
                 text = _unwrapped(script.text)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from turbohtml import Document
+
 from ripperoni_scrapy.document.elements import words_of
 from ripperoni_scrapy.document.metadata.declarations import Declarations
 from ripperoni_scrapy.document.metadata.layout import Layout
@@ -18,8 +20,8 @@ _PLACEHOLDERS = frozenset(("", "uncategorized", "uncategorised"))
 _LONGEST_TAG = 100
 
 
-def find_tags(declared: Declarations, layout: Layout) -> list[str]:
-    shown = [printable(words_of(link)) for link in layout.body.select(_TAG_LINKS) if layout.owns(link)]
+def find_tags(dom: Document, declared: Declarations, layout: Layout) -> list[str]:
+    shown = [printable(words_of(link)) for link in dom.select(_TAG_LINKS) if layout.owns(link)]
     whole = set(shown)
     stated = [
         tag for value in declared.values("tags") for tag in ([value] if value in whole else _BETWEEN_TAGS.split(value))

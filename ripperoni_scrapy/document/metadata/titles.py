@@ -94,7 +94,9 @@ def _headings(dom: Document, kept: list[Element]) -> list[_Heading]:
     """Every h1, and the lesser headings that could head the content."""
     lesser = [element for element in kept if element.tag in ("h2", "h3")][:3]
     top_level = dom.find_all("h1", limit=_MOST_HEADINGS)
-    top_level[:0] = dom.select("div.headertitle > .title")[:1]  # Doxygen's, whose h1s head sections
+    top_level[:0] = [title for box in dom.select("div.headertitle") for title in box.select(":scope > .title")][
+        :1
+    ]  # Doxygen's, whose h1s head sections
     if len(top_level) != 1 or top_level[0] not in kept:
         lesser += dom.find_all("h2", limit=5)
     elements = dict.fromkeys(top_level + lesser)

@@ -15,7 +15,7 @@ _DELIMITER_ROW = re.compile(r"\s*[:|][-:|\s]*")
 
 
 def normalize(tree: Tree) -> None:
-    for line_break in tree.select("br"):
+    for line_break in tree.select_by_tag("br"):
         before = inline_neighbour(line_break, skip_space=True)
         after = inline_neighbour(line_break, after=True, skip_space=True)
         if before is None or after is None:

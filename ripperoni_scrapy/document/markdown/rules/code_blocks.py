@@ -30,7 +30,7 @@ _TOOLBAR_WORDS = re.compile(r"\b(?:copy|copied|code|to|clipboard|raw|wrap|run|ed
 
 
 def normalize(tree: Tree) -> None:
-    for block in tree.select("pre:not(pre *)"):
+    for block in tree.select_by_tag("pre:not(pre *)"):
         _rebuild(block)
 
 

@@ -30,9 +30,9 @@ def normalize(tree: Tree) -> None:
     for gutter in tree.with_class(_GUTTERS):
         if gutter.tag not in ("pre", "code") and _NUMBERS.fullmatch(gutter.text) and _is_beside_code(gutter):
             gutter.extract()
-    for table in tree.select("table:has(pre):not(pre *)"):
+    for table in tree.select_by_tag("table:has(pre):not(pre *)"):
         _unwrap_numbered(table)
-    for block, following in pairwise(tree.select("pre")):
+    for block, following in pairwise(tree.select_by_tag("pre")):
         is_gutter = _are_side_by_side(block, following) and counts_lines(block.text, following.text)
         if is_gutter and not block.select_one("[id]"):  # numbers with ids are the targets of links to lines
             block.extract()

@@ -28,11 +28,11 @@ _BACKLINKS = (
 )
 
 
-def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
+def find_notes(tree: Tree) -> list[tuple[Element, Element]]:
     """Each footnote reference with the note that it points to."""
-    page = (url or "").partition("#")[0]
+    page = (tree.url or "").partition("#")[0]
     wanted = []
-    for link in root.select(f"{_REFERENCES}, {_ANCHORED}"):
+    for link in tree.select_by_tag(f"{_REFERENCES}, {_ANCHORED}"):
         address, _, fragment = (link.attr("href") or "").partition("#")
         if not (fragment and page.endswith(address) and _LABEL.fullmatch(link.text)):
             continue
@@ -41,7 +41,7 @@ def find_notes(root: Element, url: str | None) -> list[tuple[Element, Element]]:
     if not wanted:
         return []
     targets = {
-        element.attr("id") or element.attr("name"): element for element in reversed(root.select("[id], a[name]"))
+        element.attr("id") or element.attr("name"): element for element in reversed(tree.select("[id], a[name]"))
     }
     pairs = [(link, _note_at(targets.get(name), name, link)) for link, name in wanted]
     notes = {note for _, note in pairs if note}
@@ -95,7 +95,7 @@ def normalize(tree: Tree) -> None:
     labels: dict[Element, str] = {}
     taken: set[str] = set()
     reference_ids: set[str | None] = set()
-    for link, note in find_notes(tree.root, tree.url):
+    for link, note in find_notes(tree):
         if note not in labels:
             label = "-".join(re.findall(r"[^\W_]+", link.text)).lower() or str(len(labels) + 1)
             labels[note] = f"{label}-{len(labels) + 1}" if label in taken else label

@@ -32,7 +32,7 @@ def normalize(tree: Tree) -> None:
             _from_roles(holder)
     names = tree.classes_like(starts=_COLUMN_CLASSES, ends=("-table", "_table", "Table", "Rtable"))
     holders = tree.with_class((*names, "table"), template="div{}")
-    holders += tree.select("div:is([style*=grid-template-columns], [style*=table])")
+    holders += tree.select_by_tag("div:is([style*=grid-template-columns], [style*=table])")
     tried: set[Element | None] = {None}
     for holder in holders:
         # Either the holder is the grid, or each row is a grid of its own.

@@ -23,7 +23,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 def normalize(tree: Tree) -> None:
     base = tree.base
     targets: dict[str | None, str | None] = dict.fromkeys((None, "", "#"))
-    for link in tree.select("a"):
+    for link in tree.select_by_tag("a"):
         href = link.attr("href")
         if href and href not in targets:
             targets[href] = link_target(base, true_address(href))
@@ -35,7 +35,7 @@ def normalize(tree: Tree) -> None:
             link.attrs["href"] = target
         if link.attr("title") is not None:
             del link.attrs["title"]
-    for inner in tree.select("a:is(a *)"):
+    for inner in tree.select_by_tag("a:is(a *)"):
         if outer := (parent_of(inner) or inner).closest("a"):
             outer.tag = "span"
 
@@ -75,5 +75,5 @@ def drop_addresses(tree: Tree) -> None:
         for image in tree.select("img"):
             image.replace_with(Text(image.attr("alt") or ""))
     if "a" in tree.only_labels_of:
-        for link in tree.select("a"):
+        for link in tree.select_by_tag("a"):
             link.tag = "span"

@@ -23,7 +23,7 @@ _MAX_INDENT = 16  # where turbohtml gives up and writes HTML; it counts a list a
 
 
 def normalize(tree: Tree) -> None:
-    for box in tree.select("input"):
+    for box in tree.select_by_tag("input"):
         if inline_neighbour(box, skip_space=True) is None and _opens_item(box):
             box.replace_with(verbatim("[x]" if box.checked else "[ ]"), Text(" "))
         else:
@@ -34,13 +34,13 @@ def normalize(tree: Tree) -> None:
         _hold_only_items(element)
         if element.tag == "ol":
             keep_markers(element)
-    for stray in tree.select("li:not(ul > *, ol > *)"):
+    for stray in tree.select_by_tag("li:not(ul > *, ol > *)"):
         _adopt(stray)
     _free_sections(tree)
-    for item in reversed(tree.select("li")):
+    for item in reversed(tree.select_by_tag("li")):
         if not item.text.strip() and not item.select_one("img, hr"):
             item.extract()
-    for rule in tree.select("hr:is(li *)"):
+    for rule in tree.select_by_tag("hr:is(li *)"):
         rule.replace_with(Element("p", None, [verbatim("___")]))  # dashes would make the line above a heading
     _limit_depth(tree)
 

@@ -63,7 +63,7 @@ def normalize(tree: Tree) -> None:
     for holder in tree.with_class(_TEX_IN_ATTRIBUTE, template="{}:is([data-math], [data-tex], [data-value])"):
         tex = holder.attr("data-math") or holder.attr("data-tex") or holder.attr("data-value") or ""
         _replace(holder, tex, display=holder.tag == "div")
-    for formula in tree.select("math"):
+    for formula in tree.select_by_tag("math"):
         wrapper = formula
         while (parent := parent_of(wrapper)) and (outer := parent.closest(_WRAPPERS)):
             wrapper = outer

@@ -18,7 +18,7 @@ def normalize(tree: Tree) -> None:
         _pair_tabs(tree)
     for label in tree.with_class(("tabbed-set", "sd-tab-set", "tab-set"), template="{} > label"):
         label.replace_with(bold_line(words_of(label)))
-    for summary in tree.select("summary"):
+    for summary in tree.select_by_tag("summary"):
         summary.tag = "div"
         if not summary.select_one(HEADING_SELECTOR):
             summary.wrap_children(Element("strong"))

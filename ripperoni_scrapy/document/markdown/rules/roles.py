@@ -31,7 +31,7 @@ def normalize(tree: Tree) -> None:
     for element in tree.with_role(_TAG_OF):
         if element.tag in ("div", "span"):
             element.tag = _TAG_OF.get(element.attr("role") or "", element.tag)
-    for span in tree.select("span:is([data-as], [style*=block])"):
+    for span in tree.select_by_tag("span:is([data-as], [style*=block])"):
         is_block = span.attr("data-as") in ("p", "div") or _BLOCK_STYLE.search(span.attr("style") or "")
         if is_block and not span.closest("a, sup"):
             span.tag = "div"

@@ -19,7 +19,7 @@ _CLEAR_AS_IT_IS = re.compile(r"st|nd|rd|th|e|er|re|ème|TM|SM|\[.*\]|\W*")
 
 
 def normalize(tree: Tree) -> None:
-    for element in tree.select("span[style*=vertical-align]"):
+    for element in tree.select_by_tag("span[style*=vertical-align]"):
         if match := re.search(r"vertical-align:\s*(sup|sub)", element.attr("style") or ""):
             element.tag = match[1]
     for element in reversed(list(tree.root.iter_elements(("sup", "sub", "rt")))):

@@ -24,10 +24,10 @@ _NUMBER = re.compile(r"[\s\[(]*[\d*†‡]{0,3}[\s\]).:]*")
 
 def normalize(tree: Tree) -> None:
     notes = tree.with_class(_NOTES, template=":is(span, small){}:not(pre *, code *)")
-    notes += tree.select("span[data-type=footnote]")
+    notes += tree.select_by_tag("span[data-type=footnote]")
     if not notes:
         return
-    linked = find_notes(tree.root, tree.url)
+    linked = find_notes(tree)
     listed = {_letters_of(note) for _, note in linked}
     handled = {element for pair in linked for element in pair}
     for number, note in enumerate(notes, 1):

@@ -16,7 +16,7 @@ _LONGEST_DATA_CELL = 1500
 
 
 def normalize(tree: Tree) -> None:
-    for table in tree.select("table"):
+    for table in tree.select_by_tag("table"):
         if table.tag != "table":  # flattened as part of an outer table's cell
             continue
         for caption in table.select(":scope > caption"):

@@ -21,7 +21,7 @@ def normalize(tree: Tree) -> None:
 
 def _rebuild_word_lists(tree: Tree) -> None:
     open_lists: list[tuple[int, Element]] = []
-    for paragraph in tree.select("p[style*=mso-list i]"):
+    for paragraph in tree.select_by_tag("p[style*=mso-list i]"):
         if not (match := _WORD_LEVEL.search(paragraph.attr("style") or "")):
             continue
         level, number = int(match[1]), _NUMBER.match(_take_marker(paragraph))
