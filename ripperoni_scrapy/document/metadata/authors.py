@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 
 from turbohtml import Element
@@ -130,10 +131,16 @@ def _marks_author(holder: Element) -> bool:
     for _ in range(3):
         if element is None or element.tag in ("time", "article", "body"):
             break
-        names = names_of(element)
-        if _OTHER_NAME.search(names):
-            break
-        if _AUTHOR_NAME.search(names):
-            return True
+        is_author = _says_author(names_of(element))
+        if is_author is not None:
+            return is_author
         element = parent_of(element)
     return False
+
+
+@lru_cache(maxsize=2048)
+def _says_author(names: str) -> bool | None:
+    """None if they are the names of neither an author nor another part of a byline."""
+    if _OTHER_NAME.search(names):
+        return False
+    return True if _AUTHOR_NAME.search(names) else None

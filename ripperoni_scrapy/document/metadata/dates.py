@@ -77,6 +77,8 @@ def _shown(layout: Layout, language: str) -> Iterator[tuple[Field, str]]:
         if day and (layout.owns(note) or note.closest("footer, aside.md-source-file")):
             yield "modified", day
     for line in layout.at_foot():
+        if len(line.text) > PROSE_LENGTH:
+            continue
         if _MODIFIED_LABEL.search(line.text) or _PUBLISHED_LABEL.match(line.text):
             yield from _in_lines([line], language)
 

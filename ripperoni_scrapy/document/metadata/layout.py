@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
 
+import msgspec
 from turbohtml import Document, Element, Node, Text
 
 from ripperoni_scrapy.document.elements import BLOCKS, parent_of, part_of
@@ -34,12 +34,12 @@ _MOST_NODES = 600
 _MOST_MARKED = 12
 
 
-class Piece(NamedTuple):
+class Piece(msgspec.Struct, frozen=True):
     text: str
     holder: Element
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, frozen=True):
     """The text between two block boundaries."""
 
     text: str
@@ -59,6 +59,7 @@ class Layout:
         self._start = headline or (kept[0] if kept else None)
         self._around_start = _lineage(self._start)
         self._around_lead = _lineage(lead)
+        self._around_text = {*self._around_start, *self._around_lead}
         self._is_own = dict.fromkeys([*self._around_start, self.body], True)
         shared = [holder for holder in self._around_start[1:] if lead is None or holder in self._around_lead]
         self.article = (shared[0].closest("article, main, [role=main]") if shared else None) or self.body
@@ -111,7 +112,7 @@ class Layout:
         is_card, is_named_foreign = _judge_names(element.attr("class"), element.attr("id"))
         if (is_card or tag in ("article", "li")) and self._is_teaser(element):
             return True
-        if element in self._around_lead or element in self._around_start:
+        if element in self._around_text:
             return False
         if tag == "footer" and not footer:
             return element.closest("article, main, [role=main]") is None
@@ -133,33 +134,37 @@ class Layout:
                 pieces.append(piece)
             elif pieces:
                 ordered = pieces[::-1] if backwards else pieces
-                yield Line(" ".join(piece.text for piece in ordered), ordered)
+                yield Line(" ".join([piece.text for piece in ordered]), ordered)
                 pieces = []
 
     def _pieces(self, nodes: Iterable[Node], backwards: bool, footer: bool) -> Iterator[Piece | None]:
         """Each run of text, with None where a line ends. A `<time>` is one piece, even if empty."""
         stack = [(iter(nodes), True)]
         for _ in range(_MOST_NODES):
-            if not stack:
-                break
             node = next(stack[-1][0], None)
-            if node is None:
-                if stack.pop()[1]:
-                    yield None
-            elif type(node) is Text:
+            if type(node) is Text:
                 text = node.data.strip()
                 if text:
                     yield Piece(" ".join(text[:1000].split()), parent_of(node) or self.body)
-            elif type(node) is Element and node.tag not in _UNREAD_TAGS:
-                is_block = node.tag in BLOCKS or node.tag == "br"
+            elif type(node) is Element:
+                tag = node.tag
+                if tag in _UNREAD_TAGS:
+                    continue
+                is_block = tag in BLOCKS or tag == "br"
                 if is_block:
                     yield None
                 if self._is_foreign(node, footer=footer):
                     continue
-                if node.tag == "time":
+                if tag == "time":
                     yield Piece(" ".join(node.text[:1000].split()), node)
                 else:
-                    stack.append((reversed(node.children) if backwards else iter(node.children), is_block))
+                    stack.append((reversed(node.children) if backwards else iter(node), is_block))
+            elif node is None:
+                _, ends_line = stack.pop()
+                if not stack:
+                    break
+                if ends_line:
+                    yield None
         yield None
 
 
