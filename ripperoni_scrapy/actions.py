@@ -12,6 +12,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import msgspec
+
 _LOG_OUT = (
     r"(?:log|sign)[ _-]?(?:out|off)|abmelden|ausloggen|(?:se )?d[ée]connect\w+|d[ée]connexion|cerrar[ _-]sesi[oó]n"
     r"|desconectar\w*|salir|sair|terminar sess[ãa]o|esci|disconnetti\w*|uitloggen|afmelden|wyloguj(?: się)?|logga[ -]ut"
@@ -108,7 +110,7 @@ class Link(NamedTuple):
     menu: Menu
 
 
-class _Address(NamedTuple):
+class _Address(msgspec.Struct, frozen=True):
     path: str
     folder: str
     """What it has in common with its peers: `/docs/` for /docs/delete, and `/?page=` for /?page=delete."""
@@ -128,6 +130,7 @@ class _Address(NamedTuple):
         return self.path.endswith(_STATIC_SUFFIXES) and not self.has_arguments
 
 
+@lru_cache(maxsize=256)
 def _split(url: str) -> tuple[str, str]:
     path, _, query = unquote("/" + url.split("/", 3)[-1]).lower().partition("?")
     return path, query
@@ -135,7 +138,7 @@ def _split(url: str) -> tuple[str, str]:
 
 def _address_of(url: str) -> _Address:
     path, query = _split(url)
-    arguments = [pair for pair in query.split("&") if pair and not _PRESENTATION.match(pair)]
+    arguments = [pair for pair in query.split("&") if pair and not _PRESENTATION.match(pair)] if query else []
     for pair in arguments:
         name = re.split("[=/.]", pair)[-1]
         is_command = _PLAIN_VERB.fullmatch(name) is not None and not pair.startswith(("title=", "id="))
@@ -155,7 +158,7 @@ def is_certain_action(url: str) -> bool:
     path, query = _split(url)
     if _CART_CHANGE.search(path) and not _address_of(url).is_documentation and not path.endswith(_STATIC_SUFFIXES):
         return True
-    return bool(_CERTAIN_PATH.search(f"{path}?{query}") or _CERTAIN_QUERY.search(query))
+    return bool(_CERTAIN_PATH.search(f"{path}?{query}") or (query and _CERTAIN_QUERY.search(query)))
 
 
 def is_unlabelled_action(url: str) -> bool:

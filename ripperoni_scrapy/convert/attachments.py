@@ -24,7 +24,7 @@ _DOCUMENT_LABEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _OTHER_FILE = re.compile(r"\.(?!php|as[ph]x?|jsp|cfm|cgi|do$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
-_LINK = re.compile(r"\]\((http[^)\s#]*)")
+_LINK_BUT_HTML = re.compile(r"\]\((http[^)\s#]*+)(?<!\.html)")
 
 _SOURCE_SUFFIX = re.compile(r"\.(?:md|mdx|markdown|(?:rst|md|ipynb|adoc)\.txt)$")
 _SOURCE_FOLDER = re.compile(r"(?<![^/])(?:_sources|raw|md|markdown)/")
@@ -46,10 +46,8 @@ def documents_linked_in(markdown: str, links: list[str]) -> list[str]:
     if all(url.endswith((".html", "/")) for url in links):
         return []
     documents = []
-    for link in _LINK.finditer(markdown):
+    for link in _LINK_BUT_HTML.finditer(markdown):
         url = link[1]
-        if url.endswith(".html"):
-            continue
         opening = markdown.rfind("[", max(0, link.start() - 300), link.start())
         label = markdown[opening + 1 : link.start()] if opening >= 0 else ""
         is_other_file = _OTHER_FILE.search(url.split("/", 3)[-1].partition("?")[0])
