@@ -42,6 +42,8 @@ def normalize(tree: Tree) -> None:
     for holder in dict.fromkeys(label.closest("td, th") for label in labels):
         if holder and holder.text.strip() and not holder.select_one("img"):
             _show_label(holder)
+    if not tree.select_by_tag("td"):
+        return
     for cell in cast("list[Element]", tree.root.xpath(_BLANK_CELLS)):
         parts = [cell, *cell.select("*")]
         if len(parts) <= _MOST_PARTS and not cell.select_one(_NOT_ICONS):

@@ -114,7 +114,8 @@ def _tex_of(formula: Element) -> str:
 def _convert_delimited(scope: Element, *, trusted: bool) -> None:
     """Find TeX that a script would have typeset. Where nothing says that the page has any, it must look like TeX."""
     text = scope.text
-    if not any(opener in text for opener in ("\\(", "\\[", "\\begin{", "$" if trusted else "$$")):
+    openers = ("\\(", "\\[", "\\begin{", "$" if trusted else "$$")
+    if not any(opener[0] in text and opener in text for opener in openers):  # one character is found far sooner
         return
     if not any(_is_math(match, trusted) for match in _DELIMITED.finditer(text)):
         return

@@ -120,7 +120,7 @@ def _escape_pipes(table: Element) -> None:
 
 def _flatten(cell: Element) -> None:
     """Blocks in a cell become lines between <br>, which is all that a pipe table can hold."""
-    blocks = list(cell.iter_elements(_BREAKING))
+    blocks = [element for element in cell.iter_elements() if element.tag in _BREAKING]
     for block in blocks:
         if block.tag == "pre":
             lines = [line.rstrip() for line in block.text.split("\n") if line.strip()]
