@@ -32,7 +32,8 @@ def find_terms(root: Element) -> list[Term]:
         anchor = _anchor_of(element)
         if not anchor or element.closest("td, th") or not (text := heading_name(element)):
             continue
-        terms.append(Term(element, _name_of(text, anchor), anchor, _level_of(element), _sequel_of(element)))
+        level = 1 + sum(type(above) is Element and above.tag == "dd" for above in element.ancestors)
+        terms.append(Term(element, _name_of(text, anchor), anchor, level, _sequel_of(element)))
     return terms
 
 
@@ -58,11 +59,6 @@ def _name_of(text: str, anchor: str) -> str:
     if _IDENTIFIER.fullmatch(anchor) and anchor.rpartition(".")[2] in _BETWEEN_WORDS.split(text):
         return re.sub(r"^\w\.", "", anchor) if "." in anchor or "(" in text else text[:_LONGEST_NAME]
     return text[:_LONGEST_NAME]
-
-
-def _level_of(term: Element) -> int:
-    definition = (parent_of(term) or term).closest("dd")
-    return 1 + _level_of(definition) if definition else 1
 
 
 def _sequel_of(term: Element) -> Element | None:
