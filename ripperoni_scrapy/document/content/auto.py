@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from ripperoni_scrapy.document.content import confidence
 from ripperoni_scrapy.document.content.choice import Choice
 from ripperoni_scrapy.document.content.declared import outside_declared
@@ -16,8 +14,6 @@ def choose(tree: Tree) -> Choice:
         return Choice(dropped, "declared", confidence.of_unscored(tree, dropped))
     if (dropped := outside_plain_document(tree)) is not None:
         return Choice(dropped, "plain", confidence.of_unscored(tree, dropped))
-    # As NumPy loads, OpenBLAS's idle threads spin for as long as twenty pages take. This cuts that to a millisecond.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "21")
     from ripperoni_scrapy.document.content.scoring import choose_by_model  # NumPy takes a while to load
 
     return choose_by_model(tree)
