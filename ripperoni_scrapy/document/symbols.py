@@ -100,7 +100,7 @@ def _anchor_of(heading: Element) -> str | None:
         if node is not heading and (anchor := node.attr("id")):
             return anchor
         for before in node.previous_siblings:
-            if type(before) in (Text, Element) and any(before.stripped_strings):
+            if before.text.strip() and type(before) in (Text, Element):
                 return None
             if type(before) is Element and before.tag in ("a", "span"):
                 return before.attr("id") or before.attr("name")
