@@ -8,7 +8,6 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from ada_url import join_url
-from w3lib.url import safe_url_string
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 SESSION_PARAMETERS = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
@@ -70,6 +69,8 @@ def page_url(url: str) -> str | None:
         return normal
     if not normal.startswith(("http://", "https://")):
         return None
+    from w3lib.url import safe_url_string  # it is slow to load, and few URLs get this far
+
     try:
         parts = urlsplit(safe_url_string(_ESCAPE.sub(_normalize_escape, normal)))
     except ValueError:

@@ -17,7 +17,8 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"[12]\d\d\d")
 _NUMBERED = re.compile(r"\d(?:/|\.\w{3,4})?$|\d&")
 _DATE = re.compile(
-    r"\b(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*|\d{4}-\d\d-\d\d)"
+    r"(?=[A-Z\d])\b"  # which lets the search pass over most letters quickly
+    r"(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*|\d{4}-\d\d-\d\d)"
 )
 _LONGEST_FILLER_PAGE = 20_000
 _LONGEST_EMPTY_LISTING = 300

@@ -17,7 +17,7 @@ from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.document.elements import part_of
 from ripperoni_scrapy.document.urls import base_url, link_target, resolve_link
 from ripperoni_scrapy.platforms import PLATFORMS, UNKNOWN, Platform
-from ripperoni_scrapy.urls import adds_options, page_url, resolve
+from ripperoni_scrapy.urls import adds_options, host_of, page_url, resolve
 
 _BY_MARKUP = {name: platform.markup for name, platform in PLATFORMS.items() if platform.markup}
 _ANY_MARKUP = ", ".join(_BY_MARKUP.values())
@@ -39,13 +39,16 @@ def traits_of(source: Source, dom: Dom, markdown: str, title: str, links: list[s
     name = _platform_of(dom, head)
     platform = PLATFORMS.get(name, UNKNOWN)
     kind = _declared_kind(dom, platform) or evident_kind(source.url, markdown, title)
-    acting = _actions_of(dom, base, markdown, links)
+    is_start = source.depth == 0
+    # No crawl leaves its domain, so other links need no judging. A start page's log-out link may lead anywhere.
+    domain = "" if is_start else ".".join(host_of(source.url).split(".")[-2:])
+    links = [url for url in links if domain in url]
+    acting = _actions_of(dom, base, markdown, links, domain)
     views = {url for url in _targets(dom, _NOFOLLOW, base) if adds_options(url, source.url)}
     views.update(_targets(dom, platform.view_links, base), revisions_in(source.url, markdown))
     views.update(url for url in links if is_twin(url, source.url))
     documents = documents_linked_in(markdown, links)
     lists_links = is_link_list(markdown)
-    is_start = source.depth == 0
     robots = (source.headers.get("x-robots-tag", ""), *(tag.attr("content") or "" for tag in head.select(_ROBOTS)))
     return Traits(
         links=[url for url in links if url not in acting and url not in views] + _targets(head, _FURTHER_PAGES, base),
@@ -83,7 +86,7 @@ def _targets(scope: Dom | Element, selector: str, base: str | None) -> list[str]
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def _actions_of(dom: Dom, base: str | None, markdown: str, links: list[str]) -> set[str]:
+def _actions_of(dom: Dom, base: str | None, markdown: str, links: list[str], domain: str) -> set[str]:
     acting = set(_targets(dom, _SCRIPTED, base))
     menus: dict[Element | None, actions.Menu] = {}
     content: set[str] | None = None
@@ -91,6 +94,8 @@ def _actions_of(dom: Dom, base: str | None, markdown: str, links: list[str]) -> 
     for anchor in dom.select("a[href]" if has_doubtful_html else _LINKS_BUT_HTML):
         reference = (anchor.attr("href") or "").partition("#")[0]
         if not reference or actions.is_plain_file(reference) or not (url := _resolved(base, reference)):
+            continue
+        if domain not in url:
             continue
         label = _label_of(anchor)
         if not actions.may_act(url, label):

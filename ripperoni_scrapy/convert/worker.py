@@ -99,6 +99,7 @@ def _tune_memory() -> None:
 def _serve(connection: socket.socket) -> NoReturn:
     leave_signals_and_output()
     _tune_memory()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or it starts threads as it loads, which spin
     calls, silence = connection.makefile("rb"), os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
         while True:

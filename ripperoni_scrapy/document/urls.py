@@ -73,7 +73,8 @@ def encode_queries(dom: Document, encoding: str) -> None:
 def base_url(dom: Document, url: str | None) -> str | None:
     """What the page's relative URLs are relative to."""
     url = url if url and SCHEME.match(url) and _folder_and_root(url) else None
-    if base := dom.select_one("base[href]:not(template *, svg *)"):
+    bases = (base for base in dom.select("base") if base.matches("[href]:not(template *, svg *)"))
+    if base := next(bases, None):
         declared = resolve(url, base.attr("href") or "")
         if declared and declared.startswith(("http:", "https:")):
             return declared

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-
-import trafilatura
+import warnings
 
 from ripperoni_scrapy.document.content import confidence
 from ripperoni_scrapy.document.content.choice import Choice
 from ripperoni_scrapy.document.content.coherence import make_coherent
 from ripperoni_scrapy.document.content.outline import Outline
 from ripperoni_scrapy.document.markdown.tree import Tree
+
+with warnings.catch_warnings(action="ignore"):  # its downloader, which we never use, misses a SOCKS library
+    import trafilatura
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PIECE = 24

@@ -263,7 +263,8 @@ class TextLayer:
         left, top, right, bottom = self._numbers[:4]
         x = right if direction.cos > 0 else left
         y = top if direction.sin > 0 else bottom
-        return direction.upright(x, y)[0]
+        edge = direction.upright(x, y)[0]
+        return edge if math.isfinite(edge) else 0  # a damaged font may give anything
 
 
 def _spacing(before: Span, font: Font, spaces: str, gap: float) -> str:
