@@ -81,12 +81,15 @@ def _forget_parent(connection: socket.socket) -> None:
         os.dup2(nothing, number)
 
 
-def _tune_memory() -> None:
+def _tune() -> None:
     spare_the_collector()
-    if sys.platform == "linux":  # elsewhere the limit is missing, or is not enforced
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or it starts threads as it loads, which spin
+    if sys.platform == "linux":
         import ctypes
         import resource
 
+        with suppress(OSError):  # waking a worker must not take the core from the reactor, which feeds all of them
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         present, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if present == resource.RLIM_INFINITY or present > MAX_MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
@@ -98,8 +101,7 @@ def _tune_memory() -> None:
 
 def _serve(connection: socket.socket) -> NoReturn:
     leave_signals_and_output()
-    _tune_memory()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or it starts threads as it loads, which spin
+    _tune()
     calls, silence = connection.makefile("rb"), os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
         while True:
