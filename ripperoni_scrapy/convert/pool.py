@@ -11,6 +11,7 @@ import pickle
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ripperoni_scrapy.convert.worker import LENGTH, can_fork, start_worker
@@ -64,16 +65,22 @@ class _Worker(asyncio.Protocol):
             self._transport.write(call.message)
 
     def data_received(self, data: bytes) -> None:
+        self._take_replies(data)
+        self._pool.dispatch()
+
+    def _take_replies(self, data: bytes) -> None:
         received = self._received
         received += data
         while len(received) >= LENGTH.size and len(received) >= (end := LENGTH.size + LENGTH.unpack_from(received)[0]):
             result, error = pickle.loads(received[LENGTH.size : end])
             del received[:end]
             self._answer(result, error)
-        self._pool.dispatch()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._kill()
+        with suppress(OSError):  # a write may have failed with replies still unread, whose calls are not to blame
+            while self.calls and (data := self._socket.recv(1 << 20)):
+                self._take_replies(data)
         if self.calls:
             timeout = self.calls[0].timeout
             is_late = time.monotonic() - self._busy_since >= timeout * 0.9

@@ -1,0 +1,19 @@
+import asyncio
+import os
+import time
+from contextlib import closing
+
+from ripperoni_scrapy.convert.pool import Pool
+
+
+def test_only_the_call_that_kills_its_worker_fails_though_replies_are_unread():
+    async def main():
+        with closing(Pool(1)) as pool:
+            await pool.call(int, seconds=60)
+            calls = [asyncio.create_task(pool.call(*call, seconds=60)) for call in ((int, "1"), (os._exit, 1))]
+            await asyncio.sleep(0)
+            time.sleep(0.5)  # noqa: ASYNC251  (the worker answers and dies while the loop stands still)
+            last = await pool.call(int, "3", seconds=60)
+            return [*map(str, await asyncio.gather(*calls, return_exceptions=True)), last]
+
+    assert asyncio.run(main()) == ["1", "conversion killed its worker process", 3]
