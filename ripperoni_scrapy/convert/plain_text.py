@@ -6,37 +6,43 @@ import re
 
 from ripperoni_scrapy.convert.markdown_blocks import CODE, PREFIX, blocks_of
 
-_LINE_START = re.compile(
-    rf"^{PREFIX}(?:\#{{1,6}}\ |\[[ x]\]\ |\[![A-Z]+\]$|---$|\$\$$|\|(?:\ :?---:?\ \|)+$)?", re.MULTILINE
-)
+_LINE_START = re.compile(rf"^{PREFIX}(?:\#{{1,6}}\ |\[[ x]\]\ |\[![A-Z]+\]$|---$)?", re.MULTILINE)
 _INLINE = re.compile(
-    rf"""(?=[`\\!\[<*~_|$])(?: {CODE} | \\(?P<escaped>.) | (?<![\w$])\$(?P<math>[^\s$][^$\n]*(?<!\s))\$(?!\w)
+    rf"""(?=[`\\!\[<*~_|$])(?: {CODE} | \\(?P<escaped>.) | (?<![\w$])\$[^\s$][^$\n]*(?<!\s)(?P<math>\$)(?!\w)
       | !?\[(?P<label>(?:\\.|`[^`\n]*`|!?\[[^\[\]\n]*\](?:\([^)\s]*\))?|[^\[\]\n])*+)\]\([^)\s]*\)
       | \[\^[^\]\n]+\] | <https?:[^>\s]*> | <a\ id="[^"]*"></a> | (?P<gap><br>)
       | \*+(?!\ ) | (?<!\ )\*+ | ~~ | (?<![^\W_])_ | _(?![^\W_]) )""",
     re.VERBOSE,
 )
-_CELL_WALL = re.compile(r"(?:^| )\|(?: |$)", re.MULTILINE)
+_CELL_WALL = re.compile(r"(?<!\\)\|")
 
 
 def plain_text(markdown: str) -> str:
-    """Code keeps its lines, and a table's cells are parted by tabs."""
-    paragraphs = []
-    for block in blocks_of(markdown):
-        text = markdown[block.start : block.end]
-        if block.kind == "fence":
-            opening, *lines, _ = text.split("\n")
-            paragraphs.append("\n".join(line[opening.index("`") :] for line in lines))
-            continue
-        text = _LINE_START.sub("", text)
-        if block.kind == "table":
-            text = _CELL_WALL.sub("\t", text)
-        stripped = (line.strip() for line in _INLINE.sub(_words_of, text).split("\n"))
-        paragraphs.append("\n".join(filter(None, stripped)))
+    """Code and formulas stay as they are, and a table's cells are parted by tabs."""
+    paragraphs = (_text_of(markdown[block.start : block.end], block.kind) for block in blocks_of(markdown))
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _text_of(block: str, kind: str) -> str:
+    if kind == "fence":
+        opening, *code, _ = block.split("\n")
+        return "\n".join(line[opening.index("`") :] for line in code)
+    lines = _LINE_START.sub("", block).split("\n")
+    if kind == "table":
+        rows = (_CELL_WALL.split(line)[1:-1] for line in (lines[0], *lines[2:]))
+        lines = ["\t".join(_words_in(cell.replace("\\|", "|")) for cell in cells) for cells in rows]
+    elif lines[0] != "$$":
+        lines = list(map(_words_in, lines))
+    return "\n".join(line for line in lines if line.strip())
+
+
+def _words_in(line: str) -> str:
+    return _INLINE.sub(_words_of, line).strip()
 
 
 def _words_of(part: re.Match[str]) -> str:
     if part["label"]:
-        return _INLINE.sub(_words_of, part["label"])
-    return " " if part["gap"] else (part["code"] or part["escaped"] or part["math"] or "").strip()
+        return _words_in(part["label"])
+    if part["math"]:
+        return part[0]
+    return " " if part["gap"] else (part["code"] or part["escaped"] or "").strip()

@@ -75,6 +75,10 @@ def _notes_for(text: str, notes: dict[str, str]) -> list[str]:
     return [notes[label] for label in labels if label in notes and f"[^{label}]: " not in text]
 
 
+def _size_of_notes(text: str, notes: dict[str, str]) -> int:
+    return sum(len(note) + 2 for note in _notes_for(text, notes))
+
+
 def _pack(markdown: str, blocks: list[Block], size: int, notes: dict[str, str]) -> Iterator[_Piece]:
     def piece(first: Block, last: Block) -> _Piece:
         text = markdown[first.start : last.end]
@@ -84,7 +88,7 @@ def _pack(markdown: str, blocks: list[Block], size: int, notes: dict[str, str]) 
     while start < len(blocks):
         end, room = start, size
         while end < len(blocks):
-            room -= sum(len(note) + 2 for note in _notes_for(markdown[blocks[end].start : blocks[end].end], notes))
+            room -= _size_of_notes(markdown[blocks[end].start : blocks[end].end], notes)
             if blocks[end].end - blocks[start].start > room:
                 break
             end += 1
@@ -100,13 +104,13 @@ def _pack(markdown: str, blocks: list[Block], size: int, notes: dict[str, str]) 
             yield piece(blocks[start], blocks[end - 1])
             start = end
             continue
-        first, *rest = _split(piece(block, block), block.kind, size - len(lead))
+        first, *rest = _split(piece(block, block), block.kind, size - len(lead), notes)
         yield _Piece(blocks[start].line, first.end_line, lead + first.text)
         yield from rest
         start = end + 1
 
 
-def _split(block: _Piece, kind: str, size: int) -> Iterator[_Piece]:
+def _split(block: _Piece, kind: str, size: int, notes: dict[str, str]) -> Iterator[_Piece]:
     """Between lines, repeating a fence or a table's header. Only a line of prose is ever cut."""
     lines = block.text.split("\n")
     head = lines[: {"fence": 1, "table": 2}.get(kind, 0)]
@@ -116,11 +120,12 @@ def _split(block: _Piece, kind: str, size: int) -> Iterator[_Piece]:
     first, last, used = block.line, block.line, 0
     for number, line in enumerate(lines[len(head) : len(lines) - len(tail)], block.line + len(head)):
         for part in _wrap(line, size) if not head and len(line) > size else (line,):
-            if taken and (used + len(part) > room or number == last):
+            length = len(part) + _size_of_notes(part, notes)
+            if taken and (used + length > room or number == last):
                 yield _Piece(first, last, "\n".join(head + taken + tail))
                 taken, first, used = [], number, 0
             taken.append(part)
-            last, used = number, used + len(part) + 1
+            last, used = number, used + length + 1
     yield _Piece(first, block.end_line, "\n".join(head + taken + tail))
 
 

@@ -76,7 +76,8 @@ def _localize_pages(folder: Folder, ledger: Ledger, options: Options, history: H
             localized = with_term_anchors(localized, terms)
         content = localized.encode()
         is_news = record.run == run and record.state in (Saved("new"), Saved("changed"))
-        if record.is_listed and not is_news and folder.read(record.path) != content:
+        kept = None if is_news else history.before(history.next_number, record.path)  # by a run that did not end
+        if record.is_listed and not is_news and (kept.markdown if kept else folder.read(record.path)) != content:
             history.keep(record.path)
             yield Event("relinked", record.url, record.path, record.copy.title)
         folder.write(record.path, content)

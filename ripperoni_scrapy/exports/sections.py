@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ripperoni_scrapy.convert.markdown_blocks import Block, blocks_of, read_heading
+from ripperoni_scrapy.errors import QueryError
 from ripperoni_scrapy.exports.outline import Outline
 
 _LOWEST_HEADING = 6
+_NAMES_SHOWN = 50
 
 
 class _Opener(NamedTuple):
@@ -29,8 +32,8 @@ class Section(NamedTuple):
 
 def sections_of(markdown: str, outline: Outline, lines_above: int) -> Iterator[Section]:
     """`lines_above` is the length of the front matter, which the outline's lines count and the blocks' do not."""
-    anchors = {heading.markdown_line: heading.anchor for heading in outline.symbols}
-    terms = {term.markdown_line: term for term in outline.terms}
+    all_blocks = list(blocks_of(markdown))
+    openers = dict(_openers_in(markdown, all_blocks, outline, lines_above))
     page_starts = set(outline.page_lines)
     above: list[_Opener] = []
     blocks: list[Block] = []
@@ -40,12 +43,9 @@ def sections_of(markdown: str, outline: Outline, lines_above: int) -> Iterator[S
         anchor = f"page={page}" if page else next((opener.anchor for opener in reversed(above) if opener.anchor), None)
         return Section([opener.name for opener in above], anchor, page, blocks)
 
-    for block in blocks_of(markdown):
-        line, opener = block.line + lines_above, None
-        if block.kind == "heading" and markdown[block.start] == "#":
-            opener = _Opener(*read_heading(markdown[block.start : block.end]), anchors.get(line))
-        elif term := terms.get(line):
-            opener = _Opener(_LOWEST_HEADING + term.level, term.name, term.anchor, term.markdown_end_line or math.inf)
+    for block in all_blocks:
+        line = block.line + lines_above
+        opener = openers.get(line)
         still_open = [
             other for other in above if line <= other.end_line and not (opener and opener.level <= other.level)
         ]
@@ -58,3 +58,37 @@ def sections_of(markdown: str, outline: Outline, lines_above: int) -> Iterator[S
         blocks.append(block)
     if blocks:
         yield section()
+
+
+def _openers_in(
+    markdown: str, blocks: list[Block], outline: Outline, lines_above: int
+) -> Iterator[tuple[int, _Opener]]:
+    anchors = {heading.markdown_line: heading.anchor for heading in outline.symbols}
+    terms = {term.markdown_line: term for term in outline.terms}
+    for block in blocks:
+        line = block.line + lines_above
+        if block.kind == "heading" and markdown[block.start] == "#":
+            yield line, _Opener(*read_heading(markdown[block.start : block.end]), anchors.get(line))
+        elif term := terms.get(line):
+            yield (
+                line,
+                _Opener(_LOWEST_HEADING + term.level, term.name, term.anchor, term.markdown_end_line or math.inf),
+            )
+
+
+def section_named(text: str, outline: Outline, name: str) -> str:
+    """Of a whole file, with its subsections. It is known by its anchor, or else by its heading."""
+    lines = text.split("\n")
+    pages = {f"page={number}": span for number, span in enumerate(pairwise([*outline.page_lines, len(lines)]), 1)}
+    if name in pages:
+        return "\n".join(lines[pages[name][0] - 1 : pages[name][1] - 1]).rstrip()
+    openers = dict(_openers_in(text, list(blocks_of(text)), outline, 0))
+    by_anchor = [line for line, opener in openers.items() if opener.anchor == name]
+    by_heading = [line for line, opener in openers.items() if opener.name.casefold() == name.casefold()]
+    if not (by_anchor or by_heading):
+        known = ", ".join(opener.name for opener in islice(openers.values(), _NAMES_SHOWN))
+        raise QueryError(f"the page has no section {name!r}; it has: {known}")
+    first = (by_anchor or by_heading)[0]
+    later = (line - 1 for line, opener in openers.items() if line > first and opener.level <= openers[first].level)
+    last = min(next(later, len(lines)), openers[first].end_line)
+    return "\n".join(lines[first - 1 : int(last)]).rstrip()

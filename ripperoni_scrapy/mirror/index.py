@@ -49,7 +49,10 @@ class Index:
             raise StorageError(f"the search index of {self._folder.location} cannot be used: {error}") from error
 
     def _connect(self) -> sqlite3.Connection:
-        self._path = self._path or self._folder.cache_dir() / f"search-{__version__}.sqlite"
+        if self._path is None:
+            self._path = self._folder.cache_dir() / f"search-{__version__}.sqlite"
+            for outdated in set(self._path.parent.glob("search-*.sqlite")) - {self._path}:
+                outdated.unlink(missing_ok=True)
         try:
             return self._caught_up(self._path)
         except sqlite3.DatabaseError as error:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import takewhile
 from typing import Any
+from urllib.parse import unquote
 
 from ripperoni_scrapy.errors import QueryError
-from ripperoni_scrapy.exports.chunks import Chunk, chunks_of
+from ripperoni_scrapy.exports.outline import outline_in
+from ripperoni_scrapy.exports.sections import section_named
 from ripperoni_scrapy.mirror.index import Index
 from ripperoni_scrapy.mirror.search import search
 from ripperoni_scrapy.store.files import read_files
@@ -54,9 +55,8 @@ class Library:
             raise QueryError(f"there is no page {page!r}; search and list_pages give those that there are")
         files = read_files(self._tasks[prefix][0], path)
         text = files.markdown.decode(errors="replace")
-        if wanted := section or ("" if "#" in url else fragment):
-            first, last = _lines_of(wanted, list(chunks_of(files, url, path, _CHARACTERS_AT_ONCE)))
-            text = "\n".join(text.split("\n")[first - 1 : last])
+        if wanted := section or ("" if "#" in url else unquote(fragment)):
+            text = section_named(text, outline_in(files.json), wanted.lstrip("# "))
         start = max(0, offset)
         limit, end = start + _CHARACTERS_AT_ONCE, None
         if limit < len(text):
@@ -85,19 +85,3 @@ class Library:
                 ).fetchone():
                     return prefix, row[0], row[1]
         return None
-
-
-def _lines_of(section: str, chunks: list[Chunk]) -> tuple[int, int]:
-    """With its subsections. It is named by its anchor or its heading."""
-    name = section.lstrip("# ")
-    for number, chunk in enumerate(chunks):
-        names = [heading.casefold() for heading in chunk.headings]
-        has_anchor = chunk.url.partition("#")[2] == name
-        if has_anchor and chunk.page:
-            return chunk.line, max(other.end_line for other in chunks if other.page == chunk.page)
-        if has_anchor or name.casefold() in names:
-            above = chunk.headings if has_anchor else chunk.headings[: names.index(name.casefold()) + 1]
-            within = takewhile(lambda other: other.headings[: len(above)] == above, chunks[number:])  # noqa: B023
-            return chunk.line, max(other.end_line for other in within)
-    known = ", ".join(list(dict.fromkeys(heading for chunk in chunks for heading in chunk.headings))[:50])
-    raise QueryError(f"the page has no section {section!r}; it has: {known}")

@@ -17,7 +17,7 @@ from ripperoni_scrapy.store.opening import existing_task
 
 
 class Mirror:
-    """A task folder, local or on S3. It only reads, so a run may write to the folder meanwhile."""
+    """A task folder, local or on S3. It changes no page and takes no lock, so a run may write meanwhile."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = existing_task(os.fspath(folder))

@@ -17,12 +17,14 @@ _GREEK_ACCENT = re.compile("(?<=[\u0391-\u03c9])[\u0301\u0308]+")
 def searchable(text: str, *, is_query: bool = False) -> str:
     """Scripts with no spaces become overlapping pairs of characters, and `C++` a word."""
     if "++" in text or "#" in text:
-        text = _SYMBOLS.sub(lambda symbol: _SPELLED[symbol[0]], text)
+        text = _SYMBOLS.sub(lambda symbol: _SPELLED[symbol[0]] + " ", text)
     if text.isascii():
         return text
     unaccented = _GREEK_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
     text = unicodedata.normalize("NFC", unaccented).translate(_UNMARKED)
-    return _UNSPACED.sub(lambda run: _pairs(run[0], with_last=not is_query), text)
+    return _UNSPACED.sub(
+        lambda run: _pairs(run[0], with_last=not is_query or text[run.end() : run.end() + 1].isalnum()), text
+    )
 
 
 def is_lone_character(word: str) -> bool:

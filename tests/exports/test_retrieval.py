@@ -4,6 +4,8 @@ from llms_txt import parse_llms_file
 from ripperoni_scrapy import Document, Mirror
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.plain_text import plain_text
+from ripperoni_scrapy.exports.outline import Heading, Outline
+from ripperoni_scrapy.exports.sections import section_named
 from ripperoni_scrapy.options import Options
 from tests.store.tasks import ORIGIN, page, source
 
@@ -36,6 +38,20 @@ def test_a_term_with_an_anchor_starts_a_chunk(task, serializer):
     assert [old.id == new.id for old, new in zip(chunks, edited, strict=True)].count(False) == 1
 
 
+def test_footnotes_count_toward_a_chunks_size(task):
+    items = "".join(f"- Item[^{number}]\n" for number in range(150))
+    notes = "\n\n".join(f"[^{number}]: {'Long. ' * 30}" for number in range(150))
+    task.save({"/a": page("A", f"{items}\n{notes}")})
+    assert max(len(chunk.text) for chunk in Mirror(task.root).chunks()) <= 2000
+
+
+def test_a_section_is_known_by_its_anchor_before_its_name():
+    text = "# Usage\n\nOld.\n\n# Start\n\n## Install\n\nNew.\n\n# End\n"
+    outline = Outline(symbols=[Heading("cli", 1), Heading("usage", 5)], page_lines=[1, 11])
+    assert section_named(text, outline, "usage") == "# Start\n\n## Install\n\nNew."
+    assert section_named(text, outline, "end") == section_named(text, outline, "page=2") == "# End"
+
+
 def test_local_links_reach_a_term(task):
     save(task, API, links="local", front_matter=True)
     markdown = (task.root / "api.md").read_text()
@@ -54,7 +70,9 @@ def test_links_as_text():
     [
         ("## A _b_ **c** ~~d~~ snake_case 2 * 3 \\*e\\*", "A b c d snake_case 2 * 3 *e*"),
         ("- items[0], [`a[1]`](u) and [![alt](i)](u) <https://x.test/a_b_>", "items[0], a[1] and alt"),
-        ("> [!NOTE]\n> It costs $5 or $6, and $a_1 * b$.", "It costs $5 or $6, and a_1 * b."),
+        ("> [!NOTE]\n> It costs $5 or $6, and $a_1 * b$.", "It costs $5 or $6, and $a_1 * b$."),
+        ("$$\na_{1} + \\alpha\n$$", "$$\na_{1} + \\alpha\n$$"),
+        ("| a | b |\n| --- | --- |\n|  | `x\\|y` |", "a\tb\n\tx|y"),
         ("1. Do:\n\n   ```py\n   if a:\n       b(*c)\n   ```", "Do:\n\nif a:\n    b(*c)"),
         ("| a | b |\n| --- | --- |\n| x \\| y | one<br>two |", "a\tb\nx | y\tone two"),
     ],

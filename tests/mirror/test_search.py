@@ -16,10 +16,10 @@ TOPICS = {
     "json.dumps": "Like json.dump, but it gives a string. See json.dump.",
     "Limits": "Set max_pages to stop early.",
     "Paging": "The max is ten pages.",
-    "Bindings": "It is written in C++.",
+    "Bindings": "It is written in C++17.",
     "Core": "It is written in C.",
     "Dessert": "Une crème brûlée à Łódź.",
-    "Travel": "明日は東京都に行きます。",
+    "Travel": "明日は東京都に行きます。大阪2025。",
     "Greeting": "नमस्ते दुनिया",
 }
 
@@ -37,6 +37,7 @@ def titles(mirror, query):
 def test_identifiers_accents_and_scripts(mirror):
     expected = {"json.dump": "json.dump", "JSON.dumps()": "json.dumps", "max_pages": "Limits", "c++": "Bindings"}
     expected |= {"creme BRULEE": "Dessert", "lodz": "Dessert", "東京": "Travel", "都": "Travel", "दुनिया": "Greeting"}
+    expected["大阪2025"] = "Travel"
     assert {query: titles(mirror, query)[0] for query in expected} == expected
     (hit,) = mirror.search("early")
     assert (hit.url, hit.path, hit.line, hit.passage) == (
@@ -105,7 +106,7 @@ def test_an_agent_searches_reads_and_lists(task):
             assert (await call("search", query="rotate a key"))["hits"][0]["headings"] == ["Keys", "Rotate"]
             assert [listed["path"] for listed in (await call("list_pages"))["pages"]] == ["a.md"]
             section = await call("read_page", page=f"{ORIGIN}/a", section="rotate")
-            assert section["markdown"] == "# Keys\n\n## Rotate\n\nTurn it.\n\n### Why\n\nRust."
+            assert section["markdown"] == "## Rotate\n\nTurn it.\n\n### Why\n\nRust."
             text, offset = "", 0
             while offset is not None:
                 part = await call("read_page", page="a.md", offset=offset)
