@@ -5,7 +5,7 @@ LIVE_PACKAGES := mediawiki wordpress wordpress-theme-twentytwentyone wordpress-t
 	hugo mariadb-server php-cli php-intl php-mysql php-sqlite3
 LOWEST_TOOLS := cmarkgfm psutil pydantic pytest pytest-xdist pyyaml
 LOWEST_TESTS := tests/document tests/walk tests/store/test_store.py tests/runtime tests/browser/test_requests.py \
-	tests/middlewares/test_standards.py
+	tests/middlewares/test_standards.py tests/documents/test_readers.py tests/documents/test_pdf.py
 
 .PHONY: demo test test-cluster test-live test-lowest benchmark lint browser
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ripperoni_scrapy.addon import Addon
     from ripperoni_scrapy.api.calls import crawl, crawl_async, fetch, fetch_async
-    from ripperoni_scrapy.api.messages import Report
+    from ripperoni_scrapy.api.messages import CrawlReport
     from ripperoni_scrapy.document.content.choice import Choice
     from ripperoni_scrapy.document.markdown.marks import verbatim
     from ripperoni_scrapy.document.markdown.tree import Tree
@@ -27,6 +27,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Addon",
     "Choice",
+    "CrawlReport",
     "Document",
     "FetchError",
     "MarkdownConverter",
@@ -36,7 +37,6 @@ __all__ = [
     "PageItem",
     "PageTooLargeError",
     "QueryError",
-    "Report",
     "RipperoniError",
     "SetupError",
     "Symbol",
@@ -60,7 +60,7 @@ _HOMES = {
     "PageItem": "items",
     "PageTooLargeError": "errors",
     "QueryError": "errors",
-    "Report": "api.messages",
+    "CrawlReport": "api.messages",
     "RipperoniError": "errors",
     "SetupError": "errors",
     "Symbol": "document.symbols",

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from ripperoni_scrapy.api.client import Host, SharedHost
-from ripperoni_scrapy.api.messages import Order, Report
+from ripperoni_scrapy.api.messages import CrawlReport, Order
 from ripperoni_scrapy.errors import FetchError, SetupError
 from ripperoni_scrapy.urls import typed_url
 
@@ -47,27 +47,27 @@ def _as_data(source: Source, page: Page) -> PageData:
     return page_data(full_fields_of(source, page))
 
 
-def crawl(url: str | Iterable[str], **keywords: Any) -> Report:
+def crawl(url: str | Iterable[str], **keywords: Any) -> CrawlReport:
     """Mirror a site, or a list of URLs. Keywords are spider arguments, and settings in lower case."""
     return carry_out(_order_for(url, keywords))
 
 
-def carry_out(order: Order) -> Report:
+def carry_out(order: Order) -> CrawlReport:
     host = Host()
     try:
-        report: Report = host.submit(order).result()
+        report: CrawlReport = host.submit(order).result()
     finally:
         host.stop()
     return report
 
 
-async def crawl_async(url: str | Iterable[str], **keywords: Any) -> Report:
+async def crawl_async(url: str | Iterable[str], **keywords: Any) -> CrawlReport:
     """If it is cancelled, the run stops as after Ctrl-C, and the next one goes on with it."""
     import asyncio
 
     order, host = _order_for(url, keywords), Host()
     try:
-        report: Report = await asyncio.wrap_future(host.submit(order))
+        report: CrawlReport = await asyncio.wrap_future(host.submit(order))
     finally:
         await asyncio.to_thread(host.stop)
     return report
@@ -88,8 +88,9 @@ def _check_plug_ins(keywords: dict[str, Any]) -> None:
     for name in keywords.keys() & _PLUG_INS:
         given = keywords[name]
         for plug_in in filter(callable, given if isinstance(given, list | tuple) else [given]):
-            if plug_in.__module__ == "__main__" or "<" in plug_in.__qualname__:
+            own_name = getattr(plug_in, "__qualname__", f"<{type(plug_in).__name__}>")
+            if "<" in own_name or plug_in.__module__ == "__main__":
                 raise SetupError(
-                    f"{name}: {plug_in.__qualname__} runs in another process, so define it at the top of a module "
+                    f"{name}: {own_name} runs in another process, so define it at the top of a module "
                     "that can be imported"
                 )

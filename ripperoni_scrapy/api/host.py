@@ -22,7 +22,7 @@ def main() -> None:
     from ripperoni_scrapy.api.orders import Orders
 
     pool = Pool(None)
-    pool.warm_up(pool.size)
+    pool.warm_up(min(pool.size, 2))  # a crawl starts more as it needs them
     orders = Orders(pool)
     spare_the_collector()
 

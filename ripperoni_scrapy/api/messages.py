@@ -17,7 +17,7 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class CrawlReport:
     """What `crawl` gives."""
 
     folder: str | None
@@ -28,6 +28,8 @@ class Report:
     """URLs by their outcome in the manifest."""
     summary: str = ""
     seconds: float = 0
+    preview: str = ""
+    """What a dry run would save and leave out."""
 
     @property
     def ok(self) -> bool:

@@ -12,7 +12,7 @@ from scrapy.settings import Settings, default_settings
 
 from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.api.fetch_spider import FetchSpider
-from ripperoni_scrapy.api.messages import Order, Report
+from ripperoni_scrapy.api.messages import CrawlReport, Order
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import UnknownKeywordError
 from ripperoni_scrapy.extensions import Run
@@ -49,7 +49,9 @@ class Orders:
         self._running[crawler] = asyncio.current_task()
         try:
             await crawler.crawl_async(
-                **arguments, _pool=None if {"workers", f"{PREFIX}WORKERS"} & others.keys() else self._pool
+                **arguments,
+                _has_caller=True,
+                _pool=None if {"workers", f"{PREFIX}WORKERS"} & others.keys() else self._pool,
             )
         finally:
             del self._running[crawler]
@@ -57,11 +59,11 @@ class Orders:
         if isinstance(crawler.spider, FetchSpider):
             return crawler.spider.result(run.faults.messages)
         if run.report is None:
-            return Report(None, run.faults.messages)
+            return CrawlReport(None, run.faults.messages)
         location = run.report.location
         folder = None if run.options.dry_run else location if "://" in location else os.path.abspath(location)  # noqa: PTH100, ASYNC240
         counts = Counter({str(outcome): count for outcome, count in run.report.counts.items()})
-        return Report(folder, run.faults.messages, counts, "\n".join(run.preview + run.summary), run.report.seconds)
+        return CrawlReport(folder, run.faults.messages, counts, "\n".join(run.summary), run.report.seconds, run.preview)
 
 
 def _settings_with(own: dict[str, Any]) -> Settings:

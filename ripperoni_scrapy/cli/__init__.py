@@ -62,6 +62,6 @@ def _run(arguments: Namespace, settings: dict[str, Any]) -> int:
         from ripperoni_scrapy.api.calls import start_fetch
 
         fetching = start_fetch(arguments.source, settings)
-    from ripperoni_scrapy.cli.files import run
+    from ripperoni_scrapy.cli.printing import run
 
     return run(arguments, settings, fetching)

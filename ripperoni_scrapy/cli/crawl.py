@@ -28,7 +28,7 @@ def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
     settings.setdict(overrides, "cmdline")
     command = ["scrapy", "crawl", "site", "-a", f"url={arguments.url}"]
     for name, value in spider_arguments_from(arguments).items():
-        command += ["-a", f"{name}={','.join(value) if isinstance(value, list) else value}"]
+        command += ["-a", f"{name}={value}"]
     if "feed" in arguments:
         command += ["-O", "-:jsonl" if arguments.feed == "-" else arguments.feed]
     spare_the_collector()

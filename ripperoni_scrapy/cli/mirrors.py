@@ -1,21 +1,15 @@
-"""The commands that read a task: `changes`, `search`, and `query` on its Markdown."""
+"""The commands that read a task: `changes` and `search`."""
 
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-import msgspec
-
 from ripperoni_scrapy.cli.answers import as_json
-from ripperoni_scrapy.document.query import MARKDOWN_QUERIES
 from ripperoni_scrapy.mirror.changes import Change
-from ripperoni_scrapy.mirror.pages import list_pages
 from ripperoni_scrapy.mirror.reader import Mirror
 from ripperoni_scrapy.printable import printable
-from ripperoni_scrapy.store.opening import existing_task
 
 _FIELDS = ("run", "time", "kind", "url", "path", "title", "old_url", "old_path", "chunks_added", "chunks_deleted")
 
@@ -45,14 +39,6 @@ def print_hits(arguments: Namespace) -> int:
         place = f"{arguments.folder.rstrip('/')}/{hit.path}:{hit.line}"
         print(printable(f"{place}: {' > '.join(hit.headings) or hit.title}\n  {hit.url}\n  {hit.passage}\n"))
     return int(not hits)
-
-
-def matches_in_task(location: str, dialect: str, pattern: str) -> Iterator[tuple[str, bytes]]:
-    """The lines are those of the files."""
-    folder = existing_task(location)
-    for path, _ in list_pages(folder, dict(folder.stamps())):
-        markdown = (folder.read(path) or b"").decode(errors="replace")
-        yield path, msgspec.json.encode(MARKDOWN_QUERIES[dialect](markdown, pattern))
 
 
 def _fields_of(change: Change, *, with_diff: bool) -> dict[str, Any]:

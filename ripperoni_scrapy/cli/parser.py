@@ -10,7 +10,7 @@ from typing import Any
 from ripperoni_scrapy import __version__
 from ripperoni_scrapy.errors import SetupError
 
-_SPIDER_ARGUMENTS = ("scope", "include", "exclude", "max_pages", "max_depth", "sitemap")
+SPIDER_ARGUMENTS = ("scope", "include", "exclude", "max_pages", "max_depth", "sitemap")
 _FILE_NAME = re.compile(r"-(?::\w+)?|.*\.(?:jsonl?|jl|csv|xml|md|txt)(?::\w+)?", re.IGNORECASE)
 _EXAMPLES = """examples:
   ripperoni crawl https://example.com/docs/ --links local --llms-txt
@@ -146,4 +146,6 @@ def _check_output_dir(name: str, command: str) -> None:
 
 
 def spider_arguments_from(arguments: Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(arguments).items() if name in _SPIDER_ARGUMENTS}
+    """As `-a` spells them."""
+    given = {name: value for name, value in vars(arguments).items() if name in SPIDER_ARGUMENTS}
+    return {name: ",".join(value) if isinstance(value, list) else value for name, value in given.items()}

@@ -7,16 +7,16 @@ from typing import Any
 
 from ripperoni_scrapy.api.calls import carry_out
 from ripperoni_scrapy.api.messages import Order
+from ripperoni_scrapy.cli.parser import SPIDER_ARGUMENTS
 from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.options import PREFIX, SECRETS, Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, Job, read_jobs
+from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, SCRAPY_SECRETS, Job, read_jobs
 from ripperoni_scrapy.store.opening import existing_task, split_location
 
-_ARGUMENTS = ("url", "urls", "scope", "include", "exclude", "max_depth", "max_pages", "sitemap")
-_LOGINS = (*(PREFIX + name.upper() for name in SECRETS), "HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
-_SHAPES_PAGES = (*(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL")), "ITEM_PIPELINES")
+_LOGINS = (*(PREFIX + name.upper() for name in SECRETS), *SCRAPY_SECRETS)
+_SHAPES_PAGES = tuple(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL"))
 
 
 def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> int:
@@ -53,6 +53,8 @@ def _jobs_to_run(folder: Folder, arguments: dict[str, Any], settings: dict[str, 
             raise SetupError(
                 f"{folder.location} had {LOGINS_IN_URLS}, and a task keeps no secret; crawl the list again"
             )
+        if offline and "ITEM_PIPELINES" in job.needs:
+            raise SetupError(f"{folder.location} was crawled with pipelines of its own, which --offline cannot run")
         if job.has_own_spider:
             raise SetupError(f"{folder.location} needs its project's spider; run `scrapy crawl {job.spider}` there")
         needs = [name for name in job.needs if not offline or name in _SHAPES_PAGES]
@@ -70,9 +72,12 @@ def _run(folder: Folder, job: Job, arguments: dict[str, Any], settings: dict[str
     given = {name: value for name, value in settings.items() if name not in _LOGINS or name in job.needs}
     for name in sorted(settings.keys() - given.keys()):
         print(f"{name} is not sent to {job.start}, which was crawled without it", file=sys.stderr)
-    keywords = {name: value for name, value in job.arguments.items() if name in _ARGUMENTS}
+    keywords = {name: value for name, value in job.arguments.items() if name in ("url", "urls", *SPIDER_ARGUMENTS)}
     keywords |= arguments | {"LOG_ENABLED": True, "output_dir": output_dir, "task": task} | job.settings | given
-    return carry_out(Order("site" if job.spider == "site" else "pages", keywords)).ok
+    report = carry_out(Order("site" if job.spider == "site" else "pages", keywords))
+    if report.preview:
+        print(printable(report.preview))
+    return report.ok
 
 
 def _run_offline(folder: Folder, job: Job, settings: dict[str, Any]) -> bool:

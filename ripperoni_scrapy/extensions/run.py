@@ -97,7 +97,7 @@ class Run:
         self.policy: Policy | None = None
         self.report: Report | None = None
         self.summary: list[str] = []
-        self.preview: list[str] = []
+        self.preview = ""
         self._job: Job | None = None
 
     @classmethod
@@ -290,9 +290,9 @@ class Run:
         for line in self.summary:
             say(self._crawler.settings, line)
         if self.options.dry_run:
-            self.preview = list(preview(store.ledger, self.policy.unrequested.items() if self.policy else ()))
-            if not hasattr(self._crawler.spider, "_pool"):  # a caller in Python gets it in the report
-                print(printable("\n".join(self.preview)), flush=True)
+            self.preview = "\n".join(preview(store.ledger, self.policy.unrequested.items() if self.policy else ()))
+            if not getattr(self._crawler.spider, "_has_caller", False):  # who gets it in the report
+                print(printable(self.preview), flush=True)
 
     def _remarks(self, reason: str) -> Iterator[str]:
         if shared := list(self.saver.shared_urls):

@@ -11,9 +11,8 @@ from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.store.files import encode_json
-from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, PLAIN_SCRAPY_SETTINGS, Job, split_options
+from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, PLAIN_SCRAPY_SETTINGS, SCRAPY_SECRETS, Job, split_options
 
-_SCRAPY_SECRETS = ("HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
 _COMPONENTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 
 
@@ -22,7 +21,7 @@ def describe_job(spider: Any, options: Options, settings: BaseSettings, credenti
     for name in PLAIN_SCRAPY_SETTINGS:
         if _is_users(settings, name) and settings[name] != getattr(bundled, name, None):
             kept[name] = _as_text(settings[name])
-    needs += [name for name in _SCRAPY_SECRETS if _is_users(settings, name)]
+    needs += [name for name in SCRAPY_SECRETS if _is_users(settings, name)]
     needs += [name for name in _COMPONENTS if _has_users_component(settings, name)]
     start, arguments = spider.describe_start()
     if credentials.has_login_in_url and "url" in arguments and not options.auth:

@@ -13,6 +13,7 @@ from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import STATE
 
 JOBS = f"{STATE}/jobs.json"
+SCRAPY_SECRETS = ("HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
 LOGINS_IN_URLS = "logins in its URLs"
 
 _NAMES_CODE_OR_FILE = ("rules", "js_actions", "js_state", "browser")

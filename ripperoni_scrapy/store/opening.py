@@ -38,7 +38,7 @@ def split_location(location: str) -> tuple[str, str]:
 
 def existing_task(location: str) -> ReadableFolder:
     folder = folder_for(*split_location(location)) if "://" in location else LocalFolder(Path(location).expanduser())
-    if is_task(folder) or folder.exists(MANIFEST):
+    if is_task(folder):
         return folder
     first = next(pages_in(folder), None)
     if first and may_be_path_of(first.url, first.path):
@@ -48,7 +48,7 @@ def existing_task(location: str) -> ReadableFolder:
 
 
 def is_task(folder: Folder) -> bool:
-    return folder.exists(TASK_ID)
+    return folder.exists(TASK_ID) or folder.exists(MANIFEST)
 
 
 def adopt(folder: Folder) -> str:

@@ -1,4 +1,4 @@
-"""The commands that read a URL, a file or a folder."""
+"""`convert`, `symbols`, `query` and `explain`: they print what a URL, a file or a folder holds."""
 
 from __future__ import annotations
 
@@ -21,7 +21,6 @@ from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.files import front_matter, full_fields_of
-from ripperoni_scrapy.store.layout import MANIFEST, TASK_ID
 from ripperoni_scrapy.store.report import unmatched_selectors
 from ripperoni_scrapy.urls import typed_url
 
@@ -37,7 +36,7 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
     arguments.url = url if arguments.url else None
     is_folder = not fetching and Path(arguments.source).is_dir()
     if arguments.command == "convert" and is_folder:
-        from ripperoni_scrapy.cli.folder import convert_folder
+        from ripperoni_scrapy.cli.convert_folder import convert_folder
 
         return convert_folder(Path(arguments.source), arguments.url, options, as_json=arguments.json)
     if "OUTPUT_DIR" in arguments or options.chunks or options.llms_txt or options.keeps_drafts:
@@ -53,8 +52,18 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
     return _print_answers(arguments, options, source)
 
 
-def _is_mirror(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file() or (folder / TASK_ID).is_file()
+def _matches_in_task(location: str, dialect: str, pattern: str) -> Iterable[tuple[str, bytes]] | None:
+    """None if the folder is no task. The lines are those of its files."""
+    from ripperoni_scrapy.mirror.pages import list_pages
+    from ripperoni_scrapy.store.folder import LocalFolder
+    from ripperoni_scrapy.store.opening import is_task
+
+    folder = LocalFolder(Path(location))
+    if not is_task(folder):
+        return None
+    paths = (path for path, _ in list_pages(folder, dict(folder.stamps())))
+    texts = ((path, (folder.read(path) or b"").decode(errors="replace")) for path in paths)
+    return ((path, msgspec.json.encode(MARKDOWN_QUERIES[dialect](text, pattern))) for path, text in texts)
 
 
 def _explain(source: Source, options: Options, output: str | None) -> int:
@@ -94,10 +103,8 @@ def _print_answers(arguments: Namespace, options: Options, source: Source | None
     describe = answers.describe_match if query else answers.describe_symbol
     needs_markup = bool(query) and query[0] not in MARKDOWN_QUERIES
     results: Iterable[tuple[str, bytes | PageError]]
-    if source is None and query and not needs_markup and _is_mirror(Path(arguments.source)):
-        from ripperoni_scrapy.cli.mirrors import matches_in_task
-
-        results = matches_in_task(arguments.source, *query)
+    if source is None and query and not needs_markup and (found := _matches_in_task(arguments.source, *query)):
+        results = found
     elif source is None:
         options = msgspec.structs.replace(options, documents=options.documents and not needs_markup)
         outcomes = map_sources(files_in(Path(arguments.source), arguments.url, options), options, find, *query)
