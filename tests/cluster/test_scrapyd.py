@@ -22,7 +22,7 @@ def test_the_project_deploys_and_runs_from_its_egg(site, crawl):
     site.pages["/"] = page("Home", "/p/0").replace("</main>", "<div class=share></div></main>")
     project = crawl.cwd / "project"
     shutil.copytree(ROOT / "ripperoni_scrapy", project / "ripperoni_scrapy")
-    for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md"):
+    for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md", "LICENSE", "NOTICE.md"):
         shutil.copy(ROOT / name, project)
     (project / "ripperoni_scrapy/signing.py").write_text(RULE)
 
@@ -39,7 +39,7 @@ def test_the_project_deploys_and_runs_from_its_egg(site, crawl):
 
         config = project / "scrapy.cfg"
         config.write_text(config.read_text().replace("localhost:6800", f"127.0.0.1:{scrapyd.port}"))
-        subprocess.run([BIN / "scrapyd-deploy"], cwd=project, env=os.environ, check=True, capture_output=True)
+        subprocess.run([BIN / "scrapyd-deploy"], cwd=project, env=os.environ, check=True)
         assert call("listspiders")["spiders"] == ["pages", "site"]
         call(
             "schedule",
