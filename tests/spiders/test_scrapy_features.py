@@ -35,8 +35,11 @@ def test_a_job_directory_and_autothrottle(site, crawl):
     wait_for(lambda: len(crawl.files()) > 15)
     process.send_signal(signal.SIGINT)
     crawl.wait(process, expect=1)
-    for outcome, most_requests in (("new", 61 - 10), ("unchanged", 61)):
+    finished = {path for path, outcome in crawl.outcomes(site).items() if outcome == "new"}
+    assert len(finished) > 10
+    for outcome, spared in (("new", finished), ("unchanged", set())):
         site.hits.clear()
         assert "Traceback" not in crawl(site.url, scrapy=settings).log
         assert list(crawl.outcomes(site).values()) == [outcome] * 61
-        assert len(site.page_hits()) <= most_requests
+        assert {hit.path for hit in site.page_hits()} == site.pages.keys() - spared
+    assert len(site.page_hits()) == 61
