@@ -14,6 +14,8 @@ from urllib.parse import unquote
 
 import msgspec
 
+from ripperoni_scrapy.urls import path_and_query
+
 _LOG_OUT = (
     r"(?:log|sign)[ _-]?(?:out|off)|abmelden|ausloggen|(?:se )?d[ée]connect\w+|d[ée]connexion|cerrar[ _-]sesi[oó]n"
     r"|desconectar\w*|salir|sair|terminar sess[ãa]o|esci|disconnetti\w*|uitloggen|afmelden|wyloguj(?: się)?|logga[ -]ut"
@@ -132,7 +134,7 @@ class _Address(msgspec.Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def _split(url: str) -> tuple[str, str]:
-    path, _, query = unquote("/" + url.split("/", 3)[-1]).lower().partition("?")
+    path, _, query = unquote(path_and_query(url)).lower().partition("?")
     return path, query
 
 

@@ -112,6 +112,10 @@ def origin_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
 
 
+def path_and_query(url: str) -> str:
+    return "/" + url.split("/", 3)[-1]
+
+
 def host_of(url: str) -> str:
     """The host with its port, where `www.` makes no difference."""
     return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")

@@ -6,6 +6,7 @@ import re
 from urllib.parse import unquote
 
 from ripperoni_scrapy.convert.formats import BY_EXTENSION
+from ripperoni_scrapy.urls import path_and_query
 
 _EXTENSIONS = "|".join(BY_EXTENSION)
 _DOCUMENT_URL = re.compile(
@@ -37,7 +38,7 @@ _TEXT_FILE = (".md", ".mdx", ".txt")
 
 def names_document(url: str) -> bool:
     """Whether it is worth a request, to see."""
-    address = "/" + url.split("/", 3)[-1]
+    address = path_and_query(url)
     return not address.endswith(".html") and _DOCUMENT_URL.search(address) is not None
 
 
@@ -50,7 +51,7 @@ def documents_linked_in(markdown: str, links: list[str]) -> list[str]:
         url = link[1]
         opening = markdown.rfind("[", max(0, link.start() - 300), link.start())
         label = markdown[opening + 1 : link.start()] if opening >= 0 else ""
-        is_other_file = _OTHER_FILE.search(url.split("/", 3)[-1].partition("?")[0])
+        is_other_file = _OTHER_FILE.search(path_and_query(url).partition("?")[0])
         is_source = url.endswith(_TEXT_FILE) and _SOURCE_LABEL.search(label)
         if not is_source and (names_document(url) or (not is_other_file and _DOCUMENT_LABEL.search(label))):
             documents.append(url.replace("%28", "(").replace("%29", ")"))

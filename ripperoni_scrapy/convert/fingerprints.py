@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import msgspec
 
 from ripperoni_scrapy.hashes import short_hash
-from ripperoni_scrapy.urls import is_dated, page_number
+from ripperoni_scrapy.urls import is_dated, page_number, path_and_query
 
 _IMAGE = re.compile(r"!\[[^\]\n]*\]\(([^)\s]*)\)")
 _TARGET = re.compile(r"\]\([^)\s]*\)")
@@ -71,7 +71,7 @@ def _passages(lines: Iterable[str]) -> list[tuple[int, int]]:
 
 
 def _wording_of(text: str, url: str) -> int:
-    address = "/" + url.split("/", 3)[-1]
+    address = path_and_query(url)
     unechoed = text.replace(address, "") if len(address) > 1 else text
     return zlib.crc32(unechoed.encode(errors="replace").translate(None, b"0123456789/"))
 
@@ -83,7 +83,7 @@ def _shape_of(text: str, url: str) -> str:
         return _NUMBER.sub("0", text)
     if not (is_later_page or is_dated(url) or _NUMBERED.search(url)):
         return text
-    own = {int(digits) + step for digits in re.findall(r"\d{1,12}", url.split("/", 3)[-1]) for step in (-1, 0, 1)}
+    own = {int(digits) + step for digits in re.findall(r"\d{1,12}", path_and_query(url)) for step in (-1, 0, 1)}
 
     def mask(match: re.Match[str]) -> str:
         parts = match[0].split(".")

@@ -6,6 +6,7 @@ import re
 
 from ripperoni_scrapy.convert.fingerprints import without_targets
 from ripperoni_scrapy.convert.page import Kind
+from ripperoni_scrapy.urls import path_and_query
 
 _LINK = re.compile(r"\[(?<!!\[)([^\[\]\n]*)\]\((http[^)\s]*)\)")
 _SUBHEADING = re.compile(r"\n(?:[-*] |\d+\. )?#{2,6} (.*)")
@@ -62,13 +63,13 @@ def evident_kind(url: str, markdown: str, title: str) -> Kind | None:
 
 def revisions_in(url: str, markdown: str) -> list[str]:
     """The links to revisions and diffs, if it is a page's history. A club's history has no times of day."""
-    if not _HISTORY_URL.search(url.split("/", 3)[-1]):
+    if not _HISTORY_URL.search(path_and_query(url)):
         return []
     lines = [line for line in markdown.split("\n") if not line.startswith("#") and line.strip("|-: ")]
     rows = [line for line in lines if "](" in line and _REVISION.search(without_targets(line))]
     if 2 * sum(map(len, rows)) <= sum(map(len, lines)):
         return []
-    return [link for link in content_links("\n".join(rows)) if _DIGIT.search(link.split("/", 3)[-1])]
+    return [link for link in content_links("\n".join(rows)) if _DIGIT.search(path_and_query(link))]
 
 
 def is_link_list(markdown: str) -> bool:

@@ -9,7 +9,7 @@ from ripperoni_scrapy.convert.attachments import is_twin
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.crawling.views import options_between, suspect_folder, suspect_parameters, token_parameters
 from ripperoni_scrapy.store.states import Duplicate
-from ripperoni_scrapy.urls import page_number, parameters_of
+from ripperoni_scrapy.urls import page_number, parameters_of, path_and_query
 
 _EDITION = re.compile(
     r"(?<=/)(?:v\d+|\d{1,2}|latest|stable|current|dev(?:el)?|nightly|main|master|next|[a-z]{2}(?:[-_][A-Za-z]{2,4})?)(?=/)"
@@ -75,7 +75,7 @@ def _likeness_with_document(page: Seen, other: Seen) -> Duplicate | None:
 
 
 def _editions_in(url: str) -> list[str]:
-    return _EDITION.findall("/" + url.split("/", 3)[-1])
+    return _EDITION.findall(path_and_query(url))
 
 
 def _is_variant(page: Seen, other: Seen, home: Home, is_named: bool, is_contained: bool) -> bool:

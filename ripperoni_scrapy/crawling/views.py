@@ -7,7 +7,7 @@ from collections import defaultdict
 from urllib.parse import unquote
 
 from ripperoni_scrapy.platforms import PLATFORMS, UNKNOWN
-from ripperoni_scrapy.urls import names_a_page, parameters_of, without_parameters
+from ripperoni_scrapy.urls import names_a_page, parameters_of, path_and_query, without_parameters
 
 _CERTAIN = re.compile(
     r"[?&](?:replytocom|oldid|printable)=|/search(?:\.\w+)?/?\?(?:.*&)?(?:q|s|query|search|keywords?)="
@@ -28,7 +28,7 @@ def is_known_view(url: str, platform: str) -> bool:
     pattern = PLATFORMS.get(platform, UNKNOWN).view_urls
     if not pattern and "?" not in url:
         return False
-    address = unquote("/" + url.split("/", 3)[-1])
+    address = unquote(path_and_query(url))
     return bool(_CERTAIN.search(address) or (pattern and re.search(pattern, address, re.IGNORECASE)))
 
 
@@ -45,7 +45,7 @@ def token_parameters(url: str) -> set[str]:
 
 def suspect_folder(url: str) -> str | None:
     """A word that views often have in their path, and its place: /*/history for /Goblin/history. So may a page."""
-    match = _SUSPECT_FOLDER.search("/" + url.partition("?")[0].split("/", 3)[-1])
+    match = _SUSPECT_FOLDER.search(path_and_query(url.partition("?")[0]))
     return "/*" * match.string.count("/", 0, match.start()) + match[0] if match else None
 
 

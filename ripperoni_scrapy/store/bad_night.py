@@ -12,6 +12,7 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.retirement import Departures
 from ripperoni_scrapy.store.states import Held, Saved
+from ripperoni_scrapy.urls import path_and_query
 
 _LONGEST_NOTICE = 1500
 _LONGEST_APOLOGY = 300
@@ -90,7 +91,7 @@ def _count(urls: list[str]) -> str:
 
 def wording_of(markdown: str, url: str) -> str:
     """A hash that is the same for notices which differ in a time, a request's id or the page's own address."""
-    path = "/" + url.split("/", 3)[-1]
+    path = path_and_query(url)
     text = without_targets(markdown).replace("\\", "").replace(url, "")
     if len(text) > _LONGEST_NOTICE or "|" in text or "![" in text:  # figures in a table are content
         return short_hash(markdown)
