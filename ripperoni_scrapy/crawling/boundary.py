@@ -12,7 +12,7 @@ from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.crawling.likeness import Home
 from ripperoni_scrapy.crawling.scope import Scope, default_prefix
 from ripperoni_scrapy.store.store import Store
-from ripperoni_scrapy.urls import host_of, origin_of
+from ripperoni_scrapy.urls import origin_of
 
 _FEWEST_STRAYS = 3
 
@@ -83,19 +83,18 @@ class Boundary:
         """Take in the entries of a feed or an archive, wherever on the site they are, unless the user gave a scope."""
         scope = self.scope()
         if scope and not self._site.scope:
-            scope.entries.update(scope.normalize(url) for url in urls if host_of(url) == host_of(scope.prefix))
+            scope.entries.update(scope.on_its_host(urls))
 
     def admit_documents(self, urls: Iterable[str]) -> None:
         """Uploads seldom lie under the scope, so they are taken from anywhere on its host."""
         scope = self.scope()
         if scope and self._site.documents:
-            own = (scope.normalize(url) for url in urls if host_of(url) == host_of(scope.prefix))
-            scope.attachments.update(url for url in own if not scope.is_below(url))
+            scope.attachments.update(url for url in scope.on_its_host(urls) if not scope.is_below(url))
 
     def point_out_strays(self, content_links: list[str]) -> None:
         scope = self.scope()
         assert scope
-        own = [scope.normalize(url) for url in content_links if host_of(url) == host_of(scope.prefix)]
+        own = scope.on_its_host(content_links)
         strays = [url for url in own if not scope.reaches(url)]
         if len(strays) >= _FEWEST_STRAYS and 2 * len(strays) > len(own) and not self._site.scope:
             folder = commonprefix([scope.prefix, *strays]).rpartition("/")[0].removeprefix(origin_of(scope.prefix))

@@ -50,6 +50,10 @@ class Scope:
     def __contains__(self, url: str) -> bool:
         return self.reaches(url) and self.passes_filters(url)
 
+    def on_its_host(self, urls: Iterable[str]) -> list[str]:
+        """Those that are, normalized."""
+        return [self.normalize(url) for url in urls if host_of(url) == self._host]
+
     def reaches(self, url: str) -> bool:
         return self.is_below(url) or url in self.entries or url in self.attachments
 
