@@ -68,7 +68,7 @@ def _join_paragraph(last: Paragraph, block: Paragraph) -> bool:
 def _join_code(last: Code, block: Code) -> None:
     """The rest may be wholly indented, which shows only beside the start. Facing pages may have other margins."""
     start = min(last.lines[:100], key=lambda line: line.left)
-    columns = (min(line.left for line in block.lines) - start.left) / (start.spans[0].font.pitch * start.size)
+    columns = (min(line.left for line in block.lines) - start.left) / start.character_width
     is_on_grid = 0 < columns < 40 and abs(columns - round(columns)) < 0.1
     indent = " " * round(columns) if is_on_grid else ""
     last.rows += [indent + row if row else row for row in block.rows]

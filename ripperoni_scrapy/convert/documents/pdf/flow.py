@@ -151,7 +151,7 @@ def _share_of_code(line: Line) -> float:
 
 def _is_new_listing(first: Line, line: Line, step: float) -> bool:
     """After a space, a line that is off the grid of the characters above it is part of something else."""
-    columns = (line.left - first.left) / (first.spans[0].font.pitch * first.size)
+    columns = (line.left - first.left) / first.character_width
     return step > 1.4 and columns < 0 and abs(columns - round(columns)) > 0.1
 
 

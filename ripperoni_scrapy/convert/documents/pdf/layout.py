@@ -50,6 +50,11 @@ class Line:
         fonts = [span.font for span in self.spans if not span.raised]
         return any(font.bold for font in fonts) and all(font.bold or font.monospaced for font in fonts)
 
+    @property
+    def character_width(self) -> float:
+        """Of a line of code."""
+        return self.spans[0].font.pitch * self.size
+
     def cells(self) -> list[Line]:
         """The pieces between its wide gaps."""
         groups: list[list[Span]] = []
