@@ -3,11 +3,8 @@ BIN := .venv/bin
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 LIVE_PACKAGES := mediawiki wordpress wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree \
 	hugo mariadb-server php-cli php-intl php-mysql php-sqlite3
-LOWEST_TOOLS := cmarkgfm psutil pydantic pytest pytest-xdist pyyaml
-LOWEST_TESTS := tests/document tests/walk tests/store/test_store.py tests/runtime tests/browser/test_requests.py \
-	tests/middlewares/test_standards.py tests/documents/test_readers.py tests/documents/test_pdf.py
 
-.PHONY: demo test test-cluster test-live test-lowest benchmark lint browser
+.PHONY: demo test test-cluster test-live benchmark lint browser
 
 demo: .venv/installed
 	@$(BIN)/python demo/run.py $(if $(URL),"$(URL)")
@@ -23,13 +20,6 @@ test-live: .venv/installed-dev
 	@dpkg -s $(LIVE_PACKAGES) >/dev/null 2>&1 \
 		|| { $(APT) update && $(APT) install -y --no-install-recommends $(LIVE_PACKAGES); }
 	$(BIN)/pytest -n 2 tests/live
-
-# The tests that need no crawl, and a few that do, on the oldest releases that pyproject.toml allows.
-test-lowest: .venv/installed-dev
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
-	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct -e .
-	$(BIN)/uv pip install --quiet --python .venv/lowest $(LOWEST_TOOLS)
-	.venv/lowest/bin/pytest -n 2 $(LOWEST_TESTS)
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -3,8 +3,6 @@
 A manual's page about `logout` or `DELETE` is a page, so a verb in a URL counts only with its label and its place.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

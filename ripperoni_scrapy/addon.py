@@ -1,7 +1,5 @@
 """The add-on. It wires settings, and nothing else."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import Self

@@ -1,7 +1,5 @@
 """The one hash function behind names, ids and change detection."""
 
-from __future__ import annotations
-
 import hashlib
 
 

@@ -1,7 +1,5 @@
 """The item that stands for a page."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Self
 

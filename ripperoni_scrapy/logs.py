@@ -1,17 +1,14 @@
 """What reaches the person who runs a crawl."""
 
-from __future__ import annotations
-
 import logging
 import re
 import sys
-from typing import TYPE_CHECKING
+
+lazy from scrapy.settings import BaseSettings
+lazy from tqdm import tqdm
 
 from ripperoni_scrapy.errors import RipperoniError
 from ripperoni_scrapy.printable import printable
-
-if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
 
 logger = logging.getLogger("ripperoni")
 
@@ -28,8 +25,6 @@ def say(settings: BaseSettings, message: str) -> None:
     message = printable(message)
     logger.info("%s", message)
     if is_quiet(settings) and sys.stderr.isatty():
-        from tqdm import tqdm
-
         tqdm.write(message, file=sys.stderr)  # above the progress bar
     elif is_quiet(settings):
         print(message, file=sys.stderr)

@@ -1,7 +1,5 @@
 """The `RIPPERONI_*` settings, parsed and checked once. docs/reference/settings.md describes each."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Container, Mapping

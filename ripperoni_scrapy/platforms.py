@@ -1,7 +1,5 @@
 """What is known of the common wikis, blogs, forums and shops. A crawl of any other software learns as it goes."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -1,7 +1,5 @@
 """Text from a page, made safe to show."""
 
-from __future__ import annotations
-
 import re
 
 NOT_PRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\ud800-\udfff]")

@@ -1,7 +1,5 @@
 """Start and set up the processes that are ours."""
 
-from __future__ import annotations
-
 import gc
 import os
 import signal

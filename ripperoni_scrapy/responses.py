@@ -1,7 +1,5 @@
 """Scrapy's responses and download errors, as sources and states."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from email.message import Message

@@ -1,7 +1,5 @@
 """scrapy-redis's scheduler, with a queue for each run and no pickles."""
 
-from __future__ import annotations
-
 import asyncio
 from typing import Any, Self
 
@@ -41,7 +39,7 @@ class _Queue(PriorityQueue):  # type: ignore[misc]
         popped = self.server.zpopmin(self.key)
         try:
             return self._decode_request(popped[0][0]) if popped else None
-        except (msgspec.DecodeError, LookupError, TypeError, ValueError):
+        except msgspec.DecodeError, LookupError, TypeError, ValueError:
             logger.warning("Dropped an entry of the shared queue that is not a request of this spider")
             return None
 

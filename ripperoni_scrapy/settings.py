@@ -8,7 +8,7 @@ BOT_NAME = "ripperoni"
 SPIDER_MODULES = ["ripperoni_scrapy.spiders"]
 ADDONS = {"ripperoni_scrapy.Addon": 500}
 
-USER_AGENT = f"Ripperoni/{__version__} (a Scrapy crawler that saves pages as Markdown)"
+USER_AGENT: str = f"Ripperoni/{__version__} (a Scrapy crawler that saves pages as Markdown)"
 ROBOTSTXT_OBEY = True
 CONCURRENT_REQUESTS_PER_DOMAIN = 4
 DOWNLOAD_VERIFY_CERTIFICATES = True

@@ -1,13 +1,12 @@
 """URLs as a browser resolves them, and one spelling for each page's, so that it is fetched once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from ada_url import join_url
+lazy from w3lib.url import safe_url_string  # it is slow to load, and few URLs get this far
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 SESSION_PARAMETERS = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
@@ -69,8 +68,6 @@ def page_url(url: str) -> str | None:
         return normal
     if not normal.startswith(("http://", "https://")):
         return None
-    from w3lib.url import safe_url_string  # it is slow to load, and few URLs get this far
-
     try:
         parts = urlsplit(safe_url_string(_ESCAPE.sub(_normalize_escape, normal)))
     except ValueError:
@@ -114,6 +111,16 @@ def origin_of(url: str) -> str:
 
 def path_and_query(url: str) -> str:
     return "/" + url.split("/", 3)[-1]
+
+
+def shared_folders(paths: list[list[str]]) -> list[str]:
+    """Return the folders that all of these paths start with."""
+    shared = []
+    for names in zip(*paths, strict=False):
+        if len(set(names)) > 1:
+            break
+        shared.append(names[0])
+    return shared
 
 
 def host_of(url: str) -> str:

@@ -94,7 +94,7 @@ def batch_loss(weights, batch):
     numbers = join([example.features.numbers for example in examples])
     numbers = numbers + NOISE * torch.randn_like(numbers)
     logits = block_logits(torch, weights, numbers, names, words, page, shape)
-    return sum(map(page_loss, logits.split(blocks), examples)) / len(batch)
+    return sum(map(page_loss, logits.split(blocks), examples, strict=False)) / len(batch)
 
 
 def page_loss(logits, example):

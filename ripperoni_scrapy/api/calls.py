@@ -1,22 +1,20 @@
 """`fetch` and `crawl`, and their async twins."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import asyncio
 
 from ripperoni_scrapy.api.client import Host, SharedHost
 from ripperoni_scrapy.api.messages import CrawlReport, Order
 from ripperoni_scrapy.errors import FetchError, SetupError
 from ripperoni_scrapy.urls import typed_url
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.convert.page import Page
-    from ripperoni_scrapy.convert.source import Source
-    from ripperoni_scrapy.mirror.pages import PageData
+lazy from ripperoni_scrapy.convert.page import Page
+lazy from ripperoni_scrapy.convert.source import Source
+lazy from ripperoni_scrapy.mirror.pages import PageData, page_data
+lazy from ripperoni_scrapy.store.files import full_fields_of
 
 _PLUG_INS = ("rules", "extractor", "serializer", "js_actions")
 _fetcher = SharedHost()
@@ -28,8 +26,6 @@ def fetch(url: str, **keywords: Any) -> PageData:
 
 
 async def fetch_async(url: str, **keywords: Any) -> PageData:
-    import asyncio
-
     return _as_data(*await asyncio.wrap_future(start_fetch(url, keywords)))
 
 
@@ -41,9 +37,6 @@ def start_fetch(url: str, keywords: dict[str, Any]) -> Future[tuple[Source, Page
 
 
 def _as_data(source: Source, page: Page) -> PageData:
-    from ripperoni_scrapy.mirror.pages import page_data
-    from ripperoni_scrapy.store.files import full_fields_of
-
     return page_data(full_fields_of(source, page))
 
 
@@ -63,8 +56,6 @@ def carry_out(order: Order) -> CrawlReport:
 
 async def crawl_async(url: str | Iterable[str], **keywords: Any) -> CrawlReport:
     """If it is cancelled, the run stops as after Ctrl-C, and the next one goes on with it."""
-    import asyncio
-
     order, host = _order_for(url, keywords), Host()
     try:
         report: CrawlReport = await asyncio.wrap_future(host.submit(order))

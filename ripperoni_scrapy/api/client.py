@@ -1,7 +1,5 @@
 """The caller's side of a process that crawls."""
 
-from __future__ import annotations
-
 import atexit
 import itertools
 import os

@@ -1,7 +1,5 @@
 """The `pages` spider on one URL, with its page handed back in place of being saved."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The process that crawls for a caller: it carries out the orders on its standard input, all in one reactor."""
 
-from __future__ import annotations
-
 import asyncio
 import gc
 import logging
@@ -19,7 +17,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     leave_signals_and_output()
     gc.disable()  # loading makes no garbage
-    from ripperoni_scrapy.api.orders import Orders
+    from ripperoni_scrapy.api.orders import Orders  # here, so that the forked workers inherit it
 
     pool = Pool(None)
     pool.warm_up(min(pool.size, 2))  # a crawl starts more as it needs them

@@ -1,13 +1,11 @@
 """What passes between a caller and the process that crawls for it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-if TYPE_CHECKING:
-    from ripperoni_scrapy.mirror.reader import Mirror
+from ripperoni_scrapy.errors import SetupError
+lazy from ripperoni_scrapy.mirror.reader import Mirror
 
 
 class Order(NamedTuple):
@@ -37,9 +35,6 @@ class CrawlReport:
 
     @property
     def mirror(self) -> Mirror:
-        from ripperoni_scrapy.errors import SetupError
-        from ripperoni_scrapy.mirror.reader import Mirror
-
         if self.folder is None:
             raise SetupError("the run wrote no folder")
         return Mirror(self.folder)

@@ -1,7 +1,5 @@
 """An order becomes a Scrapy crawl, with the bundled project's settings."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 from collections import Counter
@@ -9,6 +7,7 @@ from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings, default_settings
+lazy from twisted.internet import reactor
 
 from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.api.fetch_spider import FetchSpider
@@ -35,8 +34,6 @@ class Orders:
         self._process.start(stop_after_crawl=False, install_signal_handlers=False)
 
     async def stop(self) -> None:
-        from twisted.internet import reactor
-
         tasks = list(filter(None, self._running.values()))
         await asyncio.gather(*(crawler.stop_async() for crawler in self._running), *tasks, return_exceptions=True)
         reactor.stop()  # type: ignore[misc]

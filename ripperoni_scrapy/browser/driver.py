@@ -1,7 +1,5 @@
 """A running browser. scrapy-playwright's provider launches or connects to it, so its settings apply."""
 
-from __future__ import annotations
-
 import asyncio
 import functools
 import inspect

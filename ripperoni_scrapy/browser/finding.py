@@ -1,7 +1,5 @@
 """Find a browser to run, and check the settings that concern it."""
 
-from __future__ import annotations
-
 import pkgutil
 import shutil
 from pathlib import Path

@@ -4,8 +4,6 @@ All of a public site's browser traffic goes through it: redirects, workers and W
 very address that it checked, so a name that changes its answer gains nothing.
 """
 
-from __future__ import annotations
-
 import asyncio
 import ipaddress
 from contextlib import suppress

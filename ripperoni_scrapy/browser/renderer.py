@@ -1,14 +1,12 @@
 """From a fetched response to the page that a browser shows for it, under one deadline."""
 
-from __future__ import annotations
-
 import asyncio
 import pkgutil
 import time
 from collections import defaultdict
 from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -37,8 +35,6 @@ _PAGES_PER_TAB = 50  # a tab's memory only grows
 _ATTEMPTS = 3
 _SETTLING_SHARE = 1 / 3
 """Of the deadline. A page that is still changing by then is taken as it is."""
-
-_T = TypeVar("_T")
 
 
 class Renderer:
@@ -196,7 +192,7 @@ class Renderer:
         self._guard.close()
 
 
-async def _run_in(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, _T]) -> _T:
+async def _run_in[Result](loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, Result]) -> Result:
     if loop is asyncio.get_running_loop():
         return await work
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))

@@ -1,7 +1,5 @@
 """What became of the requests that a page made, and whether it lacks anything for that."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from urllib.parse import urlsplit

@@ -1,7 +1,5 @@
 """A browser tab, and the wait for the page in it to settle."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from contextlib import suppress

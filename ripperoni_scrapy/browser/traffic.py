@@ -1,7 +1,5 @@
 """Decide on every request that a page makes, redirects included."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 from collections import OrderedDict
@@ -41,7 +39,7 @@ _LABELS = {
 }
 _CACHE_SIZE = 48 * 1024 * 1024
 
-Event = dict[str, Any]
+type Event = dict[str, Any]
 
 
 class ScriptCache:

@@ -1,7 +1,5 @@
 """The `ripperoni` command. It exits with 0 for success, 1 for a failure or no match, and 2 for wrong usage."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os
@@ -12,6 +10,12 @@ from typing import Any
 from ripperoni_scrapy.cli.parser import build_parser, settings_from, spider_arguments_from
 from ripperoni_scrapy.errors import QueryError, RipperoniError, SetupError
 from ripperoni_scrapy.printable import printable
+lazy from ripperoni_scrapy.api.calls import start_fetch
+lazy from ripperoni_scrapy.cli.crawl import crawl as run_crawl
+lazy from ripperoni_scrapy.cli.mirrors import print_changes, print_hits
+lazy from ripperoni_scrapy.cli.printing import run
+lazy from ripperoni_scrapy.cli.serve import serve as run_server
+lazy from ripperoni_scrapy.cli.update import update as run_update
 
 
 def main() -> int:
@@ -39,29 +43,19 @@ def main() -> int:
 
 
 def _run(arguments: Namespace, settings: dict[str, Any]) -> int:
-    """Each command loads only what it needs."""
     match arguments.command:
         case "crawl":
-            from ripperoni_scrapy.cli.crawl import crawl
-
-            return crawl(arguments, settings)
+            return run_crawl(arguments, settings)
         case "update":
-            from ripperoni_scrapy.cli.update import update
-
-            return update(arguments.folders, spider_arguments_from(arguments), settings, offline="offline" in arguments)
-        case "changes" | "search":
-            from ripperoni_scrapy.cli.mirrors import print_changes, print_hits
-
-            return print_changes(arguments) if arguments.command == "changes" else print_hits(arguments)
+            spider_arguments = spider_arguments_from(arguments)
+            return run_update(arguments.folders, spider_arguments, settings, offline="offline" in arguments)
+        case "changes":
+            return print_changes(arguments)
+        case "search":
+            return print_hits(arguments)
         case "mcp":
-            from ripperoni_scrapy.cli.serve import serve
-
-            return serve(arguments.folders)
+            return run_server(arguments.folders)
     fetching = None
     if arguments.source.lower().startswith(("http://", "https://")):
-        from ripperoni_scrapy.api.calls import start_fetch
-
-        fetching = start_fetch(arguments.source, settings)
-    from ripperoni_scrapy.cli.printing import run
-
+        fetching = start_fetch(arguments.source, settings)  # it goes on while the rest loads
     return run(arguments, settings, fetching)

@@ -1,7 +1,5 @@
 """What the commands find in one page. For a folder these run in workers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import msgspec
@@ -15,7 +13,7 @@ from ripperoni_scrapy.errors import DocumentError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.states import SCAN, explain
 
-Answer = dict[str, Any]
+type Answer = dict[str, Any]
 
 
 def page_in(source: Source, options: Options) -> Page:

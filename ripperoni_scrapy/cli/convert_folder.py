@@ -1,7 +1,5 @@
 """`ripperoni convert FOLDER`: saved pages become a task, laid out as a crawl would."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from urllib.parse import quote

@@ -1,7 +1,5 @@
 """`ripperoni crawl`: the site spider with the bundled settings, from any folder."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from typing import Any

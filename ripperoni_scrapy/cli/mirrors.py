@@ -1,7 +1,5 @@
 """The commands that read a task: `changes` and `search`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from itertools import groupby
 from typing import Any

@@ -1,7 +1,5 @@
 """`ripperoni update --offline`: convert a task's kept sources again, with no request."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The command's arguments. A flag whose name is in capitals here is the `RIPPERONI_*` setting of that name."""
 
-from __future__ import annotations
-
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path

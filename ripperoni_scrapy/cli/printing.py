@@ -1,7 +1,5 @@
 """`convert`, `symbols`, `query` and `explain`: they print what a URL, a file or a folder holds."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
@@ -23,6 +21,11 @@ from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.files import front_matter, full_fields_of
 from ripperoni_scrapy.store.report import unmatched_selectors
 from ripperoni_scrapy.urls import typed_url
+lazy from ripperoni_scrapy.cli.convert_folder import convert_folder
+lazy from ripperoni_scrapy.document.explain import explain
+lazy from ripperoni_scrapy.mirror.pages import list_pages
+lazy from ripperoni_scrapy.store.folder import LocalFolder
+lazy from ripperoni_scrapy.store.opening import is_task
 
 
 def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[Source, Page]] | None) -> int:
@@ -36,8 +39,6 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
     arguments.url = url if arguments.url else None
     is_folder = not fetching and Path(arguments.source).is_dir()
     if arguments.command == "convert" and is_folder:
-        from ripperoni_scrapy.cli.convert_folder import convert_folder
-
         return convert_folder(Path(arguments.source), arguments.url, options, as_json=arguments.json)
     if "OUTPUT_DIR" in arguments or options.chunks or options.llms_txt or options.keeps_drafts:
         raise SetupError("one page is printed, not saved: redirect it with >. The flags that write files need a folder")
@@ -54,10 +55,6 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
 
 def _matches_in_task(location: str, dialect: str, pattern: str) -> Iterable[tuple[str, bytes]] | None:
     """None if the folder is no task. The lines are those of its files."""
-    from ripperoni_scrapy.mirror.pages import list_pages
-    from ripperoni_scrapy.store.folder import LocalFolder
-    from ripperoni_scrapy.store.opening import is_task
-
     folder = LocalFolder(Path(location))
     if not is_task(folder):
         return None
@@ -67,8 +64,6 @@ def _matches_in_task(location: str, dialect: str, pattern: str) -> Iterable[tupl
 
 
 def _explain(source: Source, options: Options, output: str | None) -> int:
-    from ripperoni_scrapy.document.explain import explain
-
     if source.is_document:
         raise SetupError("all of a document is kept, so there is nothing to explain")
     view = explain(parse_html(source, options))

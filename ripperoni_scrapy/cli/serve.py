@@ -1,7 +1,5 @@
 """`ripperoni mcp`: some mirrors as a Model Context Protocol server, on standard input and output."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
 from typing import Any

@@ -1,15 +1,14 @@
 """The pages that a command reads: a file, standard input, or a folder."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
+lazy import asyncio
 
 from msgspec.structs import replace
 
@@ -20,9 +19,7 @@ from ripperoni_scrapy.convert.source import HTML, XHTML, Source
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.layout import TASK_ID
-
-Label = TypeVar("Label")
-Result = TypeVar("Result")
+lazy from ripperoni_scrapy.convert.pool import Pool
 
 _TAG = re.compile(rb"</\w+>|<(?:p|br|html|body|!doctype)\b|\0", re.IGNORECASE)
 _CLUTTER = re.compile(r"(?:^|/)(?:\.|~\$|robots\.txt$)")
@@ -40,7 +37,7 @@ def read_file(name: str, url: str | None) -> Source:
     return Source(url or "", content, formats.document_type(content, declared, name) or markup_type)
 
 
-def call_on(source: Source, options: Options, function: Callable[..., Result], *arguments: Any) -> Result:
+def call_on[Result](source: Source, options: Options, function: Callable[..., Result], *arguments: Any) -> Result:
     """Call `function(source, options, *arguments)`. The readers of documents are native code, and get a worker."""
     if not source.is_document:
         return function(source, options, *arguments)
@@ -50,16 +47,13 @@ def call_on(source: Source, options: Options, function: Callable[..., Result], *
     return result
 
 
-def map_sources(
+def map_sources[Label, Result](
     sources: Iterable[tuple[Label, Source | PageError]],
     options: Options,
     function: Callable[..., Result],
     *arguments: Any,
 ) -> Iterator[tuple[Label, Source, Result | PageError]]:
     """Call `function(source, options, *arguments)` for each in workers, and give the results in order."""
-    import asyncio
-
-    from ripperoni_scrapy.convert.pool import Pool
 
     async def call(label: Label, source: Source | PageError) -> tuple[Label, Source, Result | PageError]:
         if isinstance(source, PageError):

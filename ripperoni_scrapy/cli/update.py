@@ -1,7 +1,5 @@
 """`ripperoni update`: run each of a task's crawls again, as it last ran."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 
@@ -14,6 +12,7 @@ from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, SCRAPY_SECRETS, Job, read_jobs
 from ripperoni_scrapy.store.opening import existing_task, split_location
+lazy from ripperoni_scrapy.cli.offline import convert_again
 
 _LOGINS = (*(PREFIX + name.upper() for name in SECRETS), *SCRAPY_SECRETS)
 _SHAPES_PAGES = tuple(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL"))
@@ -81,6 +80,4 @@ def _run(folder: Folder, job: Job, arguments: dict[str, Any], settings: dict[str
 
 
 def _run_offline(folder: Folder, job: Job, settings: dict[str, Any]) -> bool:
-    from ripperoni_scrapy.cli.offline import convert_again
-
     return convert_again(folder, job, Options.from_settings(job.settings | settings))

@@ -1,7 +1,5 @@
 """Each host's delay, pause and limit, across all workers."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from itertools import count
 

@@ -1,7 +1,5 @@
 """A Redis client whose failures stop the run with a clear error."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from redis import Redis, RedisError

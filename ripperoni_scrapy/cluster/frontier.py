@@ -4,8 +4,6 @@ A URL is pending from the moment it is first seen until its record is committed.
 whatever is still pending was parked, or lost with a worker that died, and is requested (again).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import islice
 

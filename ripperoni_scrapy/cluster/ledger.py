@@ -1,7 +1,5 @@
 """The ledger in Redis: a hash for each table, and a sorted set that keeps the pages in order."""
 
-from __future__ import annotations
-
 from ripperoni_scrapy.cluster.connection import Connection
 from ripperoni_scrapy.store.ledger import BATCH, TABLES, Ledger, Table
 

@@ -1,7 +1,5 @@
 """Join the run that is under way on a task, or begin the next one."""
 
-from __future__ import annotations
-
 import secrets
 import threading
 import time

@@ -1,7 +1,5 @@
 """The anchors that GitHub gives a Markdown file's headings."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

@@ -1,7 +1,5 @@
 """Which of a page's links probably lead to documents, and which of those are only the page itself again."""
 
-from __future__ import annotations
-
 import re
 from urllib.parse import unquote
 

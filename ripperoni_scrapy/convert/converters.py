@@ -1,7 +1,5 @@
 """The converter for a source's media type."""
 
-from __future__ import annotations
-
 from msgspec.structs import replace
 
 from ripperoni_scrapy.convert.documents.conversion import convert_document

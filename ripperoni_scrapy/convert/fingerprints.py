@@ -1,7 +1,5 @@
 """Hashes by which to tell that two pages say the same, or nearly so."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Which kind of document a file is: by its content first, then by its declared type and its name."""
 
-from __future__ import annotations
-
 import re
 import zipfile
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Everything that a crawl wants to know about an HTML page, from one parse."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import msgspec

@@ -1,7 +1,5 @@
 """What a page's Markdown shows it to be, on any software: a notice, a list of links, or a list of revisions."""
 
-from __future__ import annotations
-
 import re
 
 from ripperoni_scrapy.convert.fingerprints import without_targets

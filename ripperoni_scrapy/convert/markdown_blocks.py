@@ -1,7 +1,5 @@
 """Read back the block structure of the Markdown that we write."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """What converting a source gives."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 import msgspec
@@ -10,7 +8,7 @@ from ripperoni_scrapy.convert.fingerprints import Fingerprint
 from ripperoni_scrapy.document.content.choice import DOUBTFUL
 from ripperoni_scrapy.document.placeholders import Placeholder
 
-Kind = Literal["view", "listing", "missing"]
+type Kind = Literal["view", "listing", "missing"]
 
 
 class Traits(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):

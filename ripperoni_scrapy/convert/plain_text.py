@@ -1,7 +1,5 @@
 """The words of the Markdown that we write, without its addresses and markup."""
 
-from __future__ import annotations
-
 import re
 
 from ripperoni_scrapy.convert.markdown_blocks import CODE, PREFIX, blocks_of

@@ -3,8 +3,6 @@
 The standard library's pool breaks as a whole when one worker dies, cannot time a call out, and needs threads.
 """
 
-from __future__ import annotations
-
 import asyncio
 import os
 import pickle
@@ -12,12 +10,10 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from ripperoni_scrapy.convert.worker import LENGTH, can_fork, start_worker
 from ripperoni_scrapy.errors import PageError
-
-Result = TypeVar("Result")
 
 _MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
 # A worker gets small calls ahead, so that it never waits for the loop. None should queue behind a large one.
@@ -119,7 +115,7 @@ class Pool:
         """Start that many workers now. At the start of a run, a fork is safe, and spares them their imports."""
         self._workers += [_Worker(self, by_fork=can_fork()) for _ in range(count - len(self._workers))]
 
-    async def call(self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
+    async def call[Result](self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
         """Raises PageError."""
         message = pickle.dumps((function, arguments, seconds))
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()

@@ -1,7 +1,5 @@
 """Take session ids and logins out of a page before it is read, so that nothing that is made of it holds them."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """What was fetched or read."""
 
-from __future__ import annotations
-
 import msgspec
 
 HTML, XHTML = "text/html", "application/xhtml+xml"

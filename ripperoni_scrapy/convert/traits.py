@@ -1,7 +1,5 @@
 """What an HTML page tells a crawl: where its links lead and what they do, and what it says of itself."""
 
-from __future__ import annotations
-
 import re
 from itertools import filterfalse
 

@@ -1,7 +1,5 @@
 """A worker: it runs the calls that arrive on its socket, until its parent goes away."""
 
-from __future__ import annotations
-
 import faulthandler
 import os
 import pickle
@@ -14,6 +12,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
+lazy import ctypes
+lazy import resource
 
 from ripperoni_scrapy.errors import PageError, RipperoniError
 from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_collector, start_module
@@ -85,9 +85,6 @@ def _tune() -> None:
     spare_the_collector()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or it starts threads as it loads, which spin
     if sys.platform == "linux":
-        import ctypes
-        import resource
-
         with suppress(OSError):  # waking a worker must not take the core from the reactor, which feeds all of them
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         present, hard = resource.getrlimit(resource.RLIMIT_DATA)

@@ -1,7 +1,5 @@
 """Tell the public internet from private networks, so that a public site cannot aim us at the latter."""
 
-from __future__ import annotations
-
 import asyncio
 import ipaddress
 import socket
@@ -25,7 +23,7 @@ class Addresses:
         if host not in self._known:
             try:
                 found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-            except (OSError, UnicodeError):
+            except OSError, UnicodeError:
                 return []
             self._known[host] = [str(entry[4][0]) for entry in found]
         return self._known[host]

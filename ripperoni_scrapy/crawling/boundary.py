@@ -1,10 +1,7 @@
 """Where a site's crawl may go. That is settled when its start page arrives, and shared through the ledger."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import msgspec
 
@@ -12,7 +9,7 @@ from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.crawling.likeness import Home
 from ripperoni_scrapy.crawling.scope import Scope, default_prefix
 from ripperoni_scrapy.store.store import Store
-from ripperoni_scrapy.urls import origin_of
+from ripperoni_scrapy.urls import origin_of, path_and_query, shared_folders
 
 _FEWEST_STRAYS = 3
 
@@ -97,7 +94,7 @@ class Boundary:
         own = scope.on_its_host(content_links)
         strays = [url for url in own if not scope.reaches(url)]
         if len(strays) >= _FEWEST_STRAYS and 2 * len(strays) > len(own) and not self._site.scope:
-            folder = commonprefix([scope.prefix, *strays]).rpartition("/")[0].removeprefix(origin_of(scope.prefix))
+            folder = "/".join(shared_folders([path_and_query(url).split("/")[:-1] for url in (scope.prefix, *strays)]))
             self._announce(
                 f"Most of the start page's links lie outside the scope, such as {strays[0]}; "
                 f"--scope {folder}/ takes them in"

@@ -1,7 +1,5 @@
 """The user's login, and the one site that may see it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
@@ -142,7 +140,7 @@ def _read_browser_state(path: str | None) -> list[Cookie]:
     try:
         saved = json.loads(_read_text("JS_STATE", path))["cookies"] if path else []
         return [Cookie(**{name: cookie[name] for name in Cookie._fields if name in cookie}) for cookie in saved]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise SetupError(f"RIPPERONI_JS_STATE: {path} is not a Playwright storage state") from None
 
 

@@ -1,7 +1,5 @@
 """Which URLs a walk has met, and which of them still wait for an outcome."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol, Self

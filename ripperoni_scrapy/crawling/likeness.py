@@ -1,7 +1,5 @@
 """Whether one page is another again, or a view of it. Signals lie, so none counts unless the content bears it out."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

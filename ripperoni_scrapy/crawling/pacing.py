@@ -1,7 +1,5 @@
 """When the next request to a host may start."""
 
-from __future__ import annotations
-
 import time
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """A crawl policy says what to fetch and what to keep. The base class is the simplest: these URLs, and no others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ripperoni_scrapy.convert.page import Traits

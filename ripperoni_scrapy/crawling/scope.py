@@ -1,7 +1,5 @@
 """Which URLs belong to the site that the user asked for."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 from collections.abc import Iterable

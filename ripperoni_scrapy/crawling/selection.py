@@ -1,7 +1,5 @@
 """Which of a site's pages are real: not views, listings or duplicates, and each under its best URL."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 

@@ -1,7 +1,5 @@
 """The policy of the `site` spider: every real page below a start page, by its links and its sitemaps."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse

@@ -1,7 +1,5 @@
 """RIPPERONI_QUICK: take a sitemap's word that a page has not changed, and check its word on a rotating sample."""
 
-from __future__ import annotations
-
 import math
 import time
 import zlib

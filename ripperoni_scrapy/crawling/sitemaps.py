@@ -1,9 +1,8 @@
 """The URLs in a sitemap, a sitemap index, a feed, llms.txt or robots.txt, each known by its content."""
 
-from __future__ import annotations
-
 import re
 import zlib
+from collections.abc import Mapping
 from typing import NamedTuple, cast
 
 from lxml import etree
@@ -36,7 +35,7 @@ class Sitemap(NamedTuple):
     pages: list[str]
     sitemaps: list[str]
     is_feed: bool = False
-    dates: dict[str, str] = {}
+    dates: Mapping[str, str] = frozendict()
     """When each page last changed, as it is spelled."""
 
 

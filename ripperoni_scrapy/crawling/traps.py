@@ -1,7 +1,5 @@
 """End URL spaces that never end: repeating paths, calendars, and pages that are the same under ever new URLs."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

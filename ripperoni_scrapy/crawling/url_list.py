@@ -1,7 +1,5 @@
 """Read a list of URLs as people save it: plain lines, or a spreadsheet's export."""
 
-from __future__ import annotations
-
 import csv
 import re
 import sys

@@ -1,7 +1,5 @@
 """Tell by its URL that a link leads to a view: by its platform, by convention, or by what this run has learnt."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from urllib.parse import unquote

@@ -1,7 +1,5 @@
 """A walk requests each URL once, and sees to it that each gets one outcome. It is told what came back."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote

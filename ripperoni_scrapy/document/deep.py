@@ -1,7 +1,5 @@
 """The DOM as plain data, and as XML."""
 
-from __future__ import annotations
-
 import re
 from html import escape
 from typing import Any
@@ -10,7 +8,7 @@ from turbohtml import DocumentFragment, Element, Node, Text
 
 from ripperoni_scrapy.document.positions import Locator
 
-DeepNode = dict[str, Any]
+type DeepNode = dict[str, Any]
 
 MAX_DEPTH = 200
 """Deeper elements become siblings, as a browser makes them at 512. JSON and XML readers give up not far beyond."""

@@ -1,7 +1,5 @@
 """What kind of thing an element is, and what stands next to it on its line."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from turbohtml import Document, Element, Node, Text

@@ -1,7 +1,5 @@
 """An inert view of which blocks were kept and which dropped. It holds the page's text, and none of its markup."""
 
-from __future__ import annotations
-
 import copy
 import re
 from html import escape

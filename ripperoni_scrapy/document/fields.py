@@ -1,11 +1,11 @@
 """Users' own fields, selected by parsel so that they give the same answers as `scrapy shell`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 
-Fields = Mapping[str, str | list[str]]
+lazy from parsel import Selector
+
+type Fields = Mapping[str, str | list[str]]
 """A selector gives its first match. A selector in a list gives all of its matches."""
 
 _XPATH = re.compile(r"\s*(?:\.{0,2}/|\(|[a-z-]+\()")
@@ -14,8 +14,6 @@ _XPATH = re.compile(r"\s*(?:\.{0,2}/|\(|[a-z-]+\()")
 def select_fields(html: str, fields: Fields) -> dict[str, str | list[str] | None]:
     if not fields:
         return {}
-    from parsel import Selector
-
     page = Selector(text=html, type="html")
 
     def matches(selector: str) -> list[str]:

@@ -1,7 +1,5 @@
 """Which heading each of a page's ids falls under. In Markdown only headings have anchors."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from turbohtml import Document, Element, Text

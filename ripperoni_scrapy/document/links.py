@@ -1,7 +1,5 @@
 """The pages that a page points to."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Document

@@ -1,7 +1,5 @@
 """A page's source text, and the one parse of it."""
 
-from __future__ import annotations
-
 import html
 import re
 

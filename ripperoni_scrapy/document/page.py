@@ -1,7 +1,5 @@
 """`Document` and `MarkdownConverter`: the ways into this package."""
 
-from __future__ import annotations
-
 import copy
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, runtime_checkable

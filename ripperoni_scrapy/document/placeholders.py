@@ -1,7 +1,5 @@
 """Recognize the things that servers send in place of a page: bot challenges, login forms and app shells."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 
@@ -9,7 +7,7 @@ from turbohtml import Document
 
 from ripperoni_scrapy.document.shells import Shell, is_vacant, kind_of_shell
 
-Placeholder = Literal["challenge", "login", "hollow"] | Shell
+type Placeholder = Literal["challenge", "login", "hollow"] | Shell
 """A "hollow" page has its navigation, but nothing where its content belongs."""
 
 _SHORT_PAGE = 1200

@@ -1,7 +1,5 @@
 """Where a node stands in the source."""
 
-from __future__ import annotations
-
 import html
 import re
 from bisect import bisect_right

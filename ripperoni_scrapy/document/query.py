@@ -1,7 +1,5 @@
 """Five query dialects, each giving matches with their lines."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 from collections.abc import Iterator
@@ -9,6 +7,7 @@ from typing import Any
 
 import msgspec
 from turbohtml import Document, Node, Text, XPathString
+lazy import jsonpath
 
 from ripperoni_scrapy.document.deep import MAX_DEPTH, DeepNode
 from ripperoni_scrapy.document.positions import Locator, Span
@@ -64,8 +63,6 @@ def _match(matched: str, span: Span | None) -> Match:
 
 
 def query_jsonpath(root: DeepNode, pattern: str) -> list[Match]:
-    import jsonpath
-
     environment = jsonpath.JSONPathEnvironment()
     environment.max_recursion_depth = 2 * MAX_DEPTH + 2
     matches = []

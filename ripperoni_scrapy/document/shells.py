@@ -1,7 +1,5 @@
 """Tell from a short page's HTML whether its scripts are to supply its content."""
 
-from __future__ import annotations
-
 import copy
 import re
 from typing import Literal
@@ -10,7 +8,7 @@ from turbohtml import Document, Element
 
 from ripperoni_scrapy.document.elements import words_of
 
-Shell = Literal["blank shell", "shell", "partial"]
+type Shell = Literal["blank shell", "shell", "partial"]
 """A "blank shell" shows nothing at all, a "shell" only its navigation, and a "partial" page some of its content."""
 
 _BARE_PAGE = 150

@@ -1,7 +1,5 @@
 """The choices that decide what Markdown a page gives, and the plug-ins that they name."""
 
-from __future__ import annotations
-
 import pkgutil
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
@@ -9,11 +7,14 @@ from typing import Any, Literal, cast
 
 import msgspec
 import turbohtml
+lazy from markdownify import MarkdownConverter
 
 from ripperoni_scrapy.document.content.choice import Extractor
 from ripperoni_scrapy.document.markdown import Serializer
 from ripperoni_scrapy.document.markdown.tree import Rule, Tree
+from ripperoni_scrapy.document.markdown.turbohtml_serializer import serialize
 from ripperoni_scrapy.errors import SetupError
+lazy from ripperoni_scrapy.document.markdown.markdownify_serializer import serializer_for
 
 _LISTS = ("keep", "drop", "rules")
 _EXTRACTORS = {
@@ -111,13 +112,7 @@ def _drop_images(tree: Tree) -> None:
 @lru_cache(maxsize=32)
 def _load_serializer(name: str | type) -> Serializer:
     if name == "turbohtml":
-        from ripperoni_scrapy.document.markdown.turbohtml_serializer import serialize
-
         return serialize
-    from markdownify import MarkdownConverter
-
-    from ripperoni_scrapy.document.markdown.markdownify_serializer import serializer_for
-
     subclass = MarkdownConverter if name == "markdownify" else _load("SERIALIZER", name)
     if not (isinstance(subclass, type) and issubclass(subclass, MarkdownConverter)):
         raise SetupError(f"RIPPERONI_SERIALIZER: {name} is not a subclass of markdownify.MarkdownConverter")

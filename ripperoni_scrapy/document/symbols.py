@@ -1,7 +1,5 @@
 """A page's outline: its headings and code blocks, with their place in the source."""
 
-from __future__ import annotations
-
 import copy
 from typing import Literal
 

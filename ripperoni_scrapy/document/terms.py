@@ -1,7 +1,5 @@
 """API entries and defined terms that have an anchor. They are no headings, but are looked up and linked to alike."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple

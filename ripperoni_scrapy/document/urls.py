@@ -1,7 +1,5 @@
 """A page's base URL, and its link targets as Markdown spells them."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from urllib.parse import quote

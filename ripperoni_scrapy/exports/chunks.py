@@ -1,7 +1,5 @@
 """Cut a page's Markdown into chunks for retrieval, each valid Markdown on its own."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,14 +1,12 @@
 """llms.txt, an index of the site as llmstxt.org specifies it, and llms-full.txt, its whole text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
 from ripperoni_scrapy.exports.local_links import relative
+from ripperoni_scrapy.urls import shared_folders
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-]|#$")
 
@@ -37,7 +35,7 @@ def index_lines(pages: list[Listed], site: str, summary: str | None) -> Iterator
     # The reference parser needs a summary, and a paragraph after it.
     yield f"\n> {_as_text(summary or f'The pages of {site}, as Markdown.')}\n"
     yield "\nThe whole text of these pages is in llms-full.txt.\n"
-    shared = len(commonprefix([page.path.split("/")[:-1] for page in pages[:1] + pages[-1:]]))
+    shared = len(shared_folders([page.path.split("/")[:-1] for page in pages[:1] + pages[-1:]]))
     taken = {"Optional"}  # it means that an agent may skip them
     for folder, members in groupby(pages, key=lambda page: "".join(page.path.split("/")[shared:-1][:1])):
         section = folder.replace("-", " ").capitalize() or "Overview"

@@ -1,11 +1,8 @@
 """Links between saved pages, and to saved images, as relative paths."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
-from os.path import commonprefix
 from urllib.parse import unquote
 
 from ripperoni_scrapy.convert.anchors import term_anchor
@@ -13,7 +10,7 @@ from ripperoni_scrapy.convert.markdown_blocks import CODE, PREFIX
 from ripperoni_scrapy.exports.outline import Term
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import Copy
-from ripperoni_scrapy.urls import index_aliases, page_url
+from ripperoni_scrapy.urls import index_aliases, page_url, shared_folders
 
 # Each alternative starts with a fixed character, which lets the search skip the text between quickly.
 _TARGET = re.compile(
@@ -55,7 +52,7 @@ def image_urls(markdown: str) -> list[str]:
 def relative(target: str, source: str) -> str:
     """The way from the file at `source` to the one at `target`, as a link target."""
     down, up = target.split("/"), source.split("/")[:-1]
-    shared = len(commonprefix([down[:-1], up]))
+    shared = len(shared_folders([down[:-1], up]))
     return ("../" * (len(up) - shared) + "/".join(down[shared:])).replace("(", "%28").replace(")", "%29")
 
 

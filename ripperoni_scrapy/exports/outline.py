@@ -1,7 +1,5 @@
 """As much of a saved page's JSON as the exports need."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

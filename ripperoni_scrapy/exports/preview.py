@@ -1,7 +1,5 @@
 """What a dry run prints: the pages that would be saved, and then what would be left out, and why."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

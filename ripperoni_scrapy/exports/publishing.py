@@ -1,7 +1,5 @@
 """The outputs that depend on the whole task, written at the end of a run from the ledger and the saved files."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A page's Markdown in sections: one for each heading, for each term with an anchor, and for each page of a PDF."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from collections.abc import Iterator

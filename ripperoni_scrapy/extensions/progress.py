@@ -1,21 +1,17 @@
 """On a terminal, a progress bar in place of Scrapy's log."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+lazy from tqdm import tqdm
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.logs import is_quiet
 from ripperoni_scrapy.signals import page_settled
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
 
 
 class Progress:
@@ -36,8 +32,6 @@ class Progress:
     def _scheduled(self, request: Request) -> None:
         if meta.URL in request.meta and "retry_times" not in request.meta:
             if self._bar is None:
-                from tqdm import tqdm
-
                 self._bar = tqdm(total=0, unit=" pages", leave=False, dynamic_ncols=True)
             self._bar.total = (self._bar.total or 0) + 1
 

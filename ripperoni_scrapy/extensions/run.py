@@ -1,7 +1,5 @@
 """A run opens what its components share, and closes it again."""
 
-from __future__ import annotations
-
 import asyncio
 import secrets
 from collections.abc import Iterator
@@ -44,6 +42,7 @@ from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.states import Failed, Gone, LeftOut, Reason
 from ripperoni_scrapy.store.store import Ending, Store
+lazy from ripperoni_scrapy.cluster.membership import join
 
 _FINISHED, _INTERRUPTED = "finished", "shutdown"
 
@@ -164,8 +163,6 @@ class Run:
         folder = folder_for(options.output_dir, self._task_name())
         try:
             if options.redis_url and self._walker:
-                from ripperoni_scrapy.cluster.membership import join
-
                 store, self.frontier, self.clock = self._resources.enter_context(
                     join(folder, options, self._signature(), start)
                 )

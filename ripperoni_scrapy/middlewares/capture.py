@@ -1,7 +1,5 @@
 """RIPPERONI_CAPTURE: save the pages that an unchanged spider fetches."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Scrapy's cookies, with the public suffix list that is installed. Scrapy would download one from third parties."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from http.cookiejar import Cookie
 

@@ -1,7 +1,5 @@
 """Send the user's login to the site's own origin, and nowhere else."""
 
-from __future__ import annotations
-
 from typing import Self
 from urllib.parse import urlsplit
 

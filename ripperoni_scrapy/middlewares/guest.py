@@ -1,7 +1,5 @@
 """What it takes for another project's spider to get a true mirror. None of it acts before that spider asks for one."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Scrapy's HTTP handler, able to read what a browser reads: long headers, and certificates on any system."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -1,7 +1,5 @@
 """Crawl-delay, Retry-After and backing off. Scrapy heeds none of these."""
 
-from __future__ import annotations
-
 import asyncio
 import random
 import time

@@ -1,7 +1,5 @@
 """A public site's redirects, sitemaps and images cannot point the crawler at a private network."""
 
-from __future__ import annotations
-
 from typing import Self
 from urllib.parse import urlsplit
 

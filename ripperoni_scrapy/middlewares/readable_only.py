@@ -1,7 +1,5 @@
 """Stop a download as soon as it shows itself to be neither a page nor a document, and let a document be large."""
 
-from __future__ import annotations
-
 import re
 from typing import Self
 

@@ -1,7 +1,5 @@
 """Answer the requests that need not go out: for a page that was held back, or for what has turned out to be a view."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from scrapy import Request

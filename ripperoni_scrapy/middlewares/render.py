@@ -1,7 +1,5 @@
 """Render the responses that go to a callback of the user's own. A walk renders its pages itself."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from scrapy import Request

@@ -1,7 +1,5 @@
 """Ask the server only for what has changed, and flag each response that shows the saved page to be current."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Self
 

@@ -1,7 +1,5 @@
 """robots.txt as RFC 9309 has it: a group is ours by our name alone, and a file that cannot be read allows nothing."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from urllib.parse import urlsplit

@@ -1,7 +1,5 @@
 """Tell which cookies are secret, and keep the session ids in redirects out of the names of pages."""
 
-from __future__ import annotations
-
 from typing import Self
 
 from scrapy import Request

@@ -1,11 +1,9 @@
 """Fail a response whose compressed stream is cut short or corrupt. Scrapy would pass on as much as it can unpack."""
 
-from __future__ import annotations
-
 import asyncio
-import sys
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from io import BytesIO
 from typing import Self
 
@@ -17,11 +15,6 @@ from scrapy.http import Response
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.responses import PageFailedError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _GZIP_START = b"\x1f\x8b"
 _PIECE = 1 << 16
@@ -75,7 +68,7 @@ def is_broken(body: bytes, coding: str, limit: int) -> bool:
             size += len(piece)
             if 0 < limit < size:
                 break
-    except (EOFError, zlib.error, brotli.error, zstd.ZstdError):
+    except EOFError, zlib.error, brotli.error, zstd.ZstdError:
         return True
     return False
 

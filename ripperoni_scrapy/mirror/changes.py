@@ -1,7 +1,5 @@
 """A task's history, with the diffs and the chunk ids that follow from it."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass, field

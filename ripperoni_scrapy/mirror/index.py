@@ -1,7 +1,5 @@
 """A task's search index, in SQLite's FTS5. It is only a cache: it follows the files, page by page."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

@@ -1,7 +1,5 @@
 """What an agent can do with some mirrors: search them, read in them, and list their pages."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 from urllib.parse import unquote

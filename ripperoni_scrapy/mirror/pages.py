@@ -1,7 +1,5 @@
 """A task's pages, as its files have them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from typing import Any
 

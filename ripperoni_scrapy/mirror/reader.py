@@ -1,7 +1,5 @@
 """`Mirror`: the way into this package."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

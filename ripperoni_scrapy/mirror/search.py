@@ -1,7 +1,5 @@
 """From what a person or an agent typed to the best chunks. Any input is words, and never query syntax."""
 
-from __future__ import annotations
-
 import re
 import sqlite3
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Text as SQLite's tokenizer should see it. That splits only at spaces and punctuation, and drops all symbols."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

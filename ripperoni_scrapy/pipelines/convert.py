@@ -1,7 +1,5 @@
 """Give a page its Markdown and its JSON's fields, and claim the path that it will be written to."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 from scrapy.crawler import Crawler

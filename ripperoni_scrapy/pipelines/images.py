@@ -1,7 +1,5 @@
 """RIPPERONI_IMAGES=download: save the content's images, each once, under the hash of its bytes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from scrapy import Request

@@ -1,7 +1,5 @@
 """The writers of a page's .md and .json."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Self
 
 from scrapy.crawler import Crawler

@@ -1,7 +1,5 @@
 """The reactor's side of the worker pool."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

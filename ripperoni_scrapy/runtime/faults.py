@@ -1,7 +1,5 @@
 """What has gone wrong with a run as a whole. Any fault makes it exit with 1."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +51,7 @@ class Faults:
             yield
         except (StorageError, SetupError) as error:
             self.abort(str(error))
-        except (CloseSpider, IgnoreRequest):
+        except CloseSpider, IgnoreRequest:
             raise
         except Exception as error:
             self.add_internal(error)

@@ -1,7 +1,5 @@
 """The part of a walk that another project's spider does not do: find out which saved pages are gone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from scrapy import Request

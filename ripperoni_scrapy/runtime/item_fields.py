@@ -1,7 +1,5 @@
 """How an item's fields map to a `Source` and a `Page`, be it a `PageItem` or any other with `url` and `html`."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A crawl's arguments and settings, as its task remembers them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import msgspec

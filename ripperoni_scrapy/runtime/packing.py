@@ -1,7 +1,5 @@
 """A response as bytes, to be kept in the task and used again."""
 
-from __future__ import annotations
-
 import msgspec
 from scrapy.http import HtmlResponse, Response, TextResponse
 

@@ -4,9 +4,7 @@ The browser starts from the response that Scrapy fetched, so no page is fetched 
 and size limits work the same with and without it.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,9 +17,7 @@ from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.document.shells import Shell
 from ripperoni_scrapy.options import Options
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.browser.renderer import Renderer
+lazy from ripperoni_scrapy.browser.renderer import Renderer
 
 _MODES = {True: "always", False: "never"}
 
@@ -35,7 +31,7 @@ def mode_of(request: Request, response: Response, default: str) -> str:
 
 
 def needs_browser(page: Page) -> bool:
-    return page.placeholder in get_args(Shell) and not page.refresh
+    return page.placeholder in get_args(Shell.__value__) and not page.refresh
 
 
 class Rendering:
@@ -49,8 +45,6 @@ class Rendering:
     async def render(self, request: Request, response: Response, unrendered: Page | None) -> Response:
         """The rendered page or a redirect. With no browser, a page with some content of its own is good as it is."""
         if self._renderer is None:
-            from ripperoni_scrapy.browser.renderer import Renderer
-
             self._renderer = Renderer(*self._arguments)
         try:
             rendered = await self._renderer.render(request, response)

@@ -1,7 +1,5 @@
 """Another project's callback would not know what to do with a 304, so it gets the last full response again."""
 
-from __future__ import annotations
-
 import zlib
 
 from scrapy import Request

@@ -1,7 +1,5 @@
 """An item's way through the pipelines: its page is converted, written and committed, or else gets another outcome."""
 
-from __future__ import annotations
-
 import asyncio
 import errno
 from collections.abc import Callable
@@ -22,8 +20,8 @@ from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved, failur
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.store.writer import PageWriter
 
-Result = Literal["success", "skipped", "error"]
-Write = Callable[[PageWriter, Page], None]
+type Result = Literal["success", "skipped", "error"]
+type Write = Callable[[PageWriter, Page], None]
 
 _DISK_IS_UNUSABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 

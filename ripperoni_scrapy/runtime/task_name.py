@@ -1,7 +1,5 @@
 """The name of a run's task."""
 
-from __future__ import annotations
-
 import re
 
 from scrapy import Spider

@@ -1,7 +1,5 @@
 """Check spider arguments, which arrive from the command line as text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import Any

@@ -1,7 +1,5 @@
 """The `pages` spider: these URLs, and no others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any

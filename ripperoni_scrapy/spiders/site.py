@@ -1,7 +1,5 @@
 """The `site` spider: everything below a start page, by its links and its sitemaps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
 from typing import Any

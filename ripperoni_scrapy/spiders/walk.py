@@ -1,7 +1,5 @@
 """What the bundled spiders share: they turn a walk's visits into requests, and tell it what came back."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import AsyncIterator, Iterable
 from functools import partial
@@ -161,7 +159,7 @@ class WalkSpider(Spider):
                     yield output
             except PageError as error:
                 self._fail(visit, error, response.status)
-            except (RipperoniError, CloseSpider):
+            except RipperoniError, CloseSpider:
                 raise
             except Exception as error:
                 self._walk.failed(visit, Failed(Reason.INTERNAL_ERROR, f"{error!r:.200}"))

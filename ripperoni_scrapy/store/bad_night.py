@@ -1,7 +1,5 @@
 """Judge a run against the last good one. The evidence is in hashes and counts, so it holds in any language."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 

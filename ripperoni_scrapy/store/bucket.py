@@ -1,7 +1,5 @@
 """A task folder in S3. Putting an object is atomic in itself."""
 
-from __future__ import annotations
-
 import errno
 import hashlib
 import mimetypes

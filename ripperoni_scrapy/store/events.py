@@ -1,7 +1,5 @@
 """What a run added, edited, moved and removed, as its records and the kept versions show."""
 
-from __future__ import annotations
-
 from ripperoni_scrapy.store.files import parse_saved
 from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.ledger import Ledger

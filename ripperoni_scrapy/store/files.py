@@ -1,7 +1,5 @@
 """The bytes of a page's .md and .json, and reading them back."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -139,7 +137,7 @@ def read_saved(folder: Folder, json_path: str) -> SavedJson | None:
 def parse_saved(content: bytes) -> SavedJson | None:
     try:
         return msgspec.json.decode(content, type=SavedJson)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return None
 
 

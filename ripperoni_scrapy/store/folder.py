@@ -1,7 +1,5 @@
 """A task's files. Every write is atomic, and none touches a file that already has those bytes."""
 
-from __future__ import annotations
-
 import asyncio
 import filecmp
 import os
@@ -10,12 +8,12 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
+
+lazy from platformdirs import user_cache_path
 
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.layout import IGNORE_FILE, STATE
-
-Result = TypeVar("Result")
 
 
 class Folder(Protocol):
@@ -61,7 +59,7 @@ class ReadableFolder(Folder, Protocol):
         """A local folder that can be written to."""
 
 
-async def call_without_blocking(folder: Folder, function: Callable[..., Result], *arguments: Any) -> Result:
+async def call_without_blocking[Result](folder: Folder, function: Callable[..., Result], *arguments: Any) -> Result:
     """Call something that reads or writes the folder: at once if it is local, else in a thread."""
     if folder.is_remote:
         return await asyncio.to_thread(function, *arguments)
@@ -82,7 +80,7 @@ class LocalFolder:
         try:
             with open(f"{self.location}/{path}", "rb", buffering=0) as file:
                 return file.read()
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
 
     def exists(self, path: str) -> bool:
@@ -143,8 +141,6 @@ class LocalFolder:
             self.write(IGNORE_FILE, b"*\n")
             if os.access(self.state_dir, os.W_OK):
                 return self.state_dir
-        from platformdirs import user_cache_path
-
         return user_cache_path(f"ripperoni/{short_hash(os.path.abspath(self.location))}", ensure_exists=True)
 
     def sweep(self) -> None:
@@ -165,7 +161,7 @@ class LocalFolder:
         _in_its_folder(target, lambda: os.replace(staged, target))
 
 
-def _in_its_folder(path: str, action: Callable[[], Result]) -> Result:
+def _in_its_folder[Result](path: str, action: Callable[[], Result]) -> Result:
     """Make the folder only when it turns out to be missing."""
     try:
         return action()

@@ -1,7 +1,5 @@
 """Hold drastic replacements back until the run has been judged, and undo a run that was a bad night at the site."""
 
-from __future__ import annotations
-
 import time
 
 from msgspec.structs import replace

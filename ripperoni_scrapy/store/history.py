@@ -1,7 +1,5 @@
 """What recent runs changed. It keeps each page as it was before; diffs and chunk ids are worked out when asked for."""
 
-from __future__ import annotations
-
 import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -17,7 +15,7 @@ from ripperoni_scrapy.store.layout import STATE
 KEPT_RUNS = 30
 HISTORY = f"{STATE}/history/runs.json"
 
-Kind = Literal["added", "edited", "moved", "removed", "relinked"]
+type Kind = Literal["added", "edited", "moved", "removed", "relinked"]
 """A page is relinked when only its local links change, since others have come or gone."""
 
 

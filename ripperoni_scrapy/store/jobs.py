@@ -1,7 +1,5 @@
 """How a task was last crawled from each of its starts. A folder may come from anyone, so it holds only plain values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any

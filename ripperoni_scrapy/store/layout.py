@@ -1,7 +1,5 @@
 """From a URL to a readable path that is valid on Linux, macOS and Windows, and stays inside the task folder."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache

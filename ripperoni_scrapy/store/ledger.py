@@ -1,7 +1,5 @@
 """The ledger: a record for each URL, the owner of each path, and facts about the task."""
 
-from __future__ import annotations
-
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -14,7 +12,7 @@ import msgspec
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.store.record import PageRecord
 
-Table = Literal["pages", "paths", "facts"]
+type Table = Literal["pages", "paths", "facts"]
 TABLES: tuple[Table, ...] = ("pages", "paths", "facts")
 BATCH = 500
 MAX_REDIRECTS = 10

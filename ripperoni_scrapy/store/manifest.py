@@ -1,7 +1,5 @@
 """manifest.jsonl: what became of each URL."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Container, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Open the ledgers of earlier releases."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import msgspec

@@ -1,7 +1,5 @@
 """Which URL owns which path. A page keeps its name for as long as it has files."""
 
-from __future__ import annotations
-
 from itertools import count
 
 from msgspec.structs import replace

@@ -1,7 +1,5 @@
 """A task that is kept nowhere, for a run that must write nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 

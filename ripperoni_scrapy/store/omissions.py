@@ -1,7 +1,5 @@
 """What a run left out on purpose, counted by kind for its summary."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum

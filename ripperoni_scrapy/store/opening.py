@@ -1,7 +1,5 @@
 """Find a task's folder, make sure that it is ours, and lock it."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,6 +12,7 @@ from ripperoni_scrapy.store.folder import Folder, LocalFolder, ReadableFolder
 from ripperoni_scrapy.store.layout import IGNORE_FILE, MANIFEST, TASK_ID, may_be_path_of, slug
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
 from ripperoni_scrapy.store.recovery import pages_in
+lazy from ripperoni_scrapy.store.bucket import BucketFolder
 
 _CLUTTER = ("Thumbs.db", "desktop.ini")
 
@@ -22,8 +21,6 @@ def folder_for(output_dir: str, task: str) -> ReadableFolder:
     if slug(task.replace(" ", "-")) != task.replace(" ", "-"):
         raise SetupError(f"the task name {task!r} is not a plain folder name; try {slug(task)!r}")
     if "://" in output_dir:
-        from ripperoni_scrapy.store.bucket import BucketFolder
-
         return BucketFolder(f"{output_dir.rstrip('/')}/{task}")
     return LocalFolder(Path(output_dir).expanduser() / task)
 

@@ -1,7 +1,5 @@
 """What the ledger knows of one URL."""
 
-from __future__ import annotations
-
 import msgspec
 
 from ripperoni_scrapy.convert.page import Traits

@@ -1,7 +1,5 @@
 """Bring a ledger into line with its task's files, when it is new, damaged, or was not the last to write them."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterator
 from typing import NamedTuple

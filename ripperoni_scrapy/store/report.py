@@ -1,7 +1,5 @@
 """A run in figures. They come from the ledger, so they cover a resumed run, and all of a shared run's workers."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Container, Iterator

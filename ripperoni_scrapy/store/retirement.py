@@ -1,7 +1,5 @@
 """At the end of a run: retire the copies that are no longer wanted, and delete them if asked to."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from msgspec.structs import replace

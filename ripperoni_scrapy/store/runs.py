@@ -1,7 +1,5 @@
 """Which run is writing to a task, and what a broken one left for it."""
 
-from __future__ import annotations
-
 import math
 import time
 

@@ -1,7 +1,5 @@
 """All that a page's files depend on, but for its source. While that stays the same, they are not made again."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Self
 
 from ripperoni_scrapy import __version__

@@ -1,7 +1,5 @@
 """What became of a URL. Each state is a value that code can test, and is worded only for people."""
 
-from __future__ import annotations
-
 from enum import StrEnum, auto
 from typing import Literal
 
@@ -11,8 +9,8 @@ from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.printable import printable
 
-Change = Literal["new", "changed", "unchanged"]
-Outcome = Change | Literal["removed", "skipped", "failed"]
+type Change = Literal["new", "changed", "unchanged"]
+type Outcome = Change | Literal["removed", "skipped", "failed"]
 CHANGES: tuple[Change, ...] = ("new", "changed", "unchanged")
 OUTCOMES: tuple[Outcome, ...] = (*CHANGES, "removed", "skipped", "failed")
 GONE_STATUSES = (404, 410)
@@ -157,7 +155,7 @@ class Failed(_Explained, frozen=True):
     """Where the URL led before it failed."""
 
 
-State = Saved | Redirected | Duplicate | Held | LeftOut | Gone | Failed
+type State = Saved | Redirected | Duplicate | Held | LeftOut | Gone | Failed
 NOT_VISITED = LeftOut(Reason.NOT_VISITED)
 SCAN = LeftOut(Reason.SCAN)
 

@@ -1,7 +1,5 @@
 """`Store`: it opens a task, takes pages and states, and ends with a report."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from enum import Enum, auto
@@ -45,7 +43,7 @@ from ripperoni_scrapy.store.states import (
 from ripperoni_scrapy.store.writer import PageWriter
 from ripperoni_scrapy.urls import index_aliases
 
-Export = Callable[[Folder, Ledger, Options, History], list[Event]]
+type Export = Callable[[Folder, Ledger, Options, History], list[Event]]
 """It gives the pages that it has relinked."""
 
 _SHORTEST_LOADED_PAGE = 150

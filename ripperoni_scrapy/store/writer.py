@@ -1,7 +1,5 @@
 """The writing of one page's files, between the claim of its path and the commit of its record."""
 
-from __future__ import annotations
-
 import time
 
 from ripperoni_scrapy.convert.page import Page

@@ -81,7 +81,9 @@ def test_quick_trusts_the_dates_until_they_lie(site, crawl):
     site.grow(119)
     dates = dict.fromkeys(site.pages, "2026-01-01T00:00:00Z")
     entries = "<url><loc>{}</loc><lastmod>{}</lastmod></url>".format
-    site.pages["/sitemap.xml"] = lambda hit: f"<urlset>{''.join(map(entries, dates, dates.values()))}</urlset>"
+    site.pages["/sitemap.xml"] = lambda hit: (
+        f"<urlset>{''.join(map(entries, dates, dates.values(), strict=False))}</urlset>"
+    )
 
     def night():
         site.hits.clear()

@@ -1,7 +1,5 @@
 """Builds small PDFs. A page is its content stream, so pieces are put together with `+`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from hashlib import md5
 

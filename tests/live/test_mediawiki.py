@@ -20,9 +20,9 @@ def dump(pages):
         return f"<revision><timestamp>2024-0{month}-01T00:00:00Z</timestamp><text>{escape(text)}</text></revision>"
 
     def page(title, texts):
-        return f"<page><title>{escape(title)}</title>{''.join(map(revision, range(1, 9), texts))}</page>"
+        return f"<page><title>{escape(title)}</title>{''.join(map(revision, range(1, 9), texts, strict=False))}</page>"
 
-    return f"<mediawiki>{''.join(map(page, pages, pages.values()))}</mediawiki>"
+    return f"<mediawiki>{''.join(map(page, pages, pages.values(), strict=False))}</mediawiki>"
 
 
 @pytest.fixture(params=["/wiki/$1", "/index.php?title=$1"])

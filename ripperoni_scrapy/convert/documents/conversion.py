@@ -1,7 +1,5 @@
 """From a document's source to its page."""
 
-from __future__ import annotations
-
 import pkgutil
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """CSV and its kin, as spreadsheets export them and people type them."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter

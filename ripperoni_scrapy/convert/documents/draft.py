@@ -1,7 +1,5 @@
 """What a reader makes of a file, and the pieces that several readers need for it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from html import escape

@@ -1,7 +1,5 @@
 """An e-book is XHTML already, which our own rules read better than any detour."""
 
-from __future__ import annotations
-
 import posixpath
 from urllib.parse import unquote
 

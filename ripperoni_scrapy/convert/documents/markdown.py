@@ -1,7 +1,5 @@
 """Markdown as people write it: GitHub's, with front matter, math, and the admonitions of documentation tools."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import cache, partial

@@ -1,7 +1,5 @@
 """The components and directives of MDX and its kin, respelled as plain Markdown. Their titles and links are content."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -3,8 +3,6 @@
 That way in has no OCR, so nothing can be uploaded.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from html import escape
 from typing import Any

@@ -1,7 +1,5 @@
 """A document's symbols. It has no source lines that anyone could look up, so they are those of its Markdown."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import Any
 

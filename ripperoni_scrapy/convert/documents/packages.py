@@ -1,7 +1,5 @@
 """The ZIP files that office documents and e-books are."""
 
-from __future__ import annotations
-
 import re
 import zipfile
 import zlib
@@ -29,7 +27,7 @@ def open_package(body: bytes) -> Iterator[zipfile.ZipFile]:
             if any(entry.flag_bits & 1 for entry in package.infolist()):
                 raise DocumentError("the document needs a password")
             yield package
-    except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, KeyError, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, KeyError, ValueError, NotImplementedError:
         raise DocumentError("the document is truncated or damaged") from None
 
 

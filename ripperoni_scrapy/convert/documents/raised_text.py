@@ -1,7 +1,5 @@
 """anydoc knows no superscript or subscript, and would read 10⁶ as 106. So they are marked in the text that it gets."""
 
-from __future__ import annotations
-
 import re
 import zipfile
 from io import BytesIO

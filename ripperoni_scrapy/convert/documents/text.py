@@ -1,7 +1,5 @@
 """Plain text. Prose is unwrapped, and whatever is laid out with spaces keeps them, as code."""
 
-from __future__ import annotations
-
 import re
 from html import escape
 from itertools import groupby

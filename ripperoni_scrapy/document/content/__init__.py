@@ -1,17 +1,11 @@
 """Which parts of a page are its content. An extractor proposes; the user's selectors have the last word."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from turbohtml import Element
 
 from ripperoni_scrapy.document.content.choice import Choice, spare
 from ripperoni_scrapy.document.markdown.rules.footnotes import find_notes
 from ripperoni_scrapy.document.markdown.tree import Tree
-
-if TYPE_CHECKING:
-    from ripperoni_scrapy.document.style import Style
+lazy from ripperoni_scrapy.document.style import Style
 
 
 def choose_content(tree: Tree, style: Style) -> Choice:

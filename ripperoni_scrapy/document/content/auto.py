@@ -1,12 +1,11 @@
 """The default extractor: trust a page that declares its content or is plain, and score the blocks of any other."""
 
-from __future__ import annotations
-
 from ripperoni_scrapy.document.content import confidence
 from ripperoni_scrapy.document.content.choice import Choice
 from ripperoni_scrapy.document.content.declared import outside_declared
 from ripperoni_scrapy.document.content.plain import outside_plain_document
 from ripperoni_scrapy.document.markdown.tree import Tree
+lazy from ripperoni_scrapy.document.content.scoring import choose_by_model  # NumPy takes a while to load
 
 
 def choose(tree: Tree) -> Choice:
@@ -14,6 +13,4 @@ def choose(tree: Tree) -> Choice:
         return Choice(dropped, "declared", confidence.of_unscored(tree, dropped))
     if (dropped := outside_plain_document(tree)) is not None:
         return Choice(dropped, "plain", confidence.of_unscored(tree, dropped))
-    from ripperoni_scrapy.document.content.scoring import choose_by_model  # NumPy takes a while to load
-
     return choose_by_model(tree)

@@ -1,7 +1,5 @@
 """trafilatura chooses; the blocks still come from our DOM, so code, tables and headings stay intact."""
 
-from __future__ import annotations
-
 import re
 import warnings
 

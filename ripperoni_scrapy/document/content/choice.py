@@ -1,7 +1,5 @@
 """What an extractor gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -20,7 +18,7 @@ class Choice(NamedTuple):
     confidence: float = 1.0
 
 
-Extractor = Callable[[Tree], Choice]
+type Extractor = Callable[[Tree], Choice]
 """Chooses, and changes nothing in the tree."""
 
 

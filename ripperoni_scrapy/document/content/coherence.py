@@ -1,7 +1,5 @@
 """From a score for each block to a text that holds together."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ripperoni_scrapy.document.content.comments import drop_comments

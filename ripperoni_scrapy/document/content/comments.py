@@ -1,7 +1,5 @@
 """Readers' comments under an article are left out whole. In a forum, where they are the content, they stay."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import accumulate
@@ -44,6 +42,6 @@ def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], u
 
 
 def _comment_boxes(outline: Outline) -> list[int]:
-    names = map(concat, outline.classes, outline.ids)
+    names = map(concat, outline.classes, outline.ids, strict=True)
     likely = [box for box, name in enumerate(names) if "omment" in name or "disqus" in name]  # a quick first sieve
     return [box for box in likely if outline.tags[box] in _BOXES and is_named_comments(outline.elements[box])]

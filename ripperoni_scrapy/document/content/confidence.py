@@ -1,7 +1,5 @@
 """How far a choice can be trusted: an estimate of its F1 against what a reader would have chosen."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from turbohtml import Element, Node

@@ -1,7 +1,5 @@
 """Pages that say where their content is. They are taken at their word, whole, with no scoring."""
 
-from __future__ import annotations
-
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.document.content.choice import spare

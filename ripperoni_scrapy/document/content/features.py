@@ -1,7 +1,5 @@
 """What the model sees of a page. Training calls the same code."""
 
-from __future__ import annotations
-
 import re
 from itertools import repeat
 from typing import Any, NamedTuple

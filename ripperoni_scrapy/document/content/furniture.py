@@ -1,7 +1,5 @@
 """Navigation, banners and the like, where a page names them as such."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

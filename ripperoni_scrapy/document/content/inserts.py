@@ -1,7 +1,5 @@
 """Evidence that a box in the midst of the content was put there by the site, or else by the author."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element

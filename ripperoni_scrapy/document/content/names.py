@@ -1,7 +1,5 @@
 """What the names that sites give to their boxes say about them."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -5,8 +5,6 @@ and the page.
 `block_logits` uses only operations that NumPy and PyTorch share, so training runs this very code.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """One walk cuts a page into a tree of boxes. Its leaves are blocks: paragraphs, lists, tables, runs of loose text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, islice

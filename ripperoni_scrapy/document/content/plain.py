@@ -4,8 +4,6 @@ What little is not content on such a page is either named as furniture or sits a
 stays, short sections and link-only indexes too.
 """
 
-from __future__ import annotations
-
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.document.content.choice import spare

@@ -3,8 +3,6 @@
 Scores find the regions, and decide only what lies outside them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise

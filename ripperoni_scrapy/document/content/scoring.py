@@ -1,7 +1,5 @@
 """Choose blocks by the model's scores."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController

@@ -1,7 +1,5 @@
 """A DOM becomes Markdown in three steps: normalizing rules, a thin serializer, and the finishing of marks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 
 from turbohtml import Element, Text
@@ -12,7 +10,7 @@ from ripperoni_scrapy.document.markdown.marks import SYMBOL
 from ripperoni_scrapy.document.markdown.rules import RULES, noise
 from ripperoni_scrapy.document.markdown.tree import Rule, Tree
 
-Serializer = Callable[[Element], str]
+type Serializer = Callable[[Element], str]
 
 
 def to_markdown(

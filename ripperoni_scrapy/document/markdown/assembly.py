@@ -1,7 +1,5 @@
 """Put the parts of a page where a browser would show them: streamed sections, and the children of shadow hosts."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Comment, Element, Node, Text

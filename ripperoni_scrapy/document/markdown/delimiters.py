@@ -4,8 +4,6 @@ Whether `*` or `_` opens or closes depends on the characters on both sides. Wher
 moves out of the emphasis, and as a last resort the emphasis goes. The text itself never changes.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Turn the marks in a serializer's output into Markdown."""
 
-from __future__ import annotations
-
 import re
 
 from ripperoni_scrapy.document.markdown import marks

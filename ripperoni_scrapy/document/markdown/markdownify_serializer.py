@@ -1,7 +1,5 @@
 """The markdownify serializer, and the users' subclasses of markdownify that run on top of it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any

@@ -3,8 +3,6 @@
 They are Unicode noncharacters, which exist for internal use. A page's own are removed before any rule runs.
 """
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Text

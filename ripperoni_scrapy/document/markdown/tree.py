@@ -1,7 +1,5 @@
 """The tree that normalizing rules work on."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -111,4 +109,4 @@ def _icon_for(drawing: Element) -> Element:
     return Element("i", {"data-icon": " ".join(filter(None, names)), "aria-label": label, "data-outline": outline})
 
 
-Rule = Callable[[Tree], None]
+type Rule = Callable[[Tree], None]

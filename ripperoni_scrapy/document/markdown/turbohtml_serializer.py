@@ -1,7 +1,5 @@
 """The default serializer: turbohtml's, with its needless escapes taken back."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Markdown, Text

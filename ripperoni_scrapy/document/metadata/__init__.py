@@ -1,7 +1,5 @@
 """What a page says about itself, in its markup or around its headline. What it does not say is absent."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,7 +15,7 @@ from ripperoni_scrapy.document.urls import base_url
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.urls import resolve
 
-Metadata = dict[str, Any]
+type Metadata = dict[str, Any]
 
 
 def read_metadata(dom: Document, url: str | None, kept: list[Element]) -> Metadata:

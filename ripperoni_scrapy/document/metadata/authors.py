@@ -1,7 +1,5 @@
 """Who wrote the page."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

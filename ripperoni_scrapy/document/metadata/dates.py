@@ -1,7 +1,5 @@
 """When a page was published and last changed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -14,7 +12,7 @@ from ripperoni_scrapy.document.metadata.declarations import Declarations
 from ripperoni_scrapy.document.metadata.layout import PROSE_LENGTH, Layout, Line, Piece, names_of
 from ripperoni_scrapy.document.metadata.written_dates import dates_in, read_date
 
-Field = Literal["published", "modified"]
+type Field = Literal["published", "modified"]
 
 _MODIFIED_LABEL = re.compile(
     r"updated|update:|modifi|edited|revised|last (?:update|change|review)|aktualisiert|geändert|bearbeitet|änderung"

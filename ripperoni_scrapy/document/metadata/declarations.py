@@ -1,7 +1,5 @@
 """What a page declares for machines: meta tags and JSON-LD."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """A page's JSON-LD, and the entities in it that describe the page itself."""
 
-from __future__ import annotations
-
 import contextlib
 import html
 import re
@@ -12,7 +10,7 @@ from typing import Any
 import msgspec
 from turbohtml import Document
 
-Entity = dict[str, Any]
+type Entity = dict[str, Any]
 
 ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Recipe|Question")
 _PAGE_TYPE = re.compile(r"Page|HowTo")

@@ -3,8 +3,6 @@
 Bylines often lie just outside the chosen content, so the content serves as a landmark and not as a boundary.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache

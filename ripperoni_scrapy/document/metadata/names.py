@@ -1,7 +1,5 @@
 """Get the names out of a byline, without its label, job titles, dates and buttons."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

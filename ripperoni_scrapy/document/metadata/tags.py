@@ -1,7 +1,5 @@
 """The page's own categories and tags."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Document

@@ -1,7 +1,5 @@
 """The page's title without the site's name, and the heading that shows it."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

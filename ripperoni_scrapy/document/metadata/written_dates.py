@@ -1,7 +1,5 @@
 """Read dates as people and programs write them. One that could mean two days is not read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import date

@@ -1,7 +1,5 @@
 """Turns the glyphs of typesetting back into the characters that were typed."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

@@ -1,7 +1,5 @@
 """Reads the entries of tables of contents and indexes as list items, without their dot leaders."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

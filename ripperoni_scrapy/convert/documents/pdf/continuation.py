@@ -1,7 +1,5 @@
 """Joins what a break between columns or pages has parted. A block belongs to the page where it starts."""
 
-from __future__ import annotations
-
 from ripperoni_scrapy.convert.documents.pdf.flow import SENTENCE_END
 from ripperoni_scrapy.convert.documents.pdf.layout import Block, Code, Line, Paragraph, Table
 

@@ -3,8 +3,6 @@
 liteparse gives one font to a whole line and drops its spacing, and code cannot be recovered from that.
 """
 
-from __future__ import annotations
-
 import ctypes
 import math
 import re

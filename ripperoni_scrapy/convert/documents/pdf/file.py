@@ -1,7 +1,5 @@
 """Opens a PDF with PDFium, or says why it cannot be read."""
 
-from __future__ import annotations
-
 import ctypes
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Reads the running text of a page as paragraphs, list items and code."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Tells bold, italic and monospaced fonts. Their flags are seldom set, so this goes by names and by measuring."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -4,8 +4,6 @@ They are known by their place: a height near the edge at which most pages have a
 and that repeats or counts the pages. Every such row at that height goes, even the header of a one-page chapter.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The drawings on a page that bear on its text: the rules between cells, bullets, and pictures in place of text."""
 
-from __future__ import annotations
-
 import ctypes
 from collections import defaultdict
 from collections.abc import Iterator

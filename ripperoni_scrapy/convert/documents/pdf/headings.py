@@ -1,7 +1,5 @@
 """Finds headings: those that the bookmarks name, and then those that stand out by their type."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter, defaultdict

@@ -3,8 +3,6 @@
 Lengths are in points, from the top left corner of the page when it is turned so that its text is upright.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

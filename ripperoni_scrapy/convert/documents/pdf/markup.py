@@ -1,7 +1,5 @@
 """Writes the blocks of a page as HTML."""
 
-from __future__ import annotations
-
 from html import escape
 from itertools import groupby
 

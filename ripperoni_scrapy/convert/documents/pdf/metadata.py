@@ -1,7 +1,5 @@
 """What a PDF says about itself."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from typing import Any

@@ -3,8 +3,6 @@
 They take and give plain numbers for pointers, which can be compared and which make a call much cheaper.
 """
 
-from __future__ import annotations
-
 import ctypes
 from collections.abc import Callable
 from ctypes import c_double, c_int, c_void_p

@@ -3,8 +3,6 @@
 The order of drawing is nearly always right, columns included, so it is changed only where it is plainly wrong.
 """
 
-from __future__ import annotations
-
 from itertools import groupby, pairwise
 from statistics import median
 

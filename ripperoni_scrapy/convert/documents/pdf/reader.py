@@ -1,7 +1,5 @@
 """The steps from a PDF's bytes to its HTML."""
 
-from __future__ import annotations
-
 from contextlib import closing
 
 from ripperoni_scrapy.convert.documents.draft import Draft

@@ -3,22 +3,19 @@
 liteparse also sees tables in prose and in code, so a grid counts only if the page's own lines fit into it.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median
-from typing import TYPE_CHECKING
+
+lazy from liteparse.parser import LiteParse
+lazy from liteparse.types import LayoutBlock, ParseError
 
 from ripperoni_scrapy.convert.documents.pdf.layout import Line, Page, Table, rows_of
 
-if TYPE_CHECKING:
-    from liteparse.types import LayoutBlock
-
-Grid = list[list[list[Line]]]
-Extent = tuple[float, float]
+type Grid = list[list[list[Line]]]
+type Extent = tuple[float, float]
 
 LIST_MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]")
 MIN_ALIGNED_ROWS = 3
@@ -77,9 +74,6 @@ def _extends(run: list[list[Line]], row: list[Line], *, is_tabular: bool) -> boo
 def _proposals(body: bytes, numbers: list[int]) -> Iterator[tuple[int, LayoutBlock]]:
     if not numbers:
         return
-    from liteparse.parser import LiteParse
-    from liteparse.types import ParseError
-
     parser = LiteParse(
         ocr_enabled=False,
         quiet=True,

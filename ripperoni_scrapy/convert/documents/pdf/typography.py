@@ -1,7 +1,5 @@
 """The habits of a whole document, against which each line is judged."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from itertools import pairwise
 

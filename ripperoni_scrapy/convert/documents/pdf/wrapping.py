@@ -1,7 +1,5 @@
 """Undoes the wrapping of lines. The rest of the document shows which hyphens belong to their words."""
 
-from __future__ import annotations
-
 import re
 from string import punctuation
 

@@ -1,7 +1,5 @@
 """Notes, tips and warnings become GFM alerts."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element

@@ -1,7 +1,5 @@
 """One <br> breaks a line, two end a paragraph, and any at the edge of a paragraph go."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Node, Text

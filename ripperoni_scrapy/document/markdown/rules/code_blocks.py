@@ -1,7 +1,5 @@
 """A code block becomes <pre><code> with its exact text, its language, and nothing else."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

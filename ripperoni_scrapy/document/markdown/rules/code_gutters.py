@@ -1,7 +1,5 @@
 """Line numbers and a notebook's prompts are not part of the code."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Code that a page holds in divs, tables or a bare <code> gets a <pre>."""
 
-from __future__ import annotations
-
 import re
 from textwrap import dedent
 

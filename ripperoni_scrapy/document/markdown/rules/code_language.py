@@ -1,7 +1,5 @@
 """The language of a code block, from the conventions of the common highlighters."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

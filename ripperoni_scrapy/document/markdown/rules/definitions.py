@@ -1,7 +1,5 @@
 """Markdown has no definition lists. A term becomes a bold line, and an API signature a line of code."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from turbohtml import Element, Text

@@ -1,7 +1,5 @@
 """Every way to say bold, italic or struck out becomes <strong>, <em> or <del>, never nested in itself."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Node, Text

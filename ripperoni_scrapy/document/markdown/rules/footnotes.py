@@ -1,7 +1,5 @@
 """Links to notes on the same page become GFM footnotes."""
 
-from __future__ import annotations
-
 import re
 from itertools import takewhile
 from urllib.parse import unquote

@@ -1,7 +1,5 @@
 """Style sheets set apart things that touch in the markup. Without a space they would read as one word."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

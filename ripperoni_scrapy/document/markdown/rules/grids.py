@@ -1,7 +1,5 @@
 """Tables that are built from other elements, with ARIA roles or a CSS grid, become real ones."""
 
-from __future__ import annotations
-
 import re
 from itertools import takewhile
 
@@ -10,7 +8,7 @@ from turbohtml import Element, Text
 from ripperoni_scrapy.document.elements import HEADING_SELECTOR, child_elements, parent_of
 from ripperoni_scrapy.document.markdown.tree import Tree
 
-Rows = list[list[Element]]
+type Rows = list[list[Element]]
 
 _TABLE_ROLES = ("table", "grid", "treegrid")
 _ARIA_TABLE = "table, [role=table], [role=grid], [role=treegrid]"

@@ -1,7 +1,5 @@
 """A heading is one line of its own words, without permalink marks."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

@@ -1,7 +1,5 @@
 """In a table an icon is data. A cell that shows nothing else gets the icon's label, or the sign that it draws."""
 
-from __future__ import annotations
-
 import re
 from typing import cast
 

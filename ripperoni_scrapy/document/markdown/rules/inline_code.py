@@ -1,7 +1,5 @@
 """Inline code holds only text. A link inside it moves outside."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Node, Text
@@ -14,7 +12,7 @@ from ripperoni_scrapy.document.markdown.tree import Tree
 _MARKED_SECTION = re.compile(r"<!\[(?!CDATA|if|endif)")
 _WRAPPING = re.compile(r"(?<![ \t])[ \t]*\n[ \t\n]*")
 
-Runs = dict[Element, list[str]]
+type Runs = dict[Element, list[str]]
 """The last of several code elements that touch, with the texts of them all."""
 
 

@@ -1,7 +1,5 @@
 """Links get absolute targets. Those that lead nowhere become their text."""
 
-from __future__ import annotations
-
 import re
 from typing import cast
 

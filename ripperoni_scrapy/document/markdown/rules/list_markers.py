@@ -1,7 +1,5 @@
 """Markdown counts 1, 2, 3 and nothing else. A list that counts otherwise keeps its markers as text."""
 
-from __future__ import annotations
-
 import re
 from string import ascii_lowercase
 

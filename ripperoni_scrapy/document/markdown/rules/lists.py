@@ -1,7 +1,5 @@
 """A list holds items and nothing else, and lists and quotes nest only as deep as Markdown readers follow."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from turbohtml import Element, Text

@@ -1,7 +1,5 @@
 """Math in any of its renderings becomes TeX between dollars, once."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Node, Text

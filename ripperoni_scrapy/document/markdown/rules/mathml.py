@@ -1,7 +1,5 @@
 """Presentation MathML as TeX, for formulas that do not carry their source."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element

@@ -1,7 +1,5 @@
 """Images get their real address; video, audio and frames become links."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

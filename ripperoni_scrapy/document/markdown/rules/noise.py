@@ -1,7 +1,5 @@
 """Remove what a reader never sees, and controls that mean nothing on paper."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

@@ -1,7 +1,5 @@
 """Cloudflare hides whatever looks like an email address, `package@1.0` included, for a script to restore."""
 
-from __future__ import annotations
-
 from turbohtml import Text
 
 from ripperoni_scrapy.document.markdown.tree import Tree

@@ -1,7 +1,5 @@
 """Tabs and <details>: every panel stays, under its label."""
 
-from __future__ import annotations
-
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import HEADING_SELECTOR, child_elements, parent_of, words_of

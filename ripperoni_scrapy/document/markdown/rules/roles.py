@@ -1,7 +1,5 @@
 """Generic elements that say what they stand for become that element."""
 
-from __future__ import annotations
-
 import re
 
 from ripperoni_scrapy.document.elements import HEADINGS

@@ -1,7 +1,5 @@
 """Raised and lowered text keeps its meaning without HTML: 10⁶ never becomes 106."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

@@ -1,7 +1,5 @@
 """A note that stands in the middle of its sentence, for a style sheet to move, becomes a linked footnote."""
 
-from __future__ import annotations
-
 import re
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """An API's signature becomes one line of code, and an index of members one line for each."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

@@ -1,7 +1,5 @@
 """Markdown nests one way only: blocks hold inlines, to a modest depth."""
 
-from __future__ import annotations
-
 from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.document.elements import BLOCK_SELECTOR, CONTAINERS, HEADING_SELECTOR, HEADINGS, parent_of

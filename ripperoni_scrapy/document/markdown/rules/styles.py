@@ -1,7 +1,5 @@
 """What a class means for the text, by the page's style sheets or by convention, is copied into `style`."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Element, Text

@@ -1,13 +1,11 @@
 """Place a table's cells on a grid, as colspan and rowspan say."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 
 from turbohtml import Element
 
-Grid = list[list[Element | None]]
+type Grid = list[list[Element | None]]
 
 _MAX_COLSPAN = 1000  # HTML's own limit
 _MAX_SLOTS_PER_CELL = 20

@@ -1,7 +1,5 @@
 """A data table becomes a full grid of one-line cells under one header row. A layout table becomes its content."""
 
-from __future__ import annotations
-
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.document.elements import BLOCKS, HEADING_SELECTOR, child_elements, parent_of, words_of

@@ -1,7 +1,5 @@
 """Word and Google Docs fake their lists with styles. Make them real."""
 
-from __future__ import annotations
-
 import re
 
 from turbohtml import Comment, Element
