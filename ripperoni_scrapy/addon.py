@@ -108,11 +108,14 @@ def _replace(settings: BaseSettings, scrapys: type, ours: type) -> None:
 
 
 def _scrapy_command() -> str | None:
-    """Scrapy tells an add-on nothing of it, and takes it out of `sys.argv`."""
-    words = (word for word in sys.orig_argv[1:] if not word.startswith("-"))
-    if any(Path(word).stem == "scrapy" or Path(word).parent.name == "scrapy" for word in words):
-        return next(words, None)
-    return None
+    """Return the command that the `scrapy` program was given, or None in any other program."""
+    main = sys.modules["__main__"].__spec__
+    is_module = main is not None and main.name in ("scrapy.__main__", "scrapy.cmdline")
+    if not is_module and Path(sys.argv[0]).name.lower() not in ("scrapy", "scrapy.exe"):
+        return None
+    # Scrapy tells an add-on nothing of the command, and takes it out of `sys.argv`.
+    arguments = sys.orig_argv[-len(sys.argv) :]
+    return next((word for word in arguments if not word.startswith("-")), None)
 
 
 def _add(settings: BaseSettings, name: str, components: dict[str, int]) -> None:

@@ -192,3 +192,24 @@ def test_a_loader_fills_a_page_and_a_status_of_its_own_is_data(site, crawl, host
     host("from scrapy.loader import ItemLoader" + own(loading) + "class Product(PageItem): sku = scrapy.Field()")
     assert crawl.record("index.json")["data"] == {"name": ["Home"], "sku": [7], "status": ["in stock"]}
     assert crawl.outcomes(site) == {"/": "new"}
+
+
+def test_a_script_in_a_folder_named_scrapy_saves_its_pages(site, crawl):
+    site.pages["/"] = page("Home")
+    (crawl.cwd / "scrapy").mkdir()
+    crawl.write(
+        "scrapy/run.py",
+        f"""
+import scrapy.crawler, ripperoni_scrapy
+class Own(scrapy.Spider):
+    name, start_urls = "t", ["{site.url}/"]
+    def parse(self, response):
+        yield ripperoni_scrapy.PageItem.from_response(response)
+settings = dict(ADDONS={{"ripperoni_scrapy.Addon": 500}}, TELNETCONSOLE_ENABLED=False, REMOTE_CONTROL_ENABLED=False)
+process = scrapy.crawler.AsyncCrawlerProcess(settings)
+process.crawl(Own)
+process.start()
+""",
+    )
+    subprocess.run([sys.executable, "scrapy/run.py", "fetch"], cwd=crawl.cwd, env=crawl.environment, check=True)
+    assert crawl.files() == ["index.md"]
