@@ -73,12 +73,13 @@ class LocalFolder:
 
     def __init__(self, root: Path) -> None:
         self.location = str(root)
-        self.state_dir = root / STATE
+        self._root = os.path.realpath(root)  # the program may change its working directory
+        self.state_dir = Path(self._root, STATE)
         self._scratch = f"{self.state_dir}/scratch"
 
     def read(self, path: str) -> bytes | None:
         try:
-            with open(f"{self.location}/{path}", "rb", buffering=0) as file:
+            with open(f"{self._root}/{path}", "rb", buffering=0) as file:
                 return file.read()
         except FileNotFoundError, NotADirectoryError:
             return None
@@ -86,7 +87,7 @@ class LocalFolder:
     def exists(self, path: str) -> bool:
         """An empty file, which a power cut can leave, counts as missing."""
         try:
-            return os.stat(f"{self.location}/{path}").st_size > 0
+            return os.stat(f"{self._root}/{path}").st_size > 0
         except OSError:
             return False
 
@@ -98,13 +99,13 @@ class LocalFolder:
 
     def write_stream(self, path: str, pieces: Iterable[bytes]) -> None:
         staged = self._stage(pieces)
-        if self.exists(path) and filecmp.cmp(staged, f"{self.location}/{path}", shallow=False):
+        if self.exists(path) and filecmp.cmp(staged, f"{self._root}/{path}", shallow=False):
             os.unlink(staged)
         else:
             self._move(staged, path)
 
     def create(self, path: str, content: bytes) -> None:
-        staged, target = self._stage([content]), f"{self.location}/{path}"
+        staged, target = self._stage([content]), f"{self._root}/{path}"
         try:
             os.link(staged, target)
         except FileExistsError:
@@ -113,23 +114,23 @@ class LocalFolder:
             os.replace(staged, target)
 
     def delete(self, path: str) -> None:
-        Path(self.location, path).unlink(missing_ok=True)
+        Path(self._root, path).unlink(missing_ok=True)
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
-                Path(self.location, parent).rmdir()
+                Path(self._root, parent).rmdir()
 
     def delete_tree(self, path: str) -> None:
-        shutil.rmtree(f"{self.location}/{path}", ignore_errors=True)
+        shutil.rmtree(f"{self._root}/{path}", ignore_errors=True)
 
     def walk(self) -> Iterator[str]:
-        for folder, subfolders, names in os.walk(self.location):
+        for folder, subfolders, names in os.walk(self._root):
             subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-            above = Path(folder).relative_to(self.location).as_posix()
+            above = Path(folder).relative_to(self._root).as_posix()
             yield from (name if above == "." else f"{above}/{name}" for name in sorted(names))
 
     def stamp(self, path: str) -> str:
         with suppress(OSError):
-            status = os.lstat(f"{self.location}/{path}")
+            status = os.lstat(f"{self._root}/{path}")
             return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}" if stat.S_ISREG(status.st_mode) else ""
         return ""
 
@@ -141,7 +142,7 @@ class LocalFolder:
             self.write(IGNORE_FILE, b"*\n")
             if os.access(self.state_dir, os.W_OK):
                 return self.state_dir
-        return user_cache_path(f"ripperoni/{short_hash(os.path.abspath(self.location))}", ensure_exists=True)
+        return user_cache_path(f"ripperoni/{short_hash(self._root)}", ensure_exists=True)
 
     def sweep(self) -> None:
         shutil.rmtree(self._scratch, ignore_errors=True)
@@ -157,7 +158,7 @@ class LocalFolder:
         return staged
 
     def _move(self, staged: str, path: str) -> None:
-        target = f"{self.location}/{path}"
+        target = f"{self._root}/{path}"
         _in_its_folder(target, lambda: os.replace(staged, target))
 
 

@@ -117,3 +117,11 @@ def test_an_agent_searches_reads_and_lists(task):
                 assert refusal.is_error and re.search("there is no page", refusal.content[0].text)
 
     asyncio.run(talk())
+
+
+def test_a_mirror_on_a_relative_path_outlasts_a_change_of_folder(task, monkeypatch):
+    task.save({"/a": page("Alder")})
+    monkeypatch.chdir(task.root.parent)
+    mirror = Mirror(task.root.name)
+    monkeypatch.chdir(task.root)
+    assert [each.title for each in mirror.pages()] == [hit.title for hit in mirror.search("alder")] == ["Alder"]
