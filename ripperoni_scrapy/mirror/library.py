@@ -19,7 +19,7 @@ _MOST_HITS = 50
 
 
 class Library:
-    """Only a path that an index lists is ever read."""
+    """Only a path that an index lists is ever read, and never through a link that leaves its task."""
 
     def __init__(self, locations: list[str]) -> None:
         self._tasks = {}
@@ -49,9 +49,9 @@ class Library:
         """
         address, _, fragment = page.partition("#")
         prefix, path, url = self._find(page) or self._find(address) or ("", "", "")
-        if not path:
+        files = read_files(self._tasks[prefix][0], path) if path else None
+        if files is None or not files.markdown:
             raise QueryError(f"there is no page {page!r}; search and list_pages give those that there are")
-        files = read_files(self._tasks[prefix][0], path)
         text = files.markdown.decode(errors="replace")
         if wanted := section or ("" if "#" in url else unquote(fragment)):
             text = section_named(text, outline_in(files.json), wanted.lstrip("# "))

@@ -162,6 +162,15 @@ class LocalFolder:
         _in_its_folder(target, lambda: os.replace(staged, target))
 
 
+class ConfinedFolder(LocalFolder):
+    """A task as readers see it: a link that leads out of it is no file, so that nothing outside reaches an agent."""
+
+    def read(self, path: str) -> bytes | None:
+        target = os.path.realpath(f"{self._root}/{path}")
+        is_inside = target.startswith((self._root + os.sep, os.path.realpath(self.state_dir) + os.sep))
+        return super().read(path) if is_inside else None
+
+
 def _in_its_folder[Result](path: str, action: Callable[[], Result]) -> Result:
     """Make the folder only when it turns out to be missing."""
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.store.folder import Folder, LocalFolder, ReadableFolder
+from ripperoni_scrapy.store.folder import ConfinedFolder, Folder, LocalFolder, ReadableFolder
 from ripperoni_scrapy.store.layout import IGNORE_FILE, MANIFEST, TASK_ID, may_be_path_of, slug
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
 from ripperoni_scrapy.store.recovery import pages_in
@@ -34,7 +34,8 @@ def split_location(location: str) -> tuple[str, str]:
 
 
 def existing_task(location: str) -> ReadableFolder:
-    folder = folder_for(*split_location(location)) if "://" in location else LocalFolder(Path(location).expanduser())
+    is_remote = "://" in location
+    folder = folder_for(*split_location(location)) if is_remote else ConfinedFolder(Path(location).expanduser())
     if is_task(folder):
         return folder
     first = next(pages_in(folder), None)

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from ripperoni_scrapy import Mirror
+from ripperoni_scrapy import Mirror, QueryError
 from ripperoni_scrapy.mirror import index, search
+from ripperoni_scrapy.mirror.library import Library
 from tests.store.tasks import ORIGIN, answer, page
 
 TOPICS = {
@@ -125,3 +126,14 @@ def test_a_mirror_on_a_relative_path_outlasts_a_change_of_folder(task, monkeypat
     mirror = Mirror(task.root.name)
     monkeypatch.chdir(task.root)
     assert [each.title for each in mirror.pages()] == [hit.title for hit in mirror.search("alder")] == ["Alder"]
+
+
+@pytest.mark.parametrize("name", ["docs/a.md", "docs"])
+def test_a_link_that_replaces_an_indexed_page_is_not_read_through(task, tmp_path, name):
+    task.save({"/docs/a": page("Alder")})
+    library = Library([str(task.root)])
+    assert "Alder" in library.read_page("docs/a.md")["markdown"]
+    outside = (task.root / name).rename(tmp_path / "outside")
+    (task.root / name).symlink_to(outside)
+    with pytest.raises(QueryError, match="no page"):
+        library.read_page("docs/a.md")
