@@ -11,8 +11,14 @@ def start_module(name: str, *, inherits: int | None = None) -> subprocess.Popen[
     """With pipes for its standard input and output. In a session of its own, it does not get the terminal's Ctrl-C."""
     # The search path brings along a project's own modules, and the egg that Scrapyd runs.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+    python = sys.executable
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # There a virtual environment's python.exe only launches the real one, as a further process. A socket is shared
+        # with one process id, so start the real one, and tell it of the environment as the launcher would.
+        python = vars(sys)["_base_executable"]
+        environment["__PYVENV_LAUNCHER__"] = sys.executable
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", name],
+        [python, "-P", "-m", name],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=environment,
