@@ -8,8 +8,9 @@ import msgspec
 from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.crawling.likeness import Home
 from ripperoni_scrapy.crawling.scope import Scope, default_prefix
+from ripperoni_scrapy.store.states import Failed, Reason
 from ripperoni_scrapy.store.store import Store
-from ripperoni_scrapy.urls import origin_of, path_and_query, shared_folders
+from ripperoni_scrapy.urls import host_of, origin_of, path_and_query, shared_folders
 
 _FEWEST_STRAYS = 3
 
@@ -52,9 +53,20 @@ class Boundary:
         self.scope()
         return self._home
 
-    def earlier_scope(self) -> Scope | None:
+    def fault_of_start(self, url: str, target: str) -> Failed | None:
+        """Refuse a new redirect on the way to the start page that would take the crawl to some other site."""
         _, prefix = self._stored()
-        return Scope(prefix) if prefix else None
+        earlier_target = self._ledger.record(url).alias_of or ""
+        if not prefix or earlier_target.partition("?")[0] == target.partition("?")[0]:
+            return None
+        earlier, asked = Scope(prefix), self._site.scope
+        if earlier.normalize(target) in earlier or (asked and Scope(asked).is_below(target)):
+            return None
+        # A start such as /latest only points to the scope, and may point to another on the same host.
+        may_roam = bool(asked) or earlier.normalize(url) not in earlier
+        if may_roam and host_of(target) == host_of(prefix):
+            return None
+        return Failed(Reason.START_MOVED, f"{target}, outside {prefix}")
 
     def _stored(self) -> tuple[int, str]:
         """The last run that found the scope, and its prefix."""

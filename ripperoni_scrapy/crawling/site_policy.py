@@ -186,11 +186,9 @@ class SitePolicy(Policy):
         return visit.depth == 0 or self._follows(target)
 
     def fault_of_redirect(self, visit: Visit, target: str) -> Failed | None:
-        """A start page that leaves its old scope would take the next crawl to some other site."""
-        scope = self._boundary.earlier_scope() if visit.depth == 0 and not self._site.scope else None
-        if scope and self._ledger.record(visit.url).copy and scope.normalize(target) not in scope:
-            return Failed(Reason.START_MOVED, f"{target}, outside {scope.prefix}")
-        return None
+        if visit.depth > 0:
+            return None
+        return self._boundary.fault_of_start(visit.url, target)
 
     # Sitemaps.
 

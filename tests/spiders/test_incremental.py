@@ -185,6 +185,15 @@ def test_a_start_page_that_wanders_off_fails_and_a_detour_delists_nothing(site, 
     assert "Page 2" in crawl.read("llms.txt")
 
 
+@pytest.mark.parametrize(("start", "scope"), [("/docs", None), ("/latest", None), ("/docs/", "/docs/")])
+def test_a_start_that_always_redirected_does_not_lead_to_another_site(site, other_site, crawl, start, scope):
+    site.pages |= {"/docs": redirect("/docs/"), "/latest": redirect("/docs/", 302), "/docs/": page("Docs")}
+    crawl(site.url + start, scope=scope)
+    site.pages, site.fallback = {"/robots.txt": ""}, redirect(f"{other_site.url}/docs/", 302)
+    assert "it now redirects to" in crawl(site.url + start, scope=scope, expect=1).log
+    assert not other_site.hits
+
+
 def test_a_feed_shaped_by_the_users_code_is_the_same_each_run(site, crawl):
     site.grow(2)
     crawl.write(

@@ -48,3 +48,9 @@ def test_the_start_fault_names_the_end_of_the_redirects(task):
 
 def test_ever_deeper_paths_are_cut(task):
     assert len(walk(task, lambda path: page(path, "more/"))) < 10
+
+
+def test_a_start_that_only_points_may_point_elsewhere_on_its_host(task):
+    for version in ("/v1/", "/v2/"):
+        walk(task, {"/latest": redirect(version, 302), version: page(version)}, "/latest")
+        assert task.start_fault is None and version in task.listed()
