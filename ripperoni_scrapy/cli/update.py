@@ -1,35 +1,42 @@
 """`ripperoni update`: run each of a task's crawls again, as it last ran."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ripperoni_scrapy.api.calls import carry_out
 from ripperoni_scrapy.api.messages import Order
+from ripperoni_scrapy.cli.logins import Logins
 from ripperoni_scrapy.cli.parser import SPIDER_ARGUMENTS
 from ripperoni_scrapy.errors import RipperoniError, SetupError
-from ripperoni_scrapy.options import PREFIX, SECRETS, Options
+from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, SCRAPY_SECRETS, Job, read_jobs
+from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, Job, read_jobs
 from ripperoni_scrapy.store.opening import existing_task, split_location
 lazy from ripperoni_scrapy.cli.offline import convert_again
 
-_LOGINS = (*(PREFIX + name.upper() for name in SECRETS), *SCRAPY_SECRETS)
+_REDIS_URL = f"{PREFIX}REDIS_URL"
 _SHAPES_PAGES = tuple(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL"))
 
 
 def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> int:
     """A task that fails does not keep the others from their turn."""
+    logins = Logins(settings)
+    settings = logins.other_settings
     if Options.from_settings(settings).dry_run and offline:
         raise SetupError("RIPPERONI_DRY_RUN needs a crawl, and --offline makes none")
     if taken := settings.keys() & {f"{PREFIX}OUTPUT_DIR", f"{PREFIX}TASK"}:
         raise SetupError(f"{taken.pop()} has no effect on `ripperoni update`, which is given the task's folder")
+    if not offline:
+        logins.check(list(_jobs_in(locations)))
     status = 0
     for location in locations:
         try:
             folder = existing_task(location)
-            for job in _jobs_to_run(folder, arguments, settings, offline=offline):
-                is_good = _run_offline(folder, job, settings) if offline else _run(folder, job, arguments, settings)
+            for job in _jobs_to_run(folder, arguments, logins, offline=offline):
+                is_good = _run_offline(folder, job, settings) if offline else _run(folder, job, arguments, logins)
                 status = max(status, int(not is_good))
         except RipperoniError as error:
             print(printable(f"ripperoni: {error}"), file=sys.stderr)
@@ -37,7 +44,13 @@ def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, 
     return status
 
 
-def _jobs_to_run(folder: Folder, arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> list[Job]:
+def _jobs_in(locations: list[str]) -> Iterator[Job]:
+    for location in locations:
+        with suppress(RipperoniError):  # it is reported when the task has its turn
+            yield from read_jobs(existing_task(location)).values()
+
+
+def _jobs_to_run(folder: Folder, arguments: dict[str, Any], logins: Logins, *, offline: bool) -> list[Job]:
     jobs = list(read_jobs(folder).values())
     if not jobs:
         raise SetupError(f"{folder.location} has no crawl on record; run `ripperoni crawl` on it once more")
@@ -57,19 +70,23 @@ def _jobs_to_run(folder: Folder, arguments: dict[str, Any], settings: dict[str, 
         if job.has_own_spider:
             raise SetupError(f"{folder.location} needs its project's spider; run `scrapy crawl {job.spider}` there")
         needs = [name for name in job.needs if not offline or name in _SHAPES_PAGES]
-        if missing := [name for name in needs if name not in settings]:
+        given = logins.other_settings if offline else logins.other_settings | logins.for_job(job)
+        if missing := [name for name in needs if name not in given]:
             raise SetupError(
-                f"{folder.location} was crawled with {', '.join(missing)}, and a task keeps no secret or import path; "
+                f"{folder.location} was crawled from {job.start} with {', '.join(missing)}, "
+                "and a task keeps no secret or import path; "
                 f"add {' '.join(f'-s {name}=...' for name in missing)}"
             )
     return jobs
 
 
-def _run(folder: Folder, job: Job, arguments: dict[str, Any], settings: dict[str, Any]) -> bool:
+def _run(folder: Folder, job: Job, arguments: dict[str, Any], logins: Logins) -> bool:
     output_dir, task = split_location(folder.location)
-    # A login is for the site that had one. The same command may update others.
-    given = {name: value for name, value in settings.items() if name not in _LOGINS or name in job.needs}
-    for name in sorted(settings.keys() - given.keys()):
+    given, withheld = logins.other_settings | logins.for_job(job), logins.withheld_from(job)
+    if _REDIS_URL in given and _REDIS_URL not in job.needs:
+        del given[_REDIS_URL]
+        withheld.append(_REDIS_URL)
+    for name in withheld:
         print(f"{name} is not sent to {job.start}, which was crawled without it", file=sys.stderr)
     keywords = {name: value for name, value in job.arguments.items() if name in ("url", "urls", *SPIDER_ARGUMENTS)}
     keywords |= arguments | {"LOG_ENABLED": True, "output_dir": output_dir, "task": task} | job.settings | given

@@ -10,6 +10,7 @@ from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.store.files import encode_json
 from ripperoni_scrapy.store.jobs import LOGINS_IN_URLS, PLAIN_SCRAPY_SETTINGS, SCRAPY_SECRETS, Job, split_options
+from ripperoni_scrapy.urls import origin_of
 
 _COMPONENTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 
@@ -27,7 +28,8 @@ def describe_job(spider: Any, options: Options, settings: BaseSettings, credenti
     elif credentials.has_login_in_url and isinstance(arguments.get("urls"), list):  # a file still has them
         needs.append(LOGINS_IN_URLS)
     has_own_spider = not type(spider).__module__.startswith("ripperoni_scrapy.")
-    return Job(start, spider.name, msgspec.json.decode(encode_json(arguments)), kept, needs, has_own_spider)
+    origin = origin_of(credentials.site) if credentials.site else None
+    return Job(start, spider.name, msgspec.json.decode(encode_json(arguments)), kept, needs, has_own_spider, origin)
 
 
 def _is_users(settings: BaseSettings, name: str) -> bool:

@@ -41,6 +41,8 @@ class Job(msgspec.Struct, frozen=True):
     needs: list[str]
     """The settings that it had and that are not kept: secrets, and import paths."""
     has_own_spider: bool = False
+    origin: str | None = None
+    """The one that its secrets went to."""
 
     def replaces(self, earlier: Job) -> bool:
         ours, theirs = self.arguments.get("urls"), earlier.arguments.get("urls")

@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.server import Reply, page, redirect
 
 
@@ -46,6 +48,34 @@ def test_lists_add_up_and_their_logins_go_nowhere_else(site, other_site, crawl):
     assert [(hit.status, "cookie" in hit.headers) for hit in site.page_hits()[2:]] == [(304, False)] * 2
     crawl(spider="pages", urls="-", stdin=f"{site.url}/\n{other_site.url.replace('//', '//me:pw@')}/")
     assert "crawl the list again" in crawl.cli("update", crawl.task, "-s", "RIPPERONI_AUTH=me:pw", expect=2).stderr
+
+
+@pytest.mark.parametrize("second_task", ["t", "u"])
+def test_update_gives_each_site_its_own_secret(site, other_site, crawl, second_task):
+    for server, login, task in ((site, "ann:alpha", "t"), (other_site, "bob:beta", second_task)):
+        server.pages["/"] = page(login[:3])
+        crawl(server.url, AUTH=login, task=task)
+    sent = [server.hits_on("/")[0].headers["authorization"] for server in (site, other_site)]
+    site.hits.clear()
+    other_site.hits.clear()
+    update = "update", *{crawl.task, crawl.task.with_name(second_task)}
+    refusal = crawl.cli(*update, "-s", "RIPPERONI_AUTH=ann:alpha", expect=2).stderr
+    assert f"-s RIPPERONI_AUTH@{other_site.url}=" in refusal and "alpha" not in refusal
+    assert "fits no start" in crawl.cli(*update, "-s", "RIPPERONI_AUTH@example.com=a:b", expect=2).stderr
+    assert not site.hits and not other_site.hits
+    crawl.cli(*update, "-s", "RIPPERONI_AUTH=ann:alpha", "-s", f"RIPPERONI_AUTH@{other_site.url}=bob:beta")
+    assert [{hit.headers["authorization"] for hit in server.hits} for server in (site, other_site)] == [
+        {login} for login in sent
+    ]
+
+
+def test_a_secret_does_not_follow_an_edited_list_to_another_site(site, other_site, crawl):
+    site.pages["/"] = page("Home")
+    crawl.write("urls.txt", site.url)
+    crawl(spider="pages", urls="urls.txt", AUTH="ann:alpha")
+    crawl.write("urls.txt", f"{other_site.url}\n{site.url}")
+    assert "unclear which site" in crawl.cli("update", crawl.task, "-s", "RIPPERONI_AUTH=ann:alpha", expect=2).stderr
+    assert not other_site.hits
 
 
 def test_offline_tuning_makes_no_request_and_costs_no_download(site, crawl):
