@@ -51,9 +51,10 @@ def convert_again(folder: Folder, job: Job, options: Options) -> bool:
 
 def _kept_sources(store: Store, lacking: list[str]) -> Iterator[tuple[PageRecord, Source]]:
     for record in store.ledger.records():
-        if not (record.path and record.is_listed) or store.run.belongs_to_another_start(record):
+        if not (record.path and record.copy and record.is_listed) or store.run.belongs_to_another_start(record):
             continue
-        kept = (store.folder.read(sibling(record.path, suffix)) for suffix in SOURCE_SUFFIXES)
+        ours = [suffix for suffix in SOURCE_SUFFIXES if suffix not in record.copy.spared]
+        kept = (store.folder.read(sibling(record.path, suffix)) for suffix in ours)
         body = next(filter(None, kept), None)
         if body is None:
             lacking.append(record.url)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ripperoni_scrapy.exports.local_links import relative
 from ripperoni_scrapy.urls import shared_folders
 
+POINTER = "The whole text of these pages is in llms-full.txt."
+
 _SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+-]|#$")
 
 
@@ -34,7 +36,7 @@ def index_lines(pages: list[Listed], site: str, summary: str | None) -> Iterator
     yield f"# {_as_text(site)}\n"
     # The reference parser needs a summary, and a paragraph after it.
     yield f"\n> {_as_text(summary or f'The pages of {site}, as Markdown.')}\n"
-    yield "\nThe whole text of these pages is in llms-full.txt.\n"
+    yield f"\n{POINTER}\n"
     shared = len(shared_folders([page.path.split("/")[:-1] for page in pages[:1] + pages[-1:]]))
     taken = {"Optional"}  # it means that an agent may skip them
     for folder, members in groupby(pages, key=lambda page: "".join(page.path.split("/")[shared:-1][:1])):

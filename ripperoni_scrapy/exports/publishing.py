@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 
 from ripperoni_scrapy.exports import llms_txt
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.exports.llms_txt import Listed
 from ripperoni_scrapy.exports.local_links import Localizer, with_term_anchors
 from ripperoni_scrapy.exports.outline import outline_in
+from ripperoni_scrapy.exports.ownership import CHUNKS, LLMS, LLMS_FULL, is_users_file
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import read_files, split_front_matter
 from ripperoni_scrapy.store.folder import Folder
@@ -17,12 +19,25 @@ from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.layout import draft_of, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.states import Saved
+from ripperoni_scrapy.store.store import Published
 
-CHUNKS, LLMS, LLMS_FULL = "chunks.jsonl", "llms.txt", "llms-full.txt"
+
+def publish(folder: Folder, ledger: Ledger, options: Options, history: History) -> Published:
+    spared = [name for name in _files_wanted(options) if is_users_file(folder, name)]
+    if CHUNKS in spared:
+        options = replace(options, chunks=False)
+    if LLMS in spared or LLMS_FULL in spared:  # the one refers to the other
+        options = replace(options, llms_txt=False)
+    return Published(_write_outputs(folder, ledger, options, history), spared)
 
 
-def publish(folder: Folder, ledger: Ledger, options: Options, history: History) -> list[Event]:
-    wanted = [CHUNKS] * options.chunks + [LLMS, LLMS_FULL] * options.llms_txt
+def _files_wanted(options: Options) -> list[str]:
+    return [CHUNKS] * options.chunks + [LLMS, LLMS_FULL] * options.llms_txt
+
+
+def _write_outputs(folder: Folder, ledger: Ledger, options: Options, history: History) -> list[Event]:
+    """Return the pages that were relinked."""
+    wanted = _files_wanted(options)
     if not wanted and not options.keeps_drafts:
         return []
     state = hashlib.sha256(repr((wanted, options.chunk_size, options.page_shape)).encode())

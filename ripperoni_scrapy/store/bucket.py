@@ -60,6 +60,11 @@ class BucketFolder:
             return bytes(self._store.get(path).bytes())
         return None
 
+    def read_start(self, path: str, size: int) -> bytes | None:
+        with self._as_os_error(), suppress(FileNotFoundError):
+            return bytes(next(iter(self._store.get(path).stream(min_chunk_size=size)), b""))[:size]
+        return None
+
     def exists(self, path: str) -> bool:
         return self._attributes_of(path) is not None
 

@@ -67,9 +67,11 @@ def full_fields_of(source: Source, page: Page) -> dict[str, Any]:
     return fields | {"tree": msgspec.json.decode(page.tree)} if page.tree else fields
 
 
-def json_bytes(source: Source, page: Page, lines_above: int) -> bytes:
+def json_bytes(source: Source, page: Page, lines_above: int, source_hash: str | None) -> bytes:
     """`lines_above` is how far front matter pushes the Markdown down."""
     fields = fields_of(source, page)
+    if source_hash:
+        fields["source_hash"] = source_hash
     if lines_above:
         fields = _shifted(fields, lines_above)
     readable = msgspec.json.format(encode_json(fields), indent=2)
@@ -124,6 +126,7 @@ class SavedJson(msgspec.Struct):
     title: str | None = None
     metadata: dict[str, Any] = {}
     data: dict[str, Any] = {}
+    source_hash: str | None = None
 
     @property
     def digest(self) -> str:

@@ -26,6 +26,8 @@ class Folder(Protocol):
 
     def read(self, path: str) -> bytes | None: ...
 
+    def read_start(self, path: str, size: int) -> bytes | None: ...
+
     def exists(self, path: str) -> bool: ...
 
     def write(self, path: str, content: bytes) -> bool:
@@ -78,9 +80,12 @@ class LocalFolder:
         self._scratch = f"{self.state_dir}/scratch"
 
     def read(self, path: str) -> bytes | None:
+        return self.read_start(path, -1)
+
+    def read_start(self, path: str, size: int) -> bytes | None:
         try:
             with open(f"{self._root}/{path}", "rb", buffering=0) as file:
-                return file.read()
+                return file.read(size)
         except FileNotFoundError, NotADirectoryError:
             return None
 
@@ -165,10 +170,10 @@ class LocalFolder:
 class ConfinedFolder(LocalFolder):
     """A task as readers see it: a link that leads out of it is no file, so that nothing outside reaches an agent."""
 
-    def read(self, path: str) -> bytes | None:
+    def read_start(self, path: str, size: int) -> bytes | None:
         target = os.path.realpath(f"{self._root}/{path}")
         is_inside = target.startswith((self._root + os.sep, os.path.realpath(self.state_dir) + os.sep))
-        return super().read(path) if is_inside else None
+        return super().read_start(path, size) if is_inside else None
 
 
 def _in_its_folder[Result](path: str, action: Callable[[], Result]) -> Result:

@@ -12,6 +12,9 @@ class NoFolder:
     def read(self, path: str) -> bytes | None:
         return None
 
+    def read_start(self, path: str, size: int) -> bytes | None:
+        return None
+
     def exists(self, path: str) -> bool:
         return False
 

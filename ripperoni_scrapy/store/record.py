@@ -22,6 +22,8 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     images: dict[str, str | None] = {}
     matched_fields: list[str] = []
     matched_selectors: list[str] = []
+    spared: tuple[str, ...] = ()
+    """The suffixes that were not written, since a user's files have those names."""
     is_doubtful: bool = False
     is_placeholder: bool = False
     is_inherited: bool = False

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.history import Event
+from ripperoni_scrapy.store.layout import sibling
 from ripperoni_scrapy.store.omissions import Omission, Omissions
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import (
@@ -44,10 +45,13 @@ class Report:
     matched_fields: set[str] = field(default_factory=set)
     matched_selectors: set[str] = field(default_factory=set)
     events: list[Event] = field(default_factory=list)
+    spared: list[str] = field(default_factory=list)
+    """A user's files that stand where ours were to go."""
 
     def add(self, record: PageRecord) -> None:
         self.counts[outcome_of(record.state)] += 1
         if isinstance(record.state, Saved) and record.copy:
+            self.spared += [sibling(record.path or "", suffix) for suffix in record.copy.spared]
             self.doubtful += record.copy.is_doubtful
             self.matched_fields.update(record.copy.matched_fields)
             self.matched_selectors.update(record.copy.matched_selectors)
@@ -63,6 +67,14 @@ class Report:
             self.omissions.add(Omission.VIEW if record.state.is_view else Omission.DUPLICATE, record.url)
         elif isinstance(record.state, LeftOut) and record.state.reason in _OMISSIONS:
             self.omissions.add(_OMISSIONS[record.state.reason], record.url)
+
+    def faults_of_spared_files(self) -> list[str]:
+        if not self.spared:
+            return []
+        names = ", ".join(self.spared[:_REASONS_SHOWN])
+        if len(self.spared) > _REASONS_SHOWN:
+            names += f" and {len(self.spared) - _REASONS_SHOWN} more"
+        return [f"Files that Ripperoni did not write were not replaced: {names}. Move them, or turn their option off."]
 
     @property
     def saved(self) -> int:

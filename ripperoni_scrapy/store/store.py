@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from enum import Enum, auto
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -43,8 +44,14 @@ from ripperoni_scrapy.store.states import (
 from ripperoni_scrapy.store.writer import PageWriter
 from ripperoni_scrapy.urls import index_aliases
 
-type Export = Callable[[Folder, Ledger, Options, History], list[Event]]
-"""It gives the pages that it has relinked."""
+
+class Published(NamedTuple):
+    relinked: list[Event]
+    spared: list[str]
+    """The outputs that were not written, since a user's files have their names."""
+
+
+type Export = Callable[[Folder, Ledger, Options, History], Published]
 
 _SHORTEST_LOADED_PAGE = 150
 
@@ -83,6 +90,7 @@ class Store:
         self._is_offline = is_offline
         self._history = History(folder)
         self._events: list[Event] = []
+        self._spared: list[str] = []
         self.is_accepted = False
         self._opened = time.monotonic()
         self.listeners: list[Callable[[PageRecord], None]] = []
@@ -107,6 +115,8 @@ class Store:
             return self._is_still_duplicate(record, self.ledger.record(record.state.original))
         if not (record.path and record.copy) or record.copy.is_retired or None in record.copy.images.values():
             return False
+        if not all(self.folder.exists(sibling(record.path, suffix)) for suffix in record.copy.spared):
+            return False  # the user has made room for our own file
         paths = [sibling(record.path, suffix) for suffix in record.copy.suffixes]
         if self._options.keeps_drafts and ".md" in record.copy.suffixes:
             paths.append(draft_of(record.path))
@@ -272,7 +282,7 @@ class Store:
                     self.ledger.delete("pages", record.url)
             if self._options.prune:
                 prune(unwanted, departures.inherited, self.folder, self.ledger, self.names)
-        relinked = export(self.folder, self.ledger, self._options, self._history)
+        relinked, self._spared = export(self.folder, self.ledger, self._options, self._history)
         if ending is not Ending.CUT_SHORT:
             told = {event.path for event in events}
             self._history.record(
@@ -282,8 +292,10 @@ class Store:
 
     def report(self) -> Report:
         report = Report(self.folder.location, faults=self.guard.faults(), events=self._events)
+        report.spared += self._spared
         for record in self.ledger.records():
             if record.run == self.run.number:
                 report.add(record)
+        report.faults += report.faults_of_spared_files()
         report.seconds = time.monotonic() - self._opened
         return report

@@ -4,6 +4,7 @@ import time
 
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.hashes import full_hash
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store import files
 from ripperoni_scrapy.store.folder import Folder
@@ -22,11 +23,15 @@ class PageWriter:
         self._folder, self._options, self._before = folder, options, record.copy
         self._history, self.earlier_signature = history, record.cached.signature
         self._suffixes: set[str] = set()
+        self._spared: set[str] = set()
         self._has_new_markdown = False
 
     def write_markdown(self, page: Page) -> None:
         content = (self._front_matter(page) + page.markdown).encode(errors="replace")
         folder, draft = self._folder, draft_of(self.path)
+        if self._is_users_file(".md", content):
+            self._spared.add(".md")
+            return
         if self._before and not self._is_same_as(self._before, content):
             self._history.keep(self.path, is_listed=not self._before.is_retired)
         if not self._options.keeps_drafts:
@@ -45,12 +50,33 @@ class PageWriter:
         return present == content and not (before.is_retired or before.is_inherited)
 
     def write_json(self, page: Page) -> None:
-        contents = {".json": files.json_bytes(self.source, page, self._front_matter(page).count("\n"))}
+        source_hash = None
         if self._options.raw_html:
-            contents[SOURCE_SUFFIXES[self.source.is_document]] = files.source_bytes(self.source)
-        for suffix, content in contents.items():
-            self._folder.write(sibling(self.path, suffix), content)
-            self._suffixes.add(suffix)
+            kept = files.source_bytes(self.source)
+            if self._write(SOURCE_SUFFIXES[self.source.is_document], kept):
+                source_hash = full_hash(kept)
+        self._write(".json", files.json_bytes(self.source, page, self._front_matter(page).count("\n"), source_hash))
+
+    def _write(self, suffix: str, content: bytes) -> bool:
+        """Return False if a user's file is in the way."""
+        if self._is_users_file(suffix, content):
+            self._spared.add(suffix)
+            return False
+        self._folder.write(sibling(self.path, suffix), content)
+        self._suffixes.add(suffix)
+        return True
+
+    def _is_users_file(self, suffix: str, content: bytes) -> bool:
+        """Return whether a file has that name, and neither the ledger nor the page's JSON shows it to be ours."""
+        if self._before is None or suffix in self._before.suffixes:
+            return False  # a new page is given a name that no file has
+        present = self._folder.read(sibling(self.path, suffix))
+        if not present or present == content:
+            return False
+        saved = files.read_saved(self._folder, sibling(self.path, ".json"))
+        if saved is None:
+            return True
+        return suffix != ".json" and saved.source_hash != full_hash(present)
 
     def discard(self) -> None:
         """The page is not wanted after all. An earlier copy has a record, by which it is pruned."""
@@ -76,6 +102,7 @@ class PageWriter:
             images={url: path or earlier_images.get(url) for url, path in page.images.items()},
             matched_fields=[name for name in self._options.fields if page.data.get(name) not in (None, [])],
             matched_selectors=page.matched_selectors,
+            spared=tuple(sorted(self._spared)),
             is_doubtful=page.is_doubtful,
             is_placeholder=page.is_placeholder,
         )
