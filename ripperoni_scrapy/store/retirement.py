@@ -56,9 +56,25 @@ class Departures:
         """Whether the site had the page in the last good run, and now has it nowhere."""
         if not record.copy or record.copy.is_retired or record.copy.is_missed:
             return False
+        if _is_judged_redundant(record):
+            return not self.is_covered(record)
         if isinstance(record.state, LeftOut):
             return record.state.reason is Reason.NOT_HTML
         return isinstance(record.state, Gone | Redirected) and not self.has_moved(record)
+
+    def is_covered(self, record: PageRecord) -> bool:
+        """Return whether a page that stays holds the text of this one."""
+        original = self._ledger.end_of_aliases(record)
+        if original.url == record.url or not original.is_listed:
+            return False
+        return record.cached.traits.fingerprint.share_in(original.cached.traits.fingerprint) == 1
+
+    def may_be_deleted(self, record: PageRecord) -> bool:
+        """Return whether the files of a retired page may go. A verdict on a page is no reason to lose its text."""
+        if _is_judged_redundant(record):
+            return self.is_covered(record)
+        # The duplicate of a page that is gone takes its files over in the next run.
+        return not (record.url in self.inherited and isinstance(record.state, Gone))
 
     def is_unwanted(self, record: PageRecord) -> bool:
         hops = list(self._ledger.aliases_from(record))
@@ -106,9 +122,13 @@ class Departures:
         return [record.url for record, (is_unwanted, _) in zip(records, verdicts, strict=True) if is_unwanted]
 
 
-def prune(urls: list[str], inherited: set[str], folder: Folder, ledger: Ledger, names: Names) -> None:
+def _is_judged_redundant(record: PageRecord) -> bool:
+    return isinstance(record.state, Duplicate) or record.state in (LeftOut(Reason.VIEW), LeftOut(Reason.LISTING))
+
+
+def prune(urls: list[str], departures: Departures, folder: Folder, ledger: Ledger, names: Names) -> None:
     for record in map(ledger.record, urls):
-        if not (record.url in inherited and isinstance(record.state, Gone)):
+        if departures.may_be_deleted(record):
             delete_files(record, folder, names)
     in_use = {path for record in ledger.records() if record.copy for path in record.copy.images.values()}
     for path in list(filter(is_saved_image, folder.walk())):

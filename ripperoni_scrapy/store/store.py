@@ -281,7 +281,7 @@ class Store:
                 if not self.run.belongs_to_another_start(record):
                     self.ledger.delete("pages", record.url)
             if self._options.prune:
-                prune(unwanted, departures.inherited, self.folder, self.ledger, self.names)
+                prune(unwanted, departures, self.folder, self.ledger, self.names)
         relinked, self._spared = export(self.folder, self.ledger, self._options, self._history)
         if ending is not Ending.CUT_SHORT:
             told = {event.path for event in events}

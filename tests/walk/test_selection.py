@@ -283,7 +283,16 @@ def test_what_an_earlier_run_saved_leaves_the_outputs_at_once_and_the_folder_whe
     assert "/a?oldid=3" not in walk(task, pages)
     assert (task.listed(), len(task.files())) == (["/", "/a", "/b"], 5)
     walk(task, pages, prune=True)
-    assert task.files() == ["a.md", "b.md", "index.md"]
+    assert task.files() == ["a.md", "a@oldid=3.md", "b.md", "index.md"]
+
+
+def test_a_redesign_that_makes_posts_look_like_listings_deletes_none(task):
+    walk(task, under_home({f"/archives/{n}": page(f"Post {n}") for n in range(20)}))
+    see_also = teasers("/archives/1", "/archives/2", "/archives/3")
+    redesigned = {f"/archives/{n}": page(f"Post {n}", text=prose(f"Post {n}") + see_also) for n in range(20)}
+    for force in (False, True):
+        walk(task, under_home(redesigned), prune=True, force=force)
+        assert len(list(task.root.glob("archives/*.md"))) == 20
 
 
 def test_numbered_pages_that_list_each_other_are_no_pager(task):
