@@ -101,3 +101,10 @@ def test_a_menu_of_topics_has_no_actions(place, pattern, names):
     items = "".join(f'<li><a href="{pattern.format(name)}">{name.replace("_", " ").title()}</a>' for name in names)
     html = f"<{place}><h1>Contents</h1><ul>{items}</ul></{place}><p>Some words.</p>"
     assert convert(Source("https://example.com/start", html), Options()).traits.actions == []
+
+
+@pytest.mark.parametrize("style", [{"content": "full"}, {"keep": (".top",)}, {"links": "text"}, {"drop": ("div",)}])
+def test_whether_a_link_acts_does_not_depend_on_the_output(style):
+    html = '<div class="top"><a href="/bye">Log out</a></div><main><h1>Home</h1><p>Some words.</p></main>'
+    traits = convert(Source("https://example.com/", html), Options(**style)).traits
+    assert (traits.actions, traits.links) == (["https://example.com/bye"], [])

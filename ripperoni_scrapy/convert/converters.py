@@ -18,7 +18,10 @@ def convert(source: Source, options: Options) -> Page:
     page = converter(source, options)
     if options.links == "text":  # a crawl judges a page by the links in its content
         linked = converter(source, replace(options, links="absolute"))
-        return replace(page, traits=linked.traits, links=linked.links)
+        page = replace(page, traits=linked.traits, links=linked.links)
+    if options.content == "full" or options.keep:  # a menu that is kept is still no content
+        main = converter(source, replace(options, links="absolute", content="main", keep=()))
+        page = replace(page, traits=replace(page.traits, actions=main.traits.actions, links=main.traits.links))
     return page
 
 
