@@ -15,7 +15,6 @@ MAX_DEPTH = 2500
 MAX_COPIES = 25
 _FEWEST_RESULTS = 3
 
-_REPEATING = re.compile(r"((?:/[^/?]*[^\d/?][^/?]*){1,4}?)\1{3}(?=[/?]|$)|(/[^/?]+)\2{7}")
 _VARIABLE = re.compile(r"(?<==)[^&]*|[\w-]*\d[\w-]*")
 _FILE_NAME = re.compile(r"/[^/]*\.(?:s?html?|php|aspx?|jsp)$")
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
@@ -153,4 +152,17 @@ def _trap_in(url: str, depth: int) -> Trap | None:
         return Trap.LONG_URL
     if depth > MAX_DEPTH:
         return Trap.DEPTH
-    return Trap.REPEATING_PATH if url.count("/") > 5 and _REPEATING.search(url) else None
+    return Trap.REPEATING_PATH if _repeats_folders(url) else None
+
+
+def _repeats_folders(url: str) -> bool:
+    """Return whether up to four folders come four times in a row. Numbers do that in real paths, so they get eight."""
+    folders = url.partition("?")[0].split("/")[3:]
+    for period in range(1, 5):
+        matches = 0
+        for place in range(period, len(folders)):
+            matches = matches + 1 if folders[place] == folders[place - period] else 0
+            is_numeric = all(map(str.isdigit, folders[place - period : place]))
+            if matches >= period * (7 if is_numeric else 3):
+                return True
+    return False
