@@ -15,7 +15,7 @@ PATH_SESSION = re.compile(
     r";(?:jsessionid|phpsessid|sid)=[\w.!:%+-]*|/\((?:[A-Z]\([\w-]+\))*[SAF]\([\w-]{20,}\)\)", re.IGNORECASE
 )
 _UNSAFE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:", "about:")
-_IGNORED = re.compile(r"^[\x00-\x20]+|[\x00-\x20]+$|[\t\r\n]")
+_IGNORED = re.compile(r"^[\x00-\x20]+|(?<![\x00-\x20])[\x00-\x20]++$|[\t\r\n]")
 _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|[gdf]b?clid|[gw]braid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok"
     rf"|{SESSION_PARAMETERS})(?:=|$)",

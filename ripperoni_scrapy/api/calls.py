@@ -31,7 +31,7 @@ async def fetch_async(url: str, **keywords: Any) -> PageData:
 
 def start_fetch(url: str, keywords: dict[str, Any]) -> Future[tuple[Source, Page]]:
     if typed_url(str(url)) is None:
-        raise FetchError(re.sub("[^/]*@", "", str(url)), "it is not an http(s) URL")
+        raise FetchError(re.sub("(?<![^/])[^/]*@", "", str(url)), "it is not an http(s) URL")
     _check_plug_ins(keywords)
     return _fetcher.submit(Order("fetch", keywords | {"urls": [str(url)], "RIPPERONI_DRY_RUN": True}))
 

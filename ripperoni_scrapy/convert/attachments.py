@@ -7,18 +7,21 @@ from ripperoni_scrapy.convert.formats import BY_EXTENSION
 from ripperoni_scrapy.urls import path_and_query
 
 _EXTENSIONS = "|".join(BY_EXTENSION)
+_FOLDERS = "files?|downloads?|attachments?|uploads|pdf"
+# The last alternative gives up at the next such folder, where the search starts anew, so a deep path is read once.
 _DOCUMENT_URL = re.compile(
     rf"""\.(?:{_EXTENSIONS})(?:$|[?&\#;]|/[^/]*$)
-       | =(?:pdf|download)(?:$|&) | [?&]\w*(?:download|attachment)\w*=
+       | =(?:pdf|download)(?:$|&) | [?&](?=\w*+=)\w*(?:download|attachment)
        | [/_-](?:download|attachment|getfile)s?(?:\.\w+)?/?\?
-       | \d/(?:download|pdf)/?$ | /(?:files?|downloads?|attachments?|uploads|pdf)/[^.]*\d[^./]*$""",
+       | \d/(?:download|pdf)/?$
+       | /(?:{_FOLDERS})/ (?:(?!(?:{_FOLDERS})/)[^./]*+/)*+ [^./\d]*+\d[^./]*+$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _KINDS, _SIZE = "pdf|docx?|pptx?|xlsx?|epub|csv", r"[\d., ]+[km]i?b"
 _DOCUMENT_LABEL = re.compile(
-    rf"""(?:^|download\b.*|\bas\ )(?:{_KINDS})\W*$
+    rf"""(?:^|(?m:^)(?>.*?download\b).*|\bas\ )(?:{_KINDS})\W*$
        | [(\[](?:{_KINDS}|word|excel|powerpoint|{_SIZE})\b
-       | \b(?:{_KINDS})\W+{_SIZE}\b
+       | \b(?:{_KINDS})(?:\W++\d[\d., ]*+|\W+[., ])[km]i?b\b
        | \w\.(?:{_EXTENSIONS})$""",
     re.IGNORECASE | re.VERBOSE,
 )

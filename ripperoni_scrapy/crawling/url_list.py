@@ -12,7 +12,7 @@ from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.urls import typed_url
 
 _URL_HEADER = re.compile(r"(?:page|full|web)?[ _-]?(?:urls?|uri|links?|address|loc|href|website)", re.IGNORECASE)
-_COMMENT = re.compile(r"^\s*\"?#.*|[ \t]+#\s.*|^sep=.$")
+_COMMENT = re.compile(r"^\s*\"?#.*|(?<![ \t])[ \t]++#\s.*|^sep=.$")
 _FILE_NAME = re.compile(r"[^/]*\.(?:csv|txt|xlsx?|html?|pdf|json|png|jpg)|[\d.,]+(?<!\.\d\.\d)", re.IGNORECASE)
 
 

@@ -28,7 +28,7 @@ def as_url(name: str, value: Any) -> str:
     if not value:
         raise SetupError(f"the argument {name} is missing: add -a {name}=https://example.com/docs/")
     if (url := typed_url(str(value))) is None:
-        raise SetupError(f"{name}={re.sub('[^/]*@', '', str(value))} is not an http(s) URL")
+        raise SetupError(f"{name}={re.sub('(?<![^/])[^/]*@', '', str(value))} is not an http(s) URL")
     return url
 
 
