@@ -16,6 +16,8 @@ from ripperoni_scrapy.convert.documents.mdx import without_components
 
 _FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(?=(?:\s|#.*+)*+[\w-]+ *[:=])((?:.*\n)*?)\1[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"^(\w+) *[:=] *(?:[|>][+-]?)?(.*(?:\n(?:[ \t]|- ).*)*)", re.MULTILINE)
+# It matches without a bullet too, or the search would start again at each of many blank lines.
+_LINE_BREAK = re.compile(r"\n\s*(?P<bullet>- )?")
 _QUOTED = re.compile(r"""(["'])(.*)\1(?: +#.*)?""", re.DOTALL)
 _TAG = re.compile(r"<(?=/?([a-zA-Z][^\s/>]*+))")
 _VOID = ("br", "hr", "img", "input", "source", "track", "wbr", "col")
@@ -35,7 +37,7 @@ def read_markdown(text: str) -> Draft:
 
 
 def _unquoted(value: str) -> str:
-    value = re.sub(r"\n\s*- ", ",", value).strip()
+    value = _LINE_BREAK.sub(lambda found: "," if found["bullet"] else found[0], value).strip()
     quoted = _QUOTED.fullmatch(value)
     return quoted[2].replace('\\"', '"') if quoted else value.partition(" #")[0]
 

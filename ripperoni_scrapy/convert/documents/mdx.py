@@ -6,9 +6,9 @@ from collections.abc import Iterator
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _ATTRIBUTES = r"""(?:"[^"\n]*"|'[^'\n]*'|\{(?:[^{}]|\{[^{}]*\})*+\}|[^<>"'{}])*+"""
 _COMPONENT = re.compile(rf"[ \t]*<(?P<name>[A-Z][a-z][\w.]*)(?P<attributes>\s{_ATTRIBUTES}|/)?>")
-_ATTRIBUTE = re.compile(r"""(\w+)=["']([^"']*)["']""")
-_DIRECTIVE = re.compile(r"\s*:{3,} *(?:\{?(?P<kind>[a-z]+)\}?[ \[]*(?P<title>.*?)\]?)?\s*")
-_SCRIPT = re.compile(r"""import .* from ["'].*["'];?\s*|\s*\{/\*.*\*/\}\s*""")
+_ATTRIBUTE = re.compile(r"""\b(\w++)=["']([^"']*)["']""")
+_DIRECTIVE = re.compile(r"\s*:{3,} *(?:\{?(?P<kind>[a-z]++)\}?+[ \[]*+(?P<title>.*?)\]?)?")
+_SCRIPT = re.compile(r"""import (?>.*? from ["']).*["'];?\s*|\s*\{/\*.*\*/\}\s*""")
 _HEADING_ID = re.compile(r"(?<=\S) \{#[\w-]+\}\s*$")
 _BOXES = ("note", "tip", "info", "warning", "caution", "danger", "important", "callout")
 _LABELS = ("title", "label", "name", "path", "query", "body", "header", "caption")
@@ -64,7 +64,7 @@ def _opening(kind: str, attributes: dict[str, str]) -> str:
 
 
 def _without_directives(line: str) -> str:
-    if directive := _DIRECTIVE.fullmatch(line):
+    if directive := _DIRECTIVE.fullmatch(line.rstrip()):
         return _opening(directive["kind"], {"title": directive["title"]}) if directive["kind"] else "\n</div>\n"
     if _SCRIPT.fullmatch(line):
         return ""

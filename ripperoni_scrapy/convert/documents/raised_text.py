@@ -14,7 +14,8 @@ _OPEN_XML_RUN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _OPEN_DOCUMENT_STYLE = re.compile(
-    r'style:name="([^"]+)"[^<>]*>\s*<style:text-properties[^<>]*text-position="(su[pb]|-?[1-9])'
+    r'style:name="([^"]+)"(?:(?!style:name=)[^<>])*+>\s*'
+    r'<style:text-properties[^<>]*text-position="(su[pb]|-?[1-9])'
 )
 _OPEN_DOCUMENT_SPAN = re.compile(r'<text:span text:style-name="(?P<style>[^"]+)">(?P<text>[^<]+)')
 

@@ -21,7 +21,7 @@ DAMAGED = "the PDF is truncated or damaged"
 
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
 OBJECT_START = re.compile(rb"\d\s\d+\sobj\b")
-LINEARIZED_LENGTH = re.compile(rb"/Linearized\b[^>]*?/L\s+(\d{1,15})")
+LINEARIZED_LENGTH = re.compile(rb"/Linearized\b(?:(?!/Linearized\b)[^>])*?/L\s+(\d{1,15})")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from string import punctuation
 from ripperoni_scrapy.convert.documents.pdf.characters import IDEOGRAPH
 from ripperoni_scrapy.convert.documents.pdf.layout import Line, Page, Span
 
-BROKEN_WORD = re.compile(r"([^\W\d_]+)-$")
+BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-$")
 LETTERS = re.compile(r"[^\W\d_]+")
 CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
 PUNCTUATION = punctuation + "“”‘’"
