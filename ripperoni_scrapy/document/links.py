@@ -12,7 +12,7 @@ _REFRESH = re.compile(
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _SCRIPT_REDIRECT = re.compile(
-    r"""\s*(?:(?:window\.)?(?:setTimeout\(|onload\s*=)\s*(?:function\s*)?\(\)\s*(?:=>)?\s*\{?\s*)?
+    r"""\s*(?:(?:window\.)?(?:setTimeout\(|onload\s*=)\s*(?:function\s*)?\(\)\s*+(?:=>)?\s*+\{?\s*+)?
         (?:(?:window|document|top|self)\.)*location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*
         (["'])(?P<url>[^"'\n]+)\1(?:\s*\+\s*(?:window\.)?location\.(?:hash|search))*[\s\d,;)}]*""",
     re.VERBOSE,

@@ -5,7 +5,7 @@ import re
 from turbohtml import Comment, Element, Node, Text
 
 # React sends a late part hidden, as segment S:n, with a call that moves it to a boundary B:n or a placeholder P:n.
-_PLACE = re.compile(r"(.*)[BP]:(\w+)")
+_PLACE = re.compile(r"^(.*)[BP]:(\w+)")
 _MOVE = re.compile(r"""\$R[CRS]\(\s*["']([^"']{1,80})["']\s*,\s*["']([^"']{1,80})["']""")
 
 

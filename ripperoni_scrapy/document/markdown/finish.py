@@ -8,7 +8,7 @@ from ripperoni_scrapy.document.markdown.marks import CELL_BREAK, MASKS, NOTE, SY
 
 _NEWLINE = MASKS["\n"]
 _CELL_BREAKS = re.compile(f"{CELL_BREAK}[{CELL_BREAK} ]*")
-_NOTE = re.compile(rf"^{NOTE}([^{NOTE}\n]+){NOTE}\n+(.*?)\n*{NOTE}{NOTE}$", re.MULTILINE | re.DOTALL)
+_NOTE = re.compile(rf"^{NOTE}([^{NOTE}\n]+){NOTE}\n++(.*?)(?:(?<!\n)\n++)?{NOTE}{NOTE}$", re.MULTILINE | re.DOTALL)
 _ALERT_GAP = re.compile(rf"({MASKS['[']}{MASKS['!']}[A-Z]+{MASKS[']']}\n)[ >]*>\n(?=[ >]*> (?:[^\W\d]|\*\*))")
 _SYMBOL = re.compile(f"{SYMBOL}([0-9]+){SYMBOL} ?")
 

@@ -16,7 +16,7 @@ _GUTTERS = (
     *("pre-numbering", "line-no", "linenum", "linenr", "line-numbers", "ltx_tag_listingline", "ace_gutter"),
 )
 _PROMPTS = ("prompt", "input_prompt", "output_prompt", "jp-InputPrompt", "jp-OutputPrompt")
-_CELL_COUNT = re.compile(r"\s*(?:In|Out)?\s*\[[\d\s*]*\]:?\s*")
+_CELL_COUNT = re.compile(r"\s*+(?:In|Out)?\s*+\[[\d\s*]*\]:?\s*")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _UNSELECTABLE = ":is(span, div, a):is([style*=user-select], [aria-hidden=true], [unselectable], [data-line-number])"
 

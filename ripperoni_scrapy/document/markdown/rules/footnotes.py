@@ -18,7 +18,7 @@ _REFERENCES = (
 _ANCHORED = "a[href^='#']:is([id], [name], span[id] > *, [href^='#f'], [href^='#note'])"
 _NUMBER = re.compile(r"\s*[\[(]?(?:\d{1,3}|[*†‡§]{1,3})[\])]?\s*")
 _RETURN_SIGNS = "^↑↩⤴⏎\ufe0e\ufe0f \n"
-_LABEL = re.compile(r"\s*[\[(]?\s*((?:[a-z]+ )?[\w*†‡§-]{1,20}(?::\d+)?)\s*[\])]?\s*", re.IGNORECASE)
+_LABEL = re.compile(r"\s*+[\[(]?\s*+((?:[a-z]+ )?[\w*†‡§-]{1,20}(?::\d+)?)\s*+[\])]?\s*+", re.IGNORECASE)
 _NOTE_NAME = re.compile(r"fn|ftn|edn|note|cit|ref", re.IGNORECASE)
 _BACKLINKS = (
     "[role=doc-backlink], [data-footnote-backref], [class*=backref], [class*=backlink], .reversefootnote,"

@@ -19,7 +19,7 @@ _ROW = re.compile(r"row|\btr\b|head", re.IGNORECASE)
 _ROW_GROUP = re.compile(r"body|group|heading|thead|rows", re.IGNORECASE)
 _HEADER = re.compile(r"head|\bth\b|bold|font-weight:\s*[6-9]00", re.IGNORECASE)
 _COLUMN_COUNT = re.compile(r"grid-cols-(\d\d?)\b|grid-template-columns\s*:\s*repeat\(\s*(\d\d?)\s*,")
-_TRACKS = re.compile(r"grid-template-columns\s*:([^;]+)|grid-cols-\[(\S+)\]")
+_TRACKS = re.compile(r"grid-template-columns\s*:([^;]+)|grid-cols-\[((?:(?!grid-cols-\[)\S)+)\]")
 _NOT_IN_CELLS = f"{HEADING_SELECTOR}, pre, table, form, article"
 _LONGEST_CELL = 1500
 

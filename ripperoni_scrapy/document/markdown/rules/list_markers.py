@@ -9,7 +9,9 @@ from ripperoni_scrapy.document.elements import HEADINGS, child_elements
 
 _TYPES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _TYPES |= {"lower-roman": "i", "upper-roman": "I", "decimal": "1"}
-_STYLE = re.compile(rf"list-style(?:-type)?\s*:[^;]*?({'|'.join(_TYPES)})")
+_PROPERTY = r"list-style(?:-type)?\s*:"
+# The search gives up at the next such property, where it starts anew, so that no text is read twice.
+_STYLE = re.compile(rf"{_PROPERTY}(?:(?!{_PROPERTY})[^;])*?({'|'.join(_TYPES)})")
 _NUMERALS = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl")),
     *((10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),

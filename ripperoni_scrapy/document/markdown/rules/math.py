@@ -46,7 +46,7 @@ _DELIMITED = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _TEX_COMMAND = re.compile(r"\\[a-zA-Z]{2}|[_^]\{|\w\^\w|\b[a-zA-Z]_\w\b|\b[a-zA-Z] ?[=<>+] ?\w")
-_TEX_COMMENT = re.compile(r"(?<!\\)%.*\n")
+_TEX_COMMENT = re.compile(r"(?<!\\)%.*\n?")
 _READS_AS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(\[])")
 
 
@@ -142,8 +142,11 @@ def _replace(element: Element, tex: str, *, display: bool) -> None:
 
 
 def _formula(tex: str, parent: Element, display: bool) -> Node:
+    # A "%" on the last line is kept: with no line to end, it is more likely a percent sign than a comment.
+    earlier_lines, newline, last_line = tex.rpartition("\n")
+    tex = _TEX_COMMENT.sub("", earlier_lines + newline) + last_line
     # TeX ignores spaces, so one after "<" or "]" keeps a formula from being read as a tag or a link.
-    tex = _READS_AS_MARKUP.sub(r"\g<0> ", " ".join(_TEX_COMMENT.sub("", tex).split()))
+    tex = _READS_AS_MARKUP.sub(r"\g<0> ", " ".join(tex.split()))
     if not tex:
         return Text("")
     if not display or parent.closest(f"td, th, a, {HEADING_SELECTOR}"):

@@ -12,7 +12,7 @@ from ripperoni_scrapy.printable import printable
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-image-src")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
-_CANDIDATE = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:(?<!,),++(?=\s|$)|\s+([\d.]*)[^,]*|$)")
 _PLACEHOLDER = re.compile(r"(?:^|/)(?:[\w-]*placeholder|blank|spacer|transparent|pixel|1x1|lazy)\.\w+$", re.IGNORECASE)
 # A link needs something to show. For an untitled one that is a sign, since words would pass for the author's.
 _EMBEDS = {"iframe": "↗", "embed": "↗", "object": "↗", "video": "▶", "audio": "▶"}

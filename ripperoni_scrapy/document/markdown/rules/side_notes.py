@@ -17,7 +17,7 @@ _MARKS = (
     ".ltx_note_mark, .ltx_tag_note, .ltx_note_type, .sidenote-number, .margin-toggle, .modern-footnotes-footnote,"
     " .sidenote-toggle, .sidenote-label, label, input"
 )
-_NUMBER = re.compile(r"[\s\[(]*[\d*†‡]{0,3}[\s\]).:]*")
+_NUMBER = re.compile(r"[\s\[(]*+[\d*†‡]{0,3}[\s\]).:]*")
 
 
 def normalize(tree: Tree) -> None:

@@ -7,7 +7,10 @@ from turbohtml import Element, Text
 from ripperoni_scrapy.document.elements import classes_of, parent_of
 from ripperoni_scrapy.document.markdown.tree import Tree
 
-MONOSPACE = re.compile(r"font-family\s*:[^;]*(?:mono(?:space|\b)|courier|consolas|menlo|monaco)", re.IGNORECASE)
+# The search gives up at the next `font-family`, where it starts anew, so that no text is read twice.
+MONOSPACE = re.compile(
+    r"font-family\s*:(?:(?!font-family\s*:)[^;])*?(?:mono(?:space|\b)|courier|consolas|menlo|monaco)", re.IGNORECASE
+)
 KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.IGNORECASE)
 
 _CONVENTIONS = {
