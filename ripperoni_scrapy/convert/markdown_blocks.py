@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-CODE = r"`(?P<ticks>`*+)(?P<code>(?:[^`]++|`++)+?)(?<!`)`(?P=ticks)(?!`)"
-"""A code span or a fenced block. A backtick in text is always escaped."""
+CODE = r"`(?<!(?<!\\)``)(?P<ticks>`*+)(?P<code>(?:[^`]++|`++)+?)(?<!`)`(?P=ticks)(?!`)"
+"""A code span or a fenced block. A backtick in text is always escaped, so a run of them opens as a whole."""
 
 PREFIX = r"(?:[ >]|(?:[-*]|\d+[.)]|\[\^[^\]\n]+\]:)[ ])*+"  # of quotes, list items and footnotes
 _BLOCK = re.compile(
@@ -16,8 +16,9 @@ _BLOCK = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _HEADING = re.compile(rf"{PREFIX}(#+) (.*)")
+# We percent-encode the parentheses in a link's target, so the search for its end can give up at the next one.
 _INLINE = re.compile(
-    rf"{CODE}|\\(?P<escaped>.)|!\[(?:\\.|[^\]])*\]\([^)]*\)|\]\([^)]*\)|\[(?=.*\]\()"
+    rf"{CODE}|\\(?P<escaped>.)|!\[(?:\\.|(?!!\[)[^\]])*+\]\([^()]*+\)|\]\([^()]*+\)|\["
     r"|\*+(?! )|(?<! )\*+|~~|(?<![^\W_])_|_(?![^\W_])"
 )
 
@@ -41,4 +42,11 @@ def read_heading(line: str) -> tuple[int, str]:
     """A heading's level, and the text that it renders as."""
     match = _HEADING.match(line)
     assert match
-    return len(match[1]), _INLINE.sub(lambda part: (part["code"] or part["escaped"] or "").strip(), match[2]).strip()
+    last_link = match[2].rfind("](")
+
+    def rendered(part: re.Match[str]) -> str:
+        if part[0] == "[" and part.start() > last_link:
+            return "["  # it opens no link
+        return (part["code"] or part["escaped"] or "").strip()
+
+    return len(match[1]), _INLINE.sub(rendered, match[2]).strip()

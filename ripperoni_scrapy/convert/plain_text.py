@@ -7,8 +7,8 @@ from ripperoni_scrapy.convert.markdown_blocks import CODE, PREFIX, blocks_of
 _LINE_START = re.compile(rf"^{PREFIX}(?:\#{{1,6}}\ |\[[ x]\]\ |\[![A-Z]+\]$|---$)?", re.MULTILINE)
 _INLINE = re.compile(
     rf"""(?=[`\\!\[<*~_|$])(?: {CODE} | \\(?P<escaped>.) | (?<![\w$])\$[^\s$][^$\n]*(?<!\s)(?P<math>\$)(?!\w)
-      | !?\[(?P<label>(?:\\.|`[^`\n]*`|!?\[[^\[\]\n]*\](?:\([^)\s]*\))?|[^\[\]\n])*+)\]\([^)\s]*\)
-      | \[\^[^\]\n]+\] | <https?:[^>\s]*> | <a\ id="[^"]*"></a> | (?P<gap><br>)
+      | !?\[(?P<label>(?:\\.|`[^`\n]*`|!?\[[^\[\]\n]*\](?:\([^()\s]*+\))?|[^\[\]\n])*+)\]\([^()\s]*+\)
+      | \[\^[^\[\]\n]++\] | <https?:[^<>\s]*+> | <a\ id="[^"]*"></a> | (?P<gap><br>)
       | \*+(?!\ ) | (?<!\ )\*+ | ~~ | (?<![^\W_])_ | _(?![^\W_]) )""",
     re.VERBOSE,
 )

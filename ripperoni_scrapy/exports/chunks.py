@@ -14,9 +14,9 @@ from ripperoni_scrapy.exports.sections import sections_of
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.files import PageFiles, split_front_matter
 
-_UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\([^)\s]*\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
+_UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\([^()\s]*+\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
 _NOTE = re.compile(r"^\[\^([^\]\n]+)\]:.*(?:\n+    .*)*", re.MULTILINE)
-_CITATION = re.compile(rf"\\.|{CODE}|\[\^(?P<label>[^\]\n]+)\]")
+_CITATION = re.compile(rf"\\.|{CODE}|\[\^(?P<label>[^\[\]\n]++)\]")
 _METADATA = ("published", "modified", "tags", "language")
 
 

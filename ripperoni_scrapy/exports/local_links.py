@@ -14,7 +14,8 @@ from ripperoni_scrapy.urls import index_aliases, page_url, shared_folders
 
 # Each alternative starts with a fixed character, which lets the search skip the text between quickly.
 _TARGET = re.compile(
-    rf"\\.|{CODE}|!\[(?P<alt>(?:\\.|\[[^\]\n]*\]|[^\]\n])*+)\]\((?P<image>[^)\s]*)\)|\]\((?P<target>http[^)\s]*)\)"
+    rf"\\.|{CODE}|!\[(?P<alt>(?:\\.|\[[^\[\]\n]*+\]|(?!!\[)[^\]\n])*+)\]\((?P<image>[^()\s]*+)\)"
+    r"|\]\((?P<target>http[^()\s]*+)\)"
 )
 _LINE_START = re.compile(rf"^{PREFIX}(?=[^|#\n])(?!```)")
 
