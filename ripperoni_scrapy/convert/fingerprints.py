@@ -9,8 +9,8 @@ import msgspec
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.urls import is_dated, page_number, path_and_query
 
-_IMAGE = re.compile(r"!\[[^\]\n]*\]\(([^)\s]*)\)")
-_TARGET = re.compile(r"\]\([^)\s]*\)")
+_IMAGE = re.compile(r"!\[[^\[\]\n]*+\]\(([^()\s]*+)\)")
+_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"[12]\d\d\d")
 _NUMBERED = re.compile(r"\d(?:/|\.\w{3,4})?$|\d&")

@@ -27,7 +27,7 @@ _APOLOGY = re.compile(
 )
 _ABOUT_ERRORS = re.compile(r"404|not.?found|error|status", re.IGNORECASE)
 _NO_RESULTS = re.compile(
-    r"^\W*(?:sorry\W+)?(?:there are )?"
+    r"^[^\w\n]*+(?:sorry\W+)?(?:there are )?"
     r"(?:no (?:more |matching )?(?:results|matches|posts|items|products|entries|articles)"
     r"|nothing (?:was )?(?:found|here|to show)|keine (?:ergebnisse|treffer|einträge)|aucun résultat|sin resultados)",
     re.IGNORECASE | re.MULTILINE,

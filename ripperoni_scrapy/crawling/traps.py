@@ -15,7 +15,7 @@ MAX_DEPTH = 2500
 MAX_COPIES = 25
 _FEWEST_RESULTS = 3
 
-_VARIABLE = re.compile(r"(?<==)[^&]*|[\w-]*\d[\w-]*")
+_VARIABLE = re.compile(r"(?<==)[^&]*|(?<![\w-])(?=[\w-]*?\d)[\w-]++")
 _FILE_NAME = re.compile(r"/[^/]*\.(?:s?html?|php|aspx?|jsp)$")
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 _TIME = re.compile(r"[?&](?:(?:y|ym|yr|m|d|jahr|annee|ano)=(?:19|20)\d\d(?:\d\d){0,2}|(?:t|ts|time\w*|from)=1\d{9})\b")

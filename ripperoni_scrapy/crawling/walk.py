@@ -21,9 +21,8 @@ _BOUNCE = re.compile(r"cookie|session", re.IGNORECASE)
 _LOGIN_PAGE = re.compile(
     r"/(?:wp-|users?[-_])?(?:log[-_]?[io]n|sign[-_]?in|sessions?/new)(?:\.\w+)?/?(?:[?#]|$)", re.IGNORECASE
 )
-_LOGIN_FLOW = re.compile(
-    r"(?:log-?in|sign-?in|auth|sso|saml).*[?&](?:next|return|redirect|continue|client_id|saml)", re.IGNORECASE
-)
+_LOGIN_WORD = re.compile(r"(?<![a-z])(?:log-?in|sign-?in|o?auth(?:orize|enticate)?|sso|saml)(?![a-z])", re.IGNORECASE)
+_WAY_BACK = re.compile(r"[?&](?:next|return|redirect|continue|client_id|saml)", re.IGNORECASE)
 
 
 class Walk:
@@ -204,4 +203,6 @@ def _leads_to_login(url: str, target: str, status: int) -> bool:
     """A page about logging in may move too, but then for good, and with no way back in its query."""
     if _LOGIN_PAGE.search(url):
         return False
-    return bool(_LOGIN_FLOW.search(target) or (status not in (301, 308) and _LOGIN_PAGE.search(target)))
+    if _LOGIN_WORD.search(target) and _WAY_BACK.search(target):
+        return True
+    return status not in (301, 308) and _LOGIN_PAGE.search(target) is not None

@@ -127,7 +127,7 @@ def test_quick_trusts_the_dates_until_they_lie(site, crawl):
         site.pages[f"/p/{number}"] = site.pages[f"/p/{number}"].replace("</main>", "<p>Silently.</p></main>")
     log, _ = night()
     assert "119 changed" in log and "every page was checked" in log
-    assert len(third := night()[1]) == 4 and not third & first
+    assert len(third := night()[1]) == 4 and third & first <= {"/p/77"}  # it was edited, not sampled
 
 
 def test_messages_name_the_remedy(site, crawl):
