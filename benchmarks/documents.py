@@ -14,7 +14,7 @@ from liteparse import LiteParse
 
 from benchmarks.measuring import ROOT, race, report
 from benchmarks.robustness import mutate
-from ripperoni_scrapy.convert import formats
+from ripperoni_scrapy import media_types
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.sitemaps import read_sitemap
@@ -34,7 +34,7 @@ LISTS = {
 
 
 def read(name, body):
-    if media_type := formats.document_type(body, "", name):
+    if media_type := media_types.document_type(body, "", name):
         convert(Source(f"https://example.com/{name}", body, media_type), Options())
 
 

@@ -38,7 +38,7 @@ _COMPONENTS = {
 }
 _COMMANDS_THAT_ONLY_LOOK = ("shell", "fetch", "view", "check", "parse")
 _WALK_MIDDLEWARES = {
-    "middlewares.ReconsiderMiddleware": 80,
+    "middlewares.ReleaseMiddleware": 80,
     "middlewares.SessionsMiddleware": 85,  # after all that may queue the request again, with its meta
     "middlewares.WholeBodyMiddleware": 595,  # it sees a response just before Scrapy unpacks it
     "middlewares.ReadableOnlyMiddleware": 940,

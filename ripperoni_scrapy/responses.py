@@ -20,8 +20,7 @@ from twisted.python.failure import Failure
 from w3lib.encoding import resolve_encoding
 from w3lib.url import safe_url_string
 
-from ripperoni_scrapy import meta
-from ripperoni_scrapy.convert import formats
+from ripperoni_scrapy import media_types, meta
 from ripperoni_scrapy.convert.sessions import without_secrets
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source, Validators
 from ripperoni_scrapy.errors import DocumentError, PageError
@@ -59,8 +58,8 @@ class DoneAlready(IgnoreRequest):
     """The broken run that this one resumes has finished the page. A response would count as a page fetched."""
 
 
-class Reconsidered(IgnoreRequest):
-    """The walk has learnt that the URL leads to a view."""
+class ForbiddenByRobots(IgnoreRequest):
+    """The site's robots.txt forbids the request."""
 
 
 def source_of(response: Response, url: str, depth: int = 0) -> Source:
@@ -130,13 +129,13 @@ def _download_name(headers: Headers) -> str | None:
 def document_type(response: Response) -> str | None:
     """None unless it is a PDF, an office file, Markdown or the like."""
     declared = media_type(response.headers.get("Content-Type"))
-    if not response.body or (declared in (HTML, XHTML) and not formats.has_signature(response.body)):
+    if not response.body or (declared in (HTML, XHTML) and not media_types.has_signature(response.body)):
         return None
-    return formats.document_type(response.body, declared, file_name(response.url, response.headers))
+    return media_types.document_type(response.body, declared, file_name(response.url, response.headers))
 
 
 def document_body(response: Response, kind: str) -> str | bytes:
-    return text_of(response) if formats.is_text(kind) and isinstance(response, TextResponse) else response.body
+    return text_of(response) if media_types.is_text(kind) and isinstance(response, TextResponse) else response.body
 
 
 def is_binary(response: Response) -> bool:
@@ -167,7 +166,7 @@ def text_of(response: Response) -> str:
 
 def without_echoed_secrets(response: Response) -> Response:
     secrets = _secrets_of(response)
-    if not secrets or not isinstance(response, TextResponse) or formats.has_signature(response.body):
+    if not secrets or not isinstance(response, TextResponse) or media_types.has_signature(response.body):
         return response
     return response.replace(
         url=without_secrets(response.url, secrets),
@@ -196,6 +195,8 @@ def state_after(error: BaseException) -> LeftOut | Failed:
     causes = list(_causes_of(error))
     if isinstance(error, PageError):
         return failure_of(error)
+    if isinstance(error, ForbiddenByRobots):
+        return LeftOut(Reason.ROBOTS)
     if isinstance(error, IgnoreRequest):
         # Scrapy refuses a body that unpacks to too much by ignoring the request, with the size on the cause.
         if hasattr(error.__cause__, "decompressed_size"):

@@ -25,20 +25,6 @@ _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9._~()-]")
 _PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~/-]*")
 _ROUTE_ANCHOR = re.compile(r"\?id=[^&]*$|(?:#|%23).*")  # a place within a routed page
-_DATED = re.compile(
-    r"(?<!\d)\d{4}[-/_](?:0?[1-9]|1[0-2])(?!\d)|calendar|[?&](?:year|month|week|date|day)=", re.IGNORECASE
-)
-_PAGE_NUMBER = re.compile(
-    r"(?:[?&](?:paged?|pg|seite|pagina|page_?(?:no|num(?:ber)?))=|/(?:page|seite|pagina)[/_-]?)(?P<number>\d{1,9})(?![\w-])"
-    r"|[?&](?:start|offset|limitstart|skip)=(?P<offset>\d{1,9})",
-    re.IGNORECASE,
-)
-_PAGE_PARAMETER = re.compile(
-    r"(?!old|rev|s?ort)\w*id|session|p|n|no|nr|pg|page\w*|seite|pagina|start|offset|title|name|slug|topic|article|item|doc|path"
-    r"|file|chapter|section|l|hl|lang\w*|locale|year|month|day|date",
-    re.IGNORECASE,
-)
-_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
 
 
 def resolve(base: str | None, reference: str) -> str | None:
@@ -145,41 +131,3 @@ def without_parameters(url: str, names: Container[str]) -> str:
     path, _, query = address.partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and pair.partition("=")[0] not in names)
     return (f"{path}?{kept}" if kept else path) + hash_sign + route
-
-
-def names_a_page(parameter: str) -> bool:
-    """Whether it is of the kind that says which page is meant, and not how to show it."""
-    return _PAGE_PARAMETER.fullmatch(parameter) is not None
-
-
-def adds_options(url: str, base: str) -> bool:
-    """Whether `url` is `base` with more parameters, none of which names a page."""
-    added = set(parameters_of(url)) - set(parameters_of(base))
-    named = {pair for pair in parameters_of(base) if names_a_page(pair[0])}
-    is_same_page = url.partition("?")[0] == base.partition("?")[0] and named <= set(parameters_of(url))
-    return is_same_page and bool(added) and not any(names_a_page(name) for name, _ in added)
-
-
-def page_number(url: str) -> int:
-    """Its place among the pages of a listing, an article or a thread. An offset gives a number above 1 too."""
-    match = _PAGE_NUMBER.search(url)
-    if match is None:
-        return 1
-    return int(match["number"]) if match["number"] else int(match["offset"]) + 1
-
-
-def without_page_number(url: str) -> str:
-    return _PAGE_NUMBER.sub("", url)
-
-
-def is_dated(url: str) -> bool:
-    return _DATED.search(url) is not None
-
-
-def index_aliases(url: str) -> list[str]:
-    """The other URLs that servers commonly give the same page under."""
-    if url.endswith("/"):
-        return [url[:-1], *(f"{url}index.{extension}" for extension in ("html", "htm", "php"))]
-    if (folder := _INDEX_FILE.sub("/", url)) != url:
-        return [folder]
-    return [] if re.search(r"[.?#][^/]*$", url) else [f"{url}/"]

@@ -7,14 +7,16 @@ from ripperoni_scrapy.options import Options
 MENU = "".join(f'<a href="{{folder}}/{name}{{suffix}}">{name}</a>' for name in ("alter", "begin", "select"))
 
 
-def is_action(href, label, place):
+def facts_with(href, label, place):
     link = f'<a href="{href}">{label}</a>'
     menu = MENU.format(folder=href.rpartition("/")[0], suffix=".html" * href.endswith(".html"))
     nav = {"nav": link, "menu": menu + link}.get(place, "")
     html = f"<nav>{nav}</nav><main><h1>Page</h1><p>Some words. {link if place == 'content' else ''}</p></main>"
-    traits = convert(Source("https://example.com/start", html), Options()).traits
-    assert len(traits.actions) <= 1
-    return bool(traits.actions)
+    return convert(Source("https://example.com/start", html), Options()).facts
+
+
+def is_action(href, label, place):
+    return len(facts_with(href, label, place).actions) == 1
 
 
 @pytest.mark.parametrize(
@@ -37,14 +39,12 @@ def is_action(href, label, place):
         ("/list?item=7&op=x", "In den Warenkorb", "content"),
         ("/mail/unsubscribe?u=7", "Stop these", "content"),
         ("/like?post=7&_wpnonce=ab12", "Like", "content"),
-        ("/admin/", "Dashboard", "nav"),
         ("/add-to-cart/7", "Buy now", "content"),
         ("/basket.php?add=7", "Buy", "content"),
         ("/warenkorb/hinzufuegen/7", "Kaufen", "content"),
         ("/posts/7/like", "Like", "content"),
         ("/deletePost?id=7", "X", "content"),
         ("/post_delete/7", "Delete post", "content"),
-        ("/wiki/Goblin/edit", "Edit", "content"),
         ("/docs/intro/edit", "Edit this page", "content"),
         ("/notes/milk/delete/", "Delete this note", "content"),
         ("/settings/delete-account", "Delete my account", "content"),
@@ -81,10 +81,29 @@ def test_a_link_that_acts(href, label, place):
         ("/?mode=post&id=7", "A story", "content"),
         ("/2024/01/05/like", "Like", "content"),
         ("/coins?token=ETH", "Ether", "content"),
+        ("/offre?id_annonce=1", "Offre", "content"),
+        ("/vote?id=12", "Roll call 12: the Water Bill", "content"),
+        ("/register/101", "Acme Ltd", "content"),
+        ("/part-2/delete", "Delete", "menu"),
     ],
 )
 def test_a_page_about_an_action(href, label, place):
     assert not is_action(href, label, place)
+
+
+@pytest.mark.parametrize(
+    ("href", "label", "place"),
+    [
+        ("/admin/", "Dashboard", "nav"),
+        ("/trash", "Trash", "nav"),
+        ("/wiki/Goblin/edit", "Edit", "content"),
+        ("/topic/thick-tiles-3/lock/", "Close it", "content"),
+        ("/forum/mark/topics/", "Mark topics read", "nav"),
+    ],
+)
+def test_a_link_that_acts_only_with_a_login(href, label, place):
+    facts = facts_with(href, label, place)
+    assert (facts.actions, facts.controls) == ([], [f"https://example.com{href}"])
 
 
 @pytest.mark.parametrize(
@@ -100,11 +119,11 @@ def test_a_menu_of_topics_has_no_actions(place, pattern, names):
     names = ["install", "build", "deploy", *names.split()]
     items = "".join(f'<li><a href="{pattern.format(name)}">{name.replace("_", " ").title()}</a>' for name in names)
     html = f"<{place}><h1>Contents</h1><ul>{items}</ul></{place}><p>Some words.</p>"
-    assert convert(Source("https://example.com/start", html), Options()).traits.actions == []
+    assert convert(Source("https://example.com/start", html), Options()).facts.actions == []
 
 
 @pytest.mark.parametrize("style", [{"content": "full"}, {"keep": (".top",)}, {"links": "text"}, {"drop": ("div",)}])
 def test_whether_a_link_acts_does_not_depend_on_the_output(style):
     html = '<div class="top"><a href="/bye">Log out</a></div><main><h1>Home</h1><p>Some words.</p></main>'
-    traits = convert(Source("https://example.com/", html), Options(**style)).traits
-    assert (traits.actions, traits.links) == (["https://example.com/bye"], [])
+    facts = convert(Source("https://example.com/", html), Options(**style)).facts
+    assert (facts.actions, facts.links) == (["https://example.com/bye"], [])

@@ -21,9 +21,9 @@ LAYERS = [
     ["exports", "logs"],
     ["store"],
     ["convert"],
-    ["options"],
-    ["document", "actions"],
-    ["urls", "errors", "hashes", "printable", "meta", "platforms", "processes", "settings"],
+    ["options", "classify"],
+    ["document"],
+    ["urls", "errors", "hashes", "printable", "meta", "media_types", "processes", "settings"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
 MODULES = {
@@ -34,7 +34,7 @@ MODULES = {
 IMPORT_CORE = """
 import importlib, pkgutil, sys
 
-for layer in ("document", "convert", "store", "exports", "mirror"):
+for layer in ("document", "classify", "convert", "store", "exports", "mirror"):
     package = importlib.import_module(f"ripperoni_scrapy.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(".worker"):

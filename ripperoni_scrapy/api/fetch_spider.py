@@ -7,6 +7,7 @@ from scrapy.http import Response
 
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.crawling.frontier import Frontier
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.errors import FetchError
 from ripperoni_scrapy.options import Options
@@ -22,9 +23,9 @@ class FetchSpider(PagesSpider):
     _fetched: tuple[Source, Page] | None = None
     _last: PageRecord | None = None
 
-    def make_policy(self, store: Store, options: Options) -> Policy:
+    def make_policy(self, store: Store, frontier: Frontier, options: Options) -> Policy:
         store.listeners.append(self._note)
-        return super().make_policy(store, options)
+        return super().make_policy(store, frontier, options)
 
     def _note(self, record: PageRecord) -> None:
         self._last = record

@@ -69,6 +69,6 @@ def _kept_sources(store: Store, lacking: list[str]) -> Iterator[tuple[PageRecord
 def _with_what_was_fetched(page: Page, record: PageRecord, options: Options) -> Page:
     """What the response's headers said, and the images that were downloaded. Others wait for the next crawl."""
     assert record.copy
-    traits = replace(page.traits, canonical=record.cached.traits.canonical, noindex=record.cached.traits.noindex)
+    facts = replace(page.facts, canonical=record.cached.facts.canonical, noindex=record.cached.facts.noindex)
     urls = image_urls(page.markdown) if options.images == "download" else []
-    return replace(page, traits=traits, images={url: record.copy.images.get(url) for url in urls})
+    return replace(page, facts=facts, images={url: record.copy.images.get(url) for url in urls})

@@ -95,6 +95,7 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
     add("--max-depth", metavar="N", help="follow at most this many links from the start")
     add("--sitemap", choices=("auto", "only", "off"), help="use sitemaps beside links, in place of them, or not at all")
     add("--pages", dest="PAGES", choices=("content", "all"), help="all: save views, listings and duplicates too")
+    add("--save", dest="SAVE", action="append", metavar="GLOB", help="save these whatever a rule says; may be repeated")
     add("--quick", dest="QUICK", action="store_true", help="skip pages whose sitemap date has not moved")
     add("-v", "--verbose", action="store_true", help="show Scrapy's log")
 

@@ -12,8 +12,8 @@ lazy import asyncio
 
 from msgspec.structs import replace
 
-from ripperoni_scrapy.convert import formats
-from ripperoni_scrapy.convert.attachments import stem_behind, stem_of
+from ripperoni_scrapy import media_types
+from ripperoni_scrapy.classify.attachments import stem_behind, stem_of
 from ripperoni_scrapy.convert.converters import time_allowed
 from ripperoni_scrapy.convert.source import HTML, XHTML, Source
 from ripperoni_scrapy.errors import PageError
@@ -29,12 +29,12 @@ _SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
 def read_file(name: str, url: str | None) -> Source:
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            content = file.read(formats.MAX_DOCUMENT_SIZE + 1)
+            content = file.read(media_types.MAX_DOCUMENT_SIZE + 1)
     except OSError as error:
         raise PageError(f"{name} cannot be read: {error.strerror}") from None
     markup_type = XHTML if name.lower().endswith((".xhtml", ".xht")) else HTML
-    declared = "" if name == "-" or _TAG.search(content) else formats.TEXT  # a LICENSE has no extension
-    return Source(url or "", content, formats.document_type(content, declared, name) or markup_type)
+    declared = "" if name == "-" or _TAG.search(content) else media_types.TEXT  # a LICENSE has no extension
+    return Source(url or "", content, media_types.document_type(content, declared, name) or markup_type)
 
 
 def call_on[Result](source: Source, options: Options, function: Callable[..., Result], *arguments: Any) -> Result:
@@ -107,6 +107,6 @@ def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
 
     def is_document(name: str) -> bool:
         is_own = not name.startswith(tasks) and not _CLUTTER.search(name) and stem_behind(name) not in stems
-        return is_own and formats.extension_of(name) in formats.BY_EXTENSION
+        return is_own and media_types.extension_of(name) in media_types.BY_EXTENSION
 
     return [name for name in names if name in pages or (with_documents and is_document(name))]

@@ -4,15 +4,20 @@ A URL is pending from the moment it is first seen until its record is committed.
 whatever is still pending was parked, or lost with a worker that died, and is requested (again).
 """
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import batched, islice
 
+import msgspec
+
+from ripperoni_scrapy.classify.novelty import SLOT_BITS
+from ripperoni_scrapy.classify.trials import Arrival, Trials
 from ripperoni_scrapy.cluster.connection import NOW, Connection
 from ripperoni_scrapy.crawling.frontier import Release, Visit
 
 LEASE_SECONDS = 10
 """A worker that gives no sign of life for this long counts as dead."""
-KEYS = ("seen", "pending", "saved", "busy", "queue", "tries")
+KEYS = ("seen", "pending", "saved", "busy", "queue", "tries", "passages", "arrivals", "trials")
 
 _MOST_TRIES = 3
 _BATCH = 2000
@@ -26,7 +31,13 @@ for index = 1, #ARGV, 2 do
 end
 return new
 """
-_MARK_DONE = "redis.call('ZREM', KEYS[2], ARGV[1]); if ARGV[2] == '1' then redis.call('SADD', KEYS[3], ARGV[1]) end"
+_MARK_DONE = "redis.call('ZREM', KEYS[2], ARGV[1]); redis.call(ARGV[2] == '1' and 'SADD' or 'SREM', KEYS[3], ARGV[1])"
+_COUNT_NEW = """
+local count = 0
+for _, slot in ipairs(ARGV) do count = count + 1 - redis.call('SETBIT', KEYS[7], slot, 1) end
+return count
+"""
+_KEEP_TRIALS = "redis.call('SET', KEYS[9], ARGV[1]); redis.call('LTRIM', KEYS[8], ARGV[2], -1)"
 _RELEASE = """
 local released, abandoned = {}, {}
 while #released == 0 do
@@ -89,6 +100,29 @@ class RedisFrontier:
         """The worker that gets the turn counts as busy, so it has it alone."""
         self._is_busy = bool(self.redis.script(_TAKE_TURN, self._keys, self._worker, LEASE_SECONDS))
         return self._is_busy
+
+    def unseen(self, urls: list[str]) -> list[str]:
+        new = []
+        for batch in batched(urls, _BATCH, strict=False):
+            answers = self.redis.execute_command("SMISMEMBER", self._keys[0], *batch)
+            new += [url for url, is_seen in zip(batch, answers, strict=True) if not is_seen]
+        return new
+
+    def count_new(self, hashes: Iterable[int]) -> int:
+        slots = [value >> (32 - SLOT_BITS) for value in hashes]
+        return int(self.redis.script(_COUNT_NEW, self._keys, *slots)) if slots else 0
+
+    def note_arrival(self, arrival: Arrival) -> None:
+        self.redis.rpush(self._keys[7], msgspec.msgpack.encode(arrival))
+
+    @contextmanager
+    def trials(self) -> Iterator[Trials]:
+        stored = self.redis.execute_command("GET", self._keys[8])
+        trials = msgspec.json.decode(stored, type=Trials) if stored else Trials()
+        arrivals = self.redis.execute_command("LRANGE", self._keys[7], 0, -1)
+        trials.arrivals += [msgspec.msgpack.decode(arrival, type=Arrival) for arrival in arrivals]
+        yield trials
+        self.redis.script(_KEEP_TRIALS, self._keys, msgspec.json.encode(trials).decode(), len(arrivals))
 
     def become_busy(self) -> None:
         """Call before taking on work."""

@@ -16,12 +16,9 @@ def convert(source: Source, options: Options) -> Page:
     """Raises PageError."""
     converter = convert_document if source.is_document else convert_html
     page = converter(source, options)
-    if options.links == "text":  # a crawl judges a page by the links in its content
-        linked = converter(source, replace(options, links="absolute"))
-        page = replace(page, traits=linked.traits, links=linked.links)
-    if options.content == "full" or options.keep:  # a menu that is kept is still no content
-        main = converter(source, replace(options, links="absolute", content="main", keep=()))
-        page = replace(page, traits=replace(page.traits, actions=main.traits.actions, links=main.traits.links))
+    if options.links == "text" or options.images == "drop":  # a page is judged by its links and images too
+        whole = converter(source, replace(options, links="absolute", images="link"))
+        page = replace(page, facts=whole.facts, links=whole.links)
     return page
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import msgspec
 
+from ripperoni_scrapy.classify.passages import without_targets
+from ripperoni_scrapy.classify.reading import read_facts
 from ripperoni_scrapy.convert.anchors import map_anchors, term_anchor
-from ripperoni_scrapy.convert.fingerprints import without_targets
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
 from ripperoni_scrapy.convert.source import XHTML, Source
-from ripperoni_scrapy.convert.traits import traits_of
 from ripperoni_scrapy.document.elements import part_of, words_of
 from ripperoni_scrapy.document.fields import select_fields
 from ripperoni_scrapy.document.links import find_foreign_frame, find_refresh, find_script_redirect, refresh_target
@@ -35,6 +35,10 @@ def convert_html(source: Source, options: Options) -> Page:
     content, metadata, links = document.converted, document.metadata(), document.links()
     text = without_targets(content.markdown[:_LONGEST_PLACEHOLDER])
     is_stub = len(text) < _LONGEST_STUB
+    title = metadata.get("title", "")
+    facts = read_facts(
+        source.url, source.headers, document.dom, links, content.markdown, title, is_start=source.depth == 0
+    )
     return Page(
         markdown=content.markdown and content.markdown + "\n",
         title=metadata.get("title"),
@@ -45,13 +49,13 @@ def convert_html(source: Source, options: Options) -> Page:
         extraction={"method": content.method, "confidence": round(content.confidence, 2)},
         data=select_fields(document.html, options.fields),
         tree=msgspec.json.encode(document.deep_json()) if options.tree else None,
-        traits=traits_of(source, document.dom, content.markdown, metadata.get("title", ""), links),
+        facts=facts,
         matched_selectors=matched_selectors(document),
         frame=find_foreign_frame(document.dom, source.url, links) if is_stub and source.depth == 0 else None,
-        site_name=metadata.get("site_name") or _rest_of_title(document, metadata.get("title", "")),
+        site_name=metadata.get("site_name") or _rest_of_title(document, title),
         anchors=_anchors_of(document) if options.links == "local" else {},
         refresh=_redirect_of(source, document, is_stub=is_stub),
-        placeholder=kind_of_placeholder(document.dom, text),
+        placeholder=kind_of_placeholder(document.dom, text, source.url),
     )
 
 

@@ -1,40 +1,12 @@
 """What converting a source gives."""
 
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
-from ripperoni_scrapy.convert.fingerprints import Fingerprint
+from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.document.content.choice import DOUBTFUL
 from ripperoni_scrapy.document.placeholders import Placeholder
-
-type Kind = Literal["view", "listing", "missing"]
-
-
-class Traits(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """What a crawl needs to know of a page. The ledger keeps it, since a 304 has no body."""
-
-    links: list[str] = []
-    """All but its actions and views."""
-    actions: list[str] = []
-    views: list[str] = []
-    entries: list[str] = []
-    """The links in its content, if it is a start page or a listing."""
-    indexes: list[str] = []
-    """Its platform's lists of all pages."""
-    feeds: list[str] = []
-    documents: list[str] = []
-    """The links in its content that seem to lead to documents."""
-
-    title: str = ""
-    canonical: str | None = None
-    noindex: bool = False
-    platform: str = ""
-    kind: Kind | None = None
-    """Where it plainly is no page of its own."""
-    is_link_list: bool = False
-    is_document: bool = False
-    fingerprint: Fingerprint = Fingerprint()
 
 
 class Page(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,7 +23,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     page_lines: list[int] = []
     """Of a PDF: the line of the Markdown on which each of its pages starts."""
 
-    traits: Traits = Traits()
+    facts: PageFacts = PageFacts()
     matched_selectors: list[str] = []
     """Of those to keep and to drop."""
     site_name: str | None = None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from ripperoni_scrapy.convert.page import Traits
-from ripperoni_scrapy.crawling.likeness import Home
+from ripperoni_scrapy.classify.coverage import Home
+from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.crawling.scope import Scope, default_prefix
 from ripperoni_scrapy.store.states import Failed, Reason
 from ripperoni_scrapy.store.store import Store
@@ -23,12 +23,14 @@ class Site:
     scope: str | None = None
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
+    save: Sequence[str] = ()
     max_pages: int | None = None
     max_depth: int | None = None
     sitemap: str = "auto"
     cut_traps: bool = True
     saves_all: bool = False
     documents: bool = True
+    has_login: bool = False
     is_quick: bool = False
     is_dry_run: bool = False
 
@@ -45,7 +47,7 @@ class Boundary:
         if self._scope is None:
             run, prefix = self._stored()
             if run == self._run:
-                self._scope = Scope(prefix, self._site.include, self._site.exclude)
+                self._scope = Scope(prefix, self._site.include, self._site.exclude, self._site.save)
                 self._home = msgspec.json.decode(self._ledger.fact(f"home {self._site.start}") or "[]", type=Home)
         return self._scope
 
@@ -73,19 +75,19 @@ class Boundary:
         run, _, prefix = (self._ledger.fact(f"scope {self._site.start}") or "0").partition(" ")
         return int(run), prefix
 
-    def draw(self, reached: str, traits: Traits) -> Scope:
+    def draw(self, reached: str, facts: PageFacts) -> Scope:
         site = self._site
-        prefix = site.scope or default_prefix(site.start, reached, traits.links)
+        prefix = site.scope or default_prefix(site.start, reached, facts.links)
         if origin_of(prefix) == origin_of(site.start):
             prefix = origin_of(reached) + prefix.removeprefix(origin_of(prefix))
         self._names.set_first_host(reached)
-        self._home = Home(reached, traits.title, traits.noindex, traits.platform)
+        self._home = Home(reached, facts.title, facts.noindex, facts.platform, facts.offers_log_out)
         self._ledger.put_first("facts", "home", reached)
         self._ledger.set_fact(f"home {site.start}", msgspec.json.encode(self._home).decode())
         self._ledger.set_fact(f"scope {site.start}", f"{self._run} {prefix}")
         if self._scope is None:  # a start page that was held back comes a second time
             self._announce(f"Scope: {prefix}")
-        self._scope = Scope(prefix, site.include, site.exclude)
+        self._scope = Scope(prefix, site.include, site.exclude, site.save)
         return self._scope
 
     def admit(self, urls: Iterable[str]) -> None:
@@ -100,14 +102,25 @@ class Boundary:
         if scope and self._site.documents:
             scope.attachments.update(url for url in scope.on_its_host(urls) if not scope.is_below(url))
 
-    def point_out_strays(self, content_links: list[str]) -> None:
+    def advice_on_strays(self, home: PageFacts) -> str | None:
+        """Name a scope for the pages outside this one that the start page lists, or that share a menu with ours."""
         scope = self.scope()
-        assert scope
-        own = scope.on_its_host(content_links)
-        strays = [url for url in own if not scope.reaches(url)]
-        if len(strays) >= _FEWEST_STRAYS and 2 * len(strays) > len(own) and not self._site.scope:
-            folder = "/".join(shared_folders([path_and_query(url).split("/")[:-1] for url in (scope.prefix, *strays)]))
-            self._announce(
-                f"Most of the start page's links lie outside the scope, such as {strays[0]}; "
-                f"--scope {folder}/ takes them in"
-            )
+        if scope is None or self._site.scope:
+            return None
+        listed = scope.on_its_host(home.entries)
+        strays = [url for url in listed if not scope.reaches(url)]
+        if len(strays) >= _FEWEST_STRAYS and 2 * len(strays) > len(listed):
+            return _advice("Most of the start page's links lie", strays, scope)
+        for menu in home.menus:
+            pages = [url for url in scope.on_its_host(menu) if url in home.links]
+            strays = [url for url in pages if not scope.reaches(url) and path_and_query(url) != "/"]
+            if strays and 2 * len(strays) <= len(pages):
+                return _advice("The site's menu has pages", strays, scope)
+        return None
+
+
+def _advice(subject: str, strays: list[str], scope: Scope) -> str:
+    paths = [path_and_query(url).partition("?")[0].split("/")[:-1] for url in (scope.prefix, *strays)]
+    return (
+        f"  {subject} outside the scope, such as {strays[0]}; --scope {'/'.join(shared_folders(paths))}/ takes them in"
+    )

@@ -2,7 +2,12 @@
 
 import heapq
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from typing import NamedTuple, Protocol, Self
+
+from ripperoni_scrapy.classify.novelty import Bitmap
+from ripperoni_scrapy.classify.trials import Arrival, Trials
 
 _SITEMAP = "sitemap "
 
@@ -18,7 +23,7 @@ class Visit(NamedTuple):
     address: str | None = None
     """What to request, where a redirect has added something that is no part of the page's name."""
     is_released: bool = False
-    """It was held back, and its response is taken from the store."""
+    """It has waited or was held back, and its response is taken from the store if that has it."""
 
     @property
     def key(self) -> str:
@@ -54,6 +59,16 @@ class Frontier(Protocol):
     def take_turn(self) -> bool:
         """Called when this process is idle: whether every other one is, too."""
 
+    def unseen(self, urls: list[str]) -> list[str]: ...
+
+    def count_new(self, hashes: Iterable[int]) -> int:
+        """Remember the hashes of some passages, and return how many of them the run had not met."""
+
+    def note_arrival(self, arrival: Arrival) -> None: ...
+
+    def trials(self) -> AbstractContextManager[Trials]:
+        """Lend the trials, with the arrivals since their last round, to the process whose turn it is."""
+
 
 class LocalFrontier:
     def __init__(self) -> None:
@@ -61,6 +76,7 @@ class LocalFrontier:
         self._parked: list[tuple[int, Visit]] = []
         self._under_way: dict[str, Visit] = {}
         self._saved: set[str] = set()
+        self._trials = Trials()
 
     def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
         new = []
@@ -81,6 +97,8 @@ class LocalFrontier:
         visit = self._under_way.pop(key, None)
         if saved:
             self._saved.add(visit.url if visit else key)  # the string that is in memory already
+        else:
+            self._saved.discard(key)
 
     def release(self, limit: int | None) -> Release:
         waiting: list[Visit] = []
@@ -96,3 +114,19 @@ class LocalFrontier:
 
     def take_turn(self) -> bool:
         return True
+
+    def unseen(self, urls: list[str]) -> list[str]:
+        return [url for url in urls if url not in self._seen]
+
+    @cached_property
+    def _passages(self) -> Bitmap:
+        return Bitmap()
+
+    def count_new(self, hashes: Iterable[int]) -> int:
+        return self._passages.count_new(hashes)
+
+    def note_arrival(self, arrival: Arrival) -> None:
+        self._trials.arrivals.append(arrival)
+
+    def trials(self) -> AbstractContextManager[Trials]:
+        return nullcontext(self._trials)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Visit
-from ripperoni_scrapy.store.omissions import Omissions
-from ripperoni_scrapy.store.states import Duplicate, Failed, LeftOut, State
+from ripperoni_scrapy.store.states import Failed, LeftOut, State
 
 
 class Policy:
@@ -15,27 +14,39 @@ class Policy:
 
     def __init__(self, seeds: list[Visit], max_pages: int | None) -> None:
         self.seeds, self.max_pages = seeds, max_pages
-        self.omissions = Omissions()
-        """The links that it did not request."""
         self.unrequested: dict[str, str] = {}
-        """In a dry run, each of those with its reason."""
+        """In a dry run, the links that lie outside the scope or the filters, each with its reason."""
 
     @property
     def goes_by_level(self) -> bool:
         """Whether to finish each depth before the next, so that limits are exact and pick the same pages each time."""
         return self.max_pages is not None
 
-    def judge(self, source: Source, traits: Traits) -> LeftOut | Duplicate | None:
+    def judge(self, source: Source, facts: PageFacts) -> LeftOut | None:
         """Why a page that was fetched is not wanted."""
         return None
 
-    def links(self, source: Source, traits: Traits, state: State | None) -> Iterable[Visit]:
+    def should_wait(self, source: Source, facts: PageFacts) -> bool:
+        """Return whether other pages may cover this one, so that it is judged when they have arrived."""
+        return False
+
+    def links(self, source: Source, facts: PageFacts, state: State | None) -> Iterable[Visit]:
         """Where to go from a page, which has that state unless it is about to be saved."""
         return ()
 
-    def reconsider(self, url: str) -> str | None:
-        """What to request in place of a queued URL, by what has been learnt since."""
-        return url
+    def next_trials(self) -> list[Visit]:
+        """Return the links on trial that are to be requested now that nothing is under way."""
+        return []
+
+    def probes(self) -> list[Visit]:
+        """Return addresses that cannot exist, whose answers are to be compared with some of the pages."""
+        return []
+
+    def note_probe(self, url: str, facts: PageFacts) -> None:
+        """A probe has been answered with a page."""
+
+    def settle_missing_pages(self) -> None:
+        """The probes have been answered."""
 
     def sitemap_entries(self, url: str, body: bytes) -> Iterable[Visit]:
         return ()
@@ -44,9 +55,12 @@ class Policy:
         """Where to go when the links have run out."""
         return ()
 
-    def second_thoughts(self) -> list[Visit]:
-        """What to request once more when all else is done, since it was misjudged."""
+    def review(self, room: int | None) -> list[Visit]:
+        """Judge the pages when all else is done, and return those that are to be saved after all."""
         return []
+
+    def finish(self) -> None:
+        """The walk is over."""
 
     def skips(self, visit: Visit) -> bool:
         """Whether to take a page that is saved for unchanged, without a request."""

@@ -25,7 +25,9 @@ def _path_of(url: str) -> str:
 
 
 class Scope:
-    def __init__(self, prefix: str, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> None:
+    def __init__(
+        self, prefix: str, include: Iterable[str] = (), exclude: Iterable[str] = (), save: Iterable[str] = ()
+    ) -> None:
         self.prefix = prefix
         self.entries: set[str] = set()
         """URLs that are in scope wherever they are."""
@@ -33,7 +35,7 @@ class Scope:
         """URLs that are in scope if they turn out to be documents."""
         self._origin = origin_of(prefix)
         self._host = host_of(prefix)
-        self._include, self._exclude = _compile(include), _compile(exclude)
+        self._include, self._exclude, self._save = _compile(include), _compile(exclude), _compile(save)
 
     def is_near(self, url: str) -> bool:
         """A quick test that spares most links to other sites any further work."""
@@ -53,20 +55,24 @@ class Scope:
         return [self.normalize(url) for url in urls if host_of(url) == self._host]
 
     def reaches(self, url: str) -> bool:
-        return self.is_below(url) or url in self.entries or url in self.attachments
+        return self.is_below(url) or url in self.entries or url in self.attachments or self.is_wanted(url)
+
+    def is_wanted(self, url: str) -> bool:
+        """Return whether the user has asked for the URL whatever any rule says."""
+        return self._save is not None and url.startswith(f"{self._origin}/") and self._matches(self._save, url)
 
     def is_below(self, url: str) -> bool:
         return url.startswith(self.prefix) or re.split("[?#]", url)[0] + "/" == self.prefix
 
     def passes_filters(self, url: str) -> bool:
-        if not self._include and not self._exclude:
-            return True
+        if self._exclude and self._matches(self._exclude, url):
+            return False
+        return not self._include or self._matches(self._include, url) or self.is_wanted(url)
+
+    def _matches(self, globs: re.Pattern[str], url: str) -> bool:
         path = url.removeprefix(self._origin)
         forms = [url, path, path[1:], url.removeprefix(self.prefix), url.partition("://")[2]]
-        forms += map(unquote, forms.copy())
-        if self._exclude and any(map(self._exclude.match, forms)):
-            return False
-        return not self._include or any(map(self._include.match, forms))
+        return any(globs.match(form) or globs.match(unquote(form)) for form in forms)
 
 
 def _compile(globs: Iterable[str]) -> re.Pattern[str] | None:

@@ -4,15 +4,26 @@ import re
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote
 
-from ripperoni_scrapy.actions import is_unlabelled_action
-from ripperoni_scrapy.convert.attachments import names_document
+from ripperoni_scrapy.classify.actions import acts_by_url
+from ripperoni_scrapy.classify.attachments import names_document
+from ripperoni_scrapy.classify.missing import is_probe
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Frontier, Visit
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Held, LeftOut, Reason, Redirected, Saved, explain
+from ripperoni_scrapy.store.states import (
+    GONE_STATUSES,
+    WAITING,
+    Failed,
+    Held,
+    LeftOut,
+    Reason,
+    Redirected,
+    Saved,
+    explain,
+)
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, page_url, parameters_of
 
@@ -37,25 +48,33 @@ class Walk:
 
     def read(self, source: Source, page: Page, pack: Callable[[], bytes] | None) -> tuple[list[Visit], bool]:
         """Also whether the page is to be saved now. `pack` gives its response to keep, unless that has been kept."""
+        if is_probe(source.url):
+            self._policy.note_probe(source.url, page.facts)
+            self._frontier.mark_done(source.url, saved=False)
+            return [], False
         refusal = Failed(Reason.FOREIGN_FRAME, page.frame) if page.frame else self._store.refusal(source, page)
         if isinstance(refusal, Failed):
             self._store.settle(source, refusal)
             return [], False
         if pack and self._store.guard.is_wary_of(source, page):
-            visits = self._schedule(self._policy.links(source, page.traits, None))
+            visits = self._schedule(self._policy.links(source, page.facts, None))
             self._store.guard.hold(source, page, pack())
             self._frontier.mark_done(source.url, saved=True)
             return visits, False
-        state = refusal or self._policy.judge(source, page.traits)
-        visits = self._schedule(self._policy.links(source, page.traits, state)) if pack else []
+        state = refusal or self._policy.judge(source, page.facts)
+        visits = self._schedule(self._policy.links(source, page.facts, state)) if pack else []
         if state:
             self._store.settle(source, state, page)
+        elif pack and self._policy.should_wait(source, page.facts):
+            self._store.wait(source, page, pack())
+            self._mark_done(self._ledger.record(source.url))
+            return visits, False
         return visits, state is None
 
     def unchanged(self, source: Source) -> list[Visit]:
         """The page is as the ledger has it, so the walk goes on from the stored links."""
         record = self._ledger.record(source.url)
-        visits = self._schedule(self._policy.links(source, record.cached.traits, record.state))
+        visits = self._schedule(self._policy.links(source, record.cached.facts, record.state))
         self._store.confirm(source, record)
         return visits
 
@@ -68,20 +87,16 @@ class Walk:
             visits = []
         else:
             source = Source(visit.url, depth=visit.depth)
-            traits = record.state.traits if isinstance(record.state, Held) else record.cached.traits
-            visits = self._schedule(self._policy.links(source, traits, record.state))
+            facts = record.state.facts if isinstance(record.state, Held) else record.cached.facts
+            visits = self._schedule(self._policy.links(source, facts, record.state))
         self._mark_done(record)
-        return visits
-
-    def reconsidered(self, visit: Visit) -> list[Visit]:
-        """It was not requested after all."""
-        page = self._policy.reconsider(visit.url)
-        visits = self._schedule([Visit(page, visit.depth)] if page else [])
-        self._frontier.mark_done(visit.key, saved=False)
         return visits
 
     def redirected(self, visit: Visit, status: int, location: str | None, *, sets_cookie: bool = False) -> list[Visit]:
         """A `location` of None is one that cannot be read."""
+        if is_probe(visit.url):
+            self._frontier.mark_done(visit.key, saved=False)
+            return []
         source = Source(visit.url, status=status, depth=visit.depth)
         target = page_url(location) if location else None
         if location is None or target is None:
@@ -105,12 +120,12 @@ class Walk:
     def _is_signed_download(self, visit: Visit, target: str) -> bool:
         """Such an address is good for one visit, so a document there keeps the name of the link to it."""
         is_download = "?" in target and (names_document(visit.url) or names_document(target))
-        is_new = target != page_url(visit.address or visit.url) and not is_unlabelled_action(target)
+        is_new = target != page_url(visit.address or visit.url) and not acts_by_url(target)
         return is_download and is_new and self._policy.follows_redirect(visit, target)
 
     def _is_bounce(self, visit: Visit, target: str, *, sets_cookie: bool) -> bool:
         """Whether the visitor is likely sent out of scope only to get a cookie, and then sent back."""
-        is_own = is_same_site(visit.url, target) and not is_unlabelled_action(target)
+        is_own = is_same_site(visit.url, target) and not acts_by_url(target)
         if not is_own or target == page_url(visit.address or visit.url) or self._policy.follows_redirect(visit, target):
             return False
         name = unquote(visit.url.partition("?")[0].rstrip("/").rpartition("/")[2])
@@ -145,6 +160,7 @@ class Walk:
     def failed(self, visit: Visit, state: LeftOut | Failed, status: int | None = None) -> None:
         if visit.is_sitemap:
             self._policy.sitemap_failed(visit.url, state, status)
+        if visit.is_sitemap or is_probe(visit.url):
             self._frontier.mark_done(visit.key, saved=False)
             return
         could_not_load = isinstance(state, Failed) and state.reason is not Reason.BAD_DOCUMENT
@@ -167,23 +183,41 @@ class Walk:
             return None
         if not is_our_turn:
             return []
-        max_pages = self._policy.max_pages
-        room = None if max_pages is None else max(0, max_pages - self._frontier.saved_count())
-        visits = self._release(room)
-        if not visits and room != 0:
-            visits = self._schedule(self._policy.leftovers()) or self._release(room)
+        visits = self._onward() or self._frontier.add(self._policy.probes())
         if not visits:
-            visits = self._once_more(room)
+            was_full = self._room() == 0
+            visits = self._once_more()
             self._frontier.add_again(visits)
+            if was_full and not visits:
+                visits = self._onward()  # the review may have made room
+        if not visits:
+            self._policy.finish()
         return visits or None
 
-    def _once_more(self, room: int | None) -> list[Visit]:
-        """At the end: the pages that were held back, and then those that were skipped or misjudged."""
+    def _room(self) -> int | None:
+        max_pages = self._policy.max_pages
+        return None if max_pages is None else max(0, max_pages - self._frontier.saved_count())
+
+    def _onward(self) -> list[Visit]:
+        """Return the next level or the next links on trial, and when those have run out, what earlier runs saved."""
+        room = self._room()
+        if not self._policy.goes_by_level:
+            visits = self._release(room) or self._schedule(self._policy.next_trials())
+        else:
+            self._schedule(self._policy.next_trials())
+            visits = self._release(room)
+        if not visits and room != 0:
+            visits = self._schedule(self._policy.leftovers()) or self._release(room)
+        return visits
+
+    def _once_more(self) -> list[Visit]:
+        """At the end: the pages that were held back, and then those that were skipped or have waited."""
+        self._policy.settle_missing_pages()
         held = self._store.guard.release()
         if held is None:
             return []
         released = [Visit(record.url, record.depth, is_released=True) for record in held]
-        return released or self._policy.wrongly_skipped() or self._policy.second_thoughts()[:room]
+        return released or self._policy.wrongly_skipped() or self._policy.review(self._room())
 
     def _release(self, room: int | None) -> list[Visit]:
         waiting, unanswered = self._frontier.release(room)
@@ -196,7 +230,9 @@ class Walk:
         return [] if self._policy.goes_by_level else new
 
     def _mark_done(self, record: PageRecord) -> None:
-        self._frontier.mark_done(record.url, saved=isinstance(record.state, Saved | Held))
+        # A page that waits is likely to be saved, unless it is a list.
+        is_likely = record.state == WAITING and not record.cached.facts.is_list
+        self._frontier.mark_done(record.url, saved=is_likely or isinstance(record.state, Saved | Held))
 
 
 def _leads_to_login(url: str, target: str, status: int) -> bool:

@@ -12,6 +12,7 @@ type Placeholder = Literal["challenge", "login", "hollow"] | Shell
 
 _SHORT_PAGE = 1200
 _BARE_PAGE = 150
+_MOST_LINKS_IN_A_CHALLENGE = 2
 _LOGIN_PAGE = 450
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|attention required|checking your browser|access denied|are you a (?:robot|human)|captcha"
@@ -26,17 +27,15 @@ _CHALLENGE_PARTS = (
     " #px-captcha, #anubis_challenge, iframe[src*=_Incapsula_]"
 )
 _CHALLENGE_TEXT = re.compile(
-    r"human|robot|\bbot\b|browser|javascript|captcha|cookies|reference #|ray id", re.IGNORECASE
+    r"\byour?\b.{0,60}(?:human|robot|\bbot\b|browser)|enable (?:javascript|cookies)|reference #|ray id", re.IGNORECASE
 )
 
 
-def kind_of_placeholder(dom: Document, text: str) -> Placeholder | None:
+def kind_of_placeholder(dom: Document, text: str, url: str) -> Placeholder | None:
     """`text` is the page's main content."""
     if len(text) > _SHORT_PAGE:
         return None
-    title = dom.select_one("title")
-    is_titled_so = title and _CHALLENGE_TITLE.match(title.text.strip())
-    if dom.select_one(_CHALLENGE_PARTS) or (is_titled_so and (len(text) < _BARE_PAGE or _CHALLENGE_TEXT.search(text))):
+    if dom.select_one(_CHALLENGE_PARTS) or _reads_as_challenge(dom, text, url):
         return "challenge"
     if shell := kind_of_shell(dom, text):
         return shell
@@ -44,3 +43,14 @@ def kind_of_placeholder(dom: Document, text: str) -> Placeholder | None:
         return "login"
     places = dom.select("main, [role=main]")
     return "hollow" if places and all(map(is_vacant, places)) else None
+
+
+def _reads_as_challenge(dom: Document, text: str, url: str) -> bool:
+    """A page about challenges has the site's navigation or its title in its URL, which a challenge never has."""
+    title = dom.select_one("title")
+    match = _CHALLENGE_TITLE.match(title.text.strip()) if title else None
+    if match is None or len(dom.select("a[href]:not([href^='http'], [href^='#'])")) > _MOST_LINKS_IN_A_CHALLENGE:
+        return False
+    if set(re.findall(r"\w+", match[0].lower())) <= set(re.findall(r"[a-z]+", url.lower())):
+        return False
+    return len(text) < _BARE_PAGE or _CHALLENGE_TEXT.search(text) is not None

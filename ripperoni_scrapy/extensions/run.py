@@ -59,7 +59,7 @@ class Walker(Protocol):
 
     def describe_start(self) -> tuple[str, dict[str, Any]]: ...
 
-    def make_policy(self, store: Store, options: Options) -> Policy: ...
+    def make_policy(self, store: Store, frontier: Frontier, options: Options) -> Policy: ...
 
 
 class Run:
@@ -132,7 +132,7 @@ class Run:
             earlier = read_jobs(store.folder).get(self._job.start)
             if differences := list(self._job.differences_from(earlier)) if earlier else []:
                 say(self._crawler.settings, f"The options differ from the last crawl: {'; '.join(differences)}")
-            self.policy = self._walker.make_policy(store, self.options)
+            self.policy = self._walker.make_policy(store, self.frontier, self.options)
             return
         if ignored := self.options.only_for_walks():
             logger.warning("Only the site and pages spiders and their subclasses heed %s", ", ".join(ignored))
@@ -273,8 +273,6 @@ class Run:
         # Of a shared run's workers, only the one that saw the walk end writes the whole task's files.
         is_left_to_others = store.run.is_finished() or (self.policy and self.options.redis_url and reason != _FINISHED)
         report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
-        if self.policy:
-            report.omissions.update(self.policy.omissions)
         if self.policy and store.is_accepted:
             self.policy.note_accepted()
         is_worth_keeping = self._job and (store.is_accepted or self._job.start not in read_jobs(store.folder))

@@ -7,7 +7,7 @@ from ripperoni_scrapy.middlewares.guest import GuestDownloaderMiddleware, GuestS
 from ripperoni_scrapy.middlewares.politeness import PolitenessMiddleware
 from ripperoni_scrapy.middlewares.public_only import PublicOnlyMiddleware
 from ripperoni_scrapy.middlewares.readable_only import ReadableOnlyMiddleware
-from ripperoni_scrapy.middlewares.reconsider import ReconsiderMiddleware
+from ripperoni_scrapy.middlewares.release import ReleaseMiddleware
 from ripperoni_scrapy.middlewares.render import RenderMiddleware
 from ripperoni_scrapy.middlewares.revalidate import RevalidateMiddleware
 from ripperoni_scrapy.middlewares.robots import RobotsMiddleware
@@ -23,7 +23,7 @@ __all__ = [
     "PolitenessMiddleware",
     "PublicOnlyMiddleware",
     "ReadableOnlyMiddleware",
-    "ReconsiderMiddleware",
+    "ReleaseMiddleware",
     "RenderMiddleware",
     "RevalidateMiddleware",
     "RobotsMiddleware",

@@ -9,8 +9,7 @@ from scrapy.exceptions import DownloadCancelledError, StopDownload
 from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from ripperoni_scrapy import meta
-from ripperoni_scrapy.convert import formats
+from ripperoni_scrapy import media_types, meta
 from ripperoni_scrapy.convert.source import HTML, XHTML
 from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import DocumentTooLargeError, file_name, media_type
@@ -40,8 +39,8 @@ class ReadableOnlyMiddleware:
         if meta.URL not in request.meta or declared in (HTML, XHTML, "") or body_length == 0:
             return
         name = file_name(request.url, headers)
-        is_labelled = self._reads_documents and formats.claimed_type(declared, name) is not None
-        is_unlabelled = self._reads_documents and formats.is_unlabelled(declared, name)
+        is_labelled = self._reads_documents and media_types.claimed_type(declared, name) is not None
+        is_unlabelled = self._reads_documents and media_types.is_unlabelled(declared, name)
         request.meta[_IS_DOCUMENT] = is_labelled or is_unlabelled
         if is_labelled or (meta.MAY_BE_SITEMAP in request.meta and _LIST_OF_URLS.search(declared)):
             return
@@ -50,7 +49,7 @@ class ReadableOnlyMiddleware:
         request.meta[_AWAITS_SIGNATURE] = "Content-Encoding" not in headers
 
     def _check_start(self, data: bytes, request: Request) -> None:
-        if request.meta.pop(_AWAITS_SIGNATURE, False) and not formats.has_signature(data):
+        if request.meta.pop(_AWAITS_SIGNATURE, False) and not media_types.has_signature(data):
             raise StopDownload(fail=False)
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
@@ -58,7 +57,7 @@ class ReadableOnlyMiddleware:
         if not (isinstance(exception, DownloadCancelledError) and request.meta.get(_IS_DOCUMENT)):
             return None
         if self._users_limit is None and "download_maxsize" not in request.meta:
-            roomy = {"download_maxsize": formats.MAX_DOCUMENT_SIZE, "download_warnsize": 0, "download_timeout": 600}
+            roomy = {"download_maxsize": media_types.MAX_DOCUMENT_SIZE, "download_warnsize": 0, "download_timeout": 600}
             return request.replace(meta=request.meta | roomy)
         limit = self._users_limit or request.meta["download_maxsize"]
         raise DocumentTooLargeError(f"the document is larger than the limit of {limit / 2**20:.3g} MiB")

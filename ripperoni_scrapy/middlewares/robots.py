@@ -14,7 +14,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.python import to_unicode
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.responses import PageFailedError, is_binary, state_after
+from ripperoni_scrapy.responses import ForbiddenByRobots, PageFailedError, is_binary, state_after
 from ripperoni_scrapy.store.states import explain
 
 _MOST_REDIRECTS = 10
@@ -63,7 +63,10 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         parser = await self.robot_parser(request)
         if fault := self._faults.get(urlparse_cached(request).netloc, None if parser else "its answer is damaged"):
             raise PageFailedError(f"robots.txt could not be read ({fault}), so nothing is allowed")
-        await super().process_request(request)
+        try:
+            await super().process_request(request)
+        except IgnoreRequest as refusal:
+            raise ForbiddenByRobots(*refusal.args) from None
         return None
 
     async def process_exception(self, request: Request, exception: Exception) -> None:  # type: ignore[override]

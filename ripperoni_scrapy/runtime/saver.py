@@ -105,7 +105,7 @@ class ItemSaver:
                 self._give_up(parcel, failure_of(error))
                 return "error"
             # The walk has gone on from the page as it was fetched, and must do the same after a 304.
-            parcel.page = replace(page, traits=parcel.page.traits) if parcel.page else page
+            parcel.page = replace(page, facts=parcel.page.facts) if parcel.page else page
         parcel.source = source
         if not parcel.is_superseded:
             parcel.writer = store.begin(source, parcel.page)

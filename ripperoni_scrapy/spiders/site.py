@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from ripperoni_scrapy.crawling.boundary import Site
 from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.frontier import Frontier
 from ripperoni_scrapy.crawling.site_policy import SitePolicy
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import say
@@ -40,6 +41,7 @@ class SiteSpider(WalkSpider):
         if len(self.start_urls) > 1 and not self.url:
             raise SetupError("a site spider has one start page; for several URLs, subclass PagesSpider")
         self._start = self.url = credentials.take_from(as_url("url", self.url or next(iter(self.start_urls), None)))
+        self._has_login = bool(credentials)
         if self.scope:
             is_path = self.scope.startswith("/")
             self.scope = page_url(as_url("scope", origin_of(self._start) + self.scope if is_path else self.scope))
@@ -62,22 +64,24 @@ class SiteSpider(WalkSpider):
         arguments |= {"include": as_globs(self.include), "exclude": as_globs(self.exclude), "sitemap": self.sitemap}
         return self._start, {name: value for name, value in arguments.items() if value not in (None, [], "auto")}
 
-    def make_policy(self, store: Store, options: Options) -> SitePolicy:
+    def make_policy(self, store: Store, frontier: Frontier, options: Options) -> SitePolicy:
         site = Site(
             start=self._start,
             scope=self.scope,
             include=as_globs(self.include),
             exclude=as_globs(self.exclude),
+            save=options.save,
             max_pages=self.max_pages,
             max_depth=self.max_depth,
             sitemap=self.sitemap,
             cut_traps=options.cut_traps,
             saves_all=options.pages == "all",
             documents=options.documents,
+            has_login=self._has_login,
             is_quick=options.quick,
             is_dry_run=options.dry_run,
         )
-        self._policy = SitePolicy(site, store, follows=self.follows, announce=partial(say, self.settings))
+        self._policy = SitePolicy(site, store, frontier, follows=self.follows, announce=partial(say, self.settings))
         self.crawler.signals.connect(self._on_robots, signals.robots_parsed)
         return self._policy
 

@@ -17,7 +17,7 @@ from ripperoni_scrapy import meta, responses
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.crawling.credentials import Credentials
-from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.crawling.frontier import Frontier, Visit
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.crawling.sitemaps import MAX_SITEMAP_SIZE, is_text_sitemap, is_xml_sitemap
 from ripperoni_scrapy.crawling.walk import Walk
@@ -81,7 +81,7 @@ class WalkSpider(Spider):
         """A name for where it starts, and the arguments that would run it again."""
         raise NotImplementedError
 
-    def make_policy(self, store: Store, options: Options) -> Policy:
+    def make_policy(self, store: Store, frontier: Frontier, options: Options) -> Policy:
         raise NotImplementedError
 
     # Requests.
@@ -137,9 +137,6 @@ class WalkSpider(Spider):
             if isinstance(failure.value, responses.DoneAlready):
                 async for output in self._reuse(visit, self._walk.done_already(visit)):
                     yield output
-            elif isinstance(failure.value, responses.Reconsidered):
-                for request in self._requests(self._walk.reconsidered(visit)):
-                    yield request
             else:
                 self._fail(visit, failure.value)
 

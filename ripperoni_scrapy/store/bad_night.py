@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from ripperoni_scrapy.actions import ends_session
-from ripperoni_scrapy.convert.fingerprints import Fingerprint, without_targets
+from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.passages import Passages, longest_passage, similarity, without_targets
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
@@ -21,15 +21,14 @@ _FEWEST_ALIKE = 3
 _MANY, _SHARE_WITH_MANY = 10, 0.25
 
 
-def is_drastic(before: Fingerprint, now: Fingerprint) -> bool:
+def is_drastic(before: PageFacts, now: PageFacts) -> bool:
     """Whether most of what a page said is gone. That is a rewrite or a notice, and only the whole run tells which."""
-    return not before.says_the_same(now) and before.share_in(now) < 0.5
+    return not before.passages.digest or similarity(before.passages, now.passages) < 0.5
 
 
-def has_dwindled(before: Fingerprint, now: Fingerprint) -> bool:
+def has_dwindled(before: PageFacts, now: PageFacts) -> bool:
     """Whether it is now a few words, or less than half of what it was."""
-    old, new = (sum(length for _, length in page.passages) for page in (before, now))
-    return new < max(_LONGEST_APOLOGY, old / 2)
+    return now.passages.size < max(_LONGEST_APOLOGY, before.passages.size / 2)
 
 
 def find_suspicion(departures: Departures, ledger: Ledger) -> str | None:
@@ -62,8 +61,8 @@ def note_logins(departures: Departures, ledger: Ledger) -> None:
 
 
 def _offers_log_out(record: PageRecord) -> bool:
-    traits = record.state.traits if isinstance(record.state, Held) else record.cached.traits
-    return any(map(ends_session, traits.actions))
+    facts = record.state.facts if isinstance(record.state, Held) else record.cached.facts
+    return facts.offers_log_out
 
 
 def _has_lost_login(record: PageRecord, ledger: Ledger) -> bool:
@@ -73,12 +72,12 @@ def _has_lost_login(record: PageRecord, ledger: Ledger) -> bool:
 def _largest_group_alike(held: list[tuple[PageRecord, Held]]) -> list[str]:
     """A notice may name the page or the time. Then its longest line is the same, or else all of its words."""
     groups: defaultdict[object, dict[str, str]] = defaultdict(dict)
-    first: dict[object, Fingerprint] = {}
+    first: dict[int, Passages] = {}
     for record, state in held:
-        now, before = state.traits.fingerprint, record.cached.traits.fingerprint.text or record.url
-        groups[state.traits.title, state.wording][before] = record.url
-        longest = now.passages[0] if now.passages else None
-        if now.share_in(first.setdefault(longest, now)) >= _ALIKE:
+        now, before = state.facts.passages, record.cached.facts.passages.digest or record.url
+        groups[state.facts.title, state.wording][before] = record.url
+        longest = longest_passage(now)
+        if now.said and similarity(now, first.setdefault(longest, now)) >= _ALIKE:
             groups[longest][before] = record.url
     return list(max(groups.values(), key=len, default={}).values())
 

@@ -1,7 +1,5 @@
 """Hold drastic replacements back until the run has been judged, and undo a run that was a bad night at the site."""
 
-import time
-
 from msgspec.structs import replace
 
 from ripperoni_scrapy.convert.page import Page
@@ -23,21 +21,18 @@ class Guard:
 
     def is_wary_of(self, source: Source, page: Page) -> bool:
         record = self._ledger.record(source.url)
-        if self._is_forced or not (record.copy and record.is_listed):
+        if not (record.copy and record.is_listed) or (self._is_forced and not page.facts.says_not_found):
             return False
-        return is_drastic(
-            record.cached.traits.fingerprint, page.traits.fingerprint
-        ) and record.copy.digest != digest_of(page)
+        return is_drastic(record.cached.facts, page.facts) and record.copy.digest != digest_of(page)
 
     def hold(self, source: Source, page: Page, response: bytes) -> None:
         """The copy and its validators stay. `response` is kept, so that the page need not be fetched again."""
         self._folder.write(held_path(source.url), response)
         record = self._ledger.record(source.url)
         # Some sites fail a request on every page, such as one for the reader's account.
-        lacks_content = source.is_incomplete and has_dwindled(record.cached.traits.fingerprint, page.traits.fingerprint)
-        state = Held(page.traits, wording_of(page.markdown, source.url), lacks_content)
-        visit = {"run": self._run, "time": int(time.time()), "status": source.status, "depth": source.depth}
-        self._ledger.save(replace(record, state=state, **visit))
+        lacks_content = source.is_incomplete and has_dwindled(record.cached.facts, page.facts)
+        state = Held(page.facts, wording_of(page.markdown, source.url), lacks_content)
+        self._ledger.save(replace(record.visited(self._run, source), state=state))
 
     def suspicion(self, departures: Departures) -> str | None:
         return None if self._is_forced else find_suspicion(departures, self._ledger)
@@ -63,7 +58,6 @@ class Guard:
         for record in [
             record for record in records if isinstance(record.state, Held) or departures.is_newly_lost(record)
         ]:
-            self._folder.delete(held_path(record.url))
             cause = "" if isinstance(record.state, Held) else f": {explain(record.state)}"
             self._ledger.save(replace(record, state=Failed(Reason.HELD_BACK, cause)))
         for record in self._ledger.records() if departures.added else ():

@@ -12,6 +12,7 @@ STATE = ".ripperoni"
 TASK_ID = f"{STATE}/task"
 LEDGER_ID = f"{STATE}/ledger-id"
 IGNORE_FILE = f"{STATE}/.gitignore"
+HELD = f"{STATE}/held"
 MANIFEST = "manifest.jsonl"
 SOURCE_SUFFIXES = (".html", ".source")
 """Of the kept source of a web page, and of a document."""
@@ -88,8 +89,8 @@ def draft_of(path: str) -> str:
 
 
 def held_path(url: str) -> str:
-    """Where a response waits while its page is held back."""
-    return f"{STATE}/held/{short_hash(url, 32)}"
+    """Where a response is kept while its page waits or is held back."""
+    return f"{HELD}/{short_hash(url, 32)}"
 
 
 def replay_path(url: str) -> str:

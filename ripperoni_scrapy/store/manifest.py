@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import MANIFEST
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import NOT_VISITED, Gone, Outcome, explain, outcome_of
+from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Gone, Omitted, Outcome, explain, outcome_of
 
 MANIFEST_HASH = "manifest"
 """The fact by which a ledger knows that the manifest in the folder is the one that it wrote."""
@@ -26,12 +27,15 @@ class Entry(msgspec.Struct, omit_defaults=True):
     time: datetime | None
     retired: bool = False
     """Its files are still there, but are no longer part of the mirror."""
+    rule: Rule | None = None
+    covered_by: str | None = None
+    more: int = 0
 
 
 def entry_for(record: PageRecord, *, is_stale: bool = False) -> Entry:
     is_news = not is_stale or isinstance(record.state, Gone)
     state = record.state if is_news else NOT_VISITED
-    return Entry(
+    entry = Entry(
         url=record.url,
         path=record.path if record.copy else None,
         outcome=outcome_of(state),
@@ -40,6 +44,11 @@ def entry_for(record: PageRecord, *, is_stale: bool = False) -> Entry:
         time=datetime.fromtimestamp(record.time, UTC) if record.time else None,
         retired=record.copy is not None and record.copy.is_retired,
     )
+    if isinstance(state, Duplicate):
+        entry.rule, entry.covered_by = state.rule, state.original
+    elif isinstance(state, Omitted):
+        entry.rule, entry.covered_by, entry.more = state.rule, state.covered_by, state.more
+    return entry
 
 
 def write_manifest(folder: Folder, ledger: Ledger, latest_runs: Container[int]) -> None:

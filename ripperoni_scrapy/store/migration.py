@@ -1,25 +1,28 @@
 """Open the ledgers of earlier releases."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from ripperoni_scrapy.convert.fingerprints import Fingerprint
-from ripperoni_scrapy.convert.page import Traits
 from ripperoni_scrapy.convert.source import Validators
 from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
+from ripperoni_scrapy.store.recovery import facts_from_files
 from ripperoni_scrapy.store.states import CHANGES, Duplicate, Failed, Gone, LeftOut, Reason, Redirected, Saved, State
 
-LEDGER_FORMAT = 2
+LEDGER_FORMAT = 3
+_GUESSES_OF_FORMAT_2 = ("action", "view", "listing", "not_found")
 
 
-def migrate(ledger: Ledger, location: str) -> None:
+def migrate(ledger: Ledger, folder: Folder) -> None:
     """A migration that was cut short goes on where it stopped."""
     version = int(ledger.fact("format") or LEDGER_FORMAT)
     if version > LEDGER_FORMAT:
-        raise SetupError(f"the ledger of {location} has format {version}, from a newer Ripperoni; upgrade")
+        raise SetupError(f"the ledger of {folder.location} has format {version}, from a newer Ripperoni; upgrade")
     if version == 1:
         for _, stored in ledger.stored_pages():
             row = msgspec.json.decode(stored)
@@ -29,12 +32,24 @@ def migrate(ledger: Ledger, location: str) -> None:
     elif not ledger.is_whole():
         ledger.clear()  # it is then rebuilt from the files
         ledger.seal()
+    if version < LEDGER_FORMAT:
+        for _, stored in ledger.stored_pages():
+            with suppress(msgspec.DecodeError):  # a damaged record is recovered from its files
+                ledger.save(_record_from_format_2(msgspec.json.decode(stored), folder))
     ledger.set_fact("format", str(LEDGER_FORMAT))
+
+
+def _record_from_format_2(row: dict[str, Any], folder: Folder) -> PageRecord:
+    """What was left out on a guess is judged afresh. A copy gets the passages by which an outage is told."""
+    state = row.get("state", {})
+    if state.get("is") == "held" or (state.get("is") == "leftout" and state["reason"] in _GUESSES_OF_FORMAT_2):
+        del row["state"]
+    record = msgspec.convert(row, PageRecord)
+    return replace(record, cached=replace(record.cached, facts=facts_from_files(record, folder)))
 
 
 def _record_from_format_1(row: dict[str, Any]) -> PageRecord:
     reading = row.get("reading", {})
-    traits = Traits(links=reading.get("links", []), fingerprint=Fingerprint(text=reading.get("text_hash", "")))
     validators = Validators(reading.get("etag"), reading.get("last_modified"), reading.get("source_hash", ""))
     copy = Copy(
         suffixes=(".md", ".json", ".html") if reading.get("has_source") else (".md", ".json"),
@@ -52,7 +67,7 @@ def _record_from_format_1(row: dict[str, Any]) -> PageRecord:
         state=_state_from_format_1(row),
         path=row.get("path"),
         copy=copy if "path" in row and "digest" in row else None,
-        cached=Cached(reading.get("signature", ""), validators, traits),
+        cached=Cached(reading.get("signature", ""), validators),
         run=row.get("run", 0),
         time=row.get("time", 0),
         status=row.get("status"),

@@ -4,6 +4,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from ripperoni_scrapy.classify.addresses import index_aliases
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.files import read_saved_url
 from ripperoni_scrapy.store.folder import Folder
@@ -64,7 +65,8 @@ class Names:
         """Whether it is the owner's page at a new address, as after a move to https."""
         if owner.alias_of == record.url:
             return True
-        if record.alias_of == owner.url and isinstance(owner.state, Gone):
+        was_twin = record.alias_of == owner.url or owner.url in index_aliases(record.url)
+        if isinstance(owner.state, Gone) and (was_twin or record.cached.facts.says_the_same(owner.cached.facts)):
             return True
         is_same_address = host_of(owner.url) == host_of(record.url) and _path_of(owner.url) == _path_of(record.url)
         return is_same_address and owner.run != self._run

@@ -1,9 +1,12 @@
 """What the ledger knows of one URL."""
 
+import time
+from typing import Self
+
 import msgspec
 
-from ripperoni_scrapy.convert.page import Traits
-from ripperoni_scrapy.convert.source import Validators
+from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Redirected, State
 
 
@@ -44,7 +47,7 @@ class Cached(msgspec.Struct, frozen=True, omit_defaults=True):
     signature: str = ""
     """Of the version and the options that it was converted with. Empty means that it must be converted again."""
     validators: Validators = Validators()
-    traits: Traits = Traits()
+    facts: PageFacts = PageFacts()
 
 
 class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -74,3 +77,7 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
             case Failed():
                 return self.state.alias_of
         return None
+
+    def visited(self, run: int, source: Source) -> Self:
+        """Return the record with what a run has just seen of the URL."""
+        return msgspec.structs.replace(self, run=run, time=int(time.time()), status=source.status, depth=source.depth)

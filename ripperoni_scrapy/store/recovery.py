@@ -1,11 +1,14 @@
 """Bring a ledger into line with its task's files, when it is new, damaged, or was not the last to write them."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.passages import passages_of
 from ripperoni_scrapy.hashes import full_hash
 from ripperoni_scrapy.store.files import read_saved
 from ripperoni_scrapy.store.folder import Folder
@@ -23,6 +26,8 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import MANIFEST_HASH, read_manifest
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
 from ripperoni_scrapy.urls import host_of
+
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
 
 
 class FoundPage(NamedTuple):
@@ -94,7 +99,19 @@ def _as_found(record: PageRecord, page: FoundPage, folder: Folder) -> PageRecord
     markdown = (folder.read(page.path) or b"").decode(errors="replace")
     suffixes = tuple(sorted({*page.copy.suffixes, *(record.copy.suffixes if record.copy else ())}))
     copy = replace(page.copy, suffixes=suffixes, images={path: path for path in SAVED_IMAGE.findall(markdown)})
-    return replace(record, path=page.path, copy=copy, cached=Cached())
+    record = replace(record, path=page.path, copy=copy)
+    return replace(record, cached=Cached(facts=facts_from_files(record, folder)))
+
+
+def facts_from_files(record: PageRecord, folder: Folder) -> PageFacts:
+    """Read what a page's copy says. Where its links lead is known again once it has been fetched."""
+    if not (record.path and record.copy):
+        return PageFacts()
+    content = folder.read(draft_of(record.path)) or folder.read(record.path)
+    if content is None:
+        return PageFacts()
+    markdown, title = _FRONT_MATTER.sub("", content.decode(errors="replace")), record.copy.title or ""
+    return PageFacts(title=title, passages=passages_of(markdown, record.url, title))
 
 
 def _transfer_path(page: FoundPage, ledger: Ledger) -> None:

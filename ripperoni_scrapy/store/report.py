@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.history import Event
 from ripperoni_scrapy.store.layout import sibling
-from ripperoni_scrapy.store.omissions import Omission, Omissions
+from ripperoni_scrapy.store.omissions import Omissions
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import (
     CHANGES,
@@ -18,6 +18,7 @@ from ripperoni_scrapy.store.states import (
     Duplicate,
     Failed,
     LeftOut,
+    Omitted,
     Outcome,
     Reason,
     Saved,
@@ -27,7 +28,6 @@ from ripperoni_scrapy.store.states import (
 
 _REASONS_SHOWN = _CHANGES_SHOWN = 5
 _NOT_OURS_TO_READ = (*GONE_STATUSES, 401, 403)
-_OMISSIONS = {Reason.VIEW: Omission.VIEW, Reason.LISTING: Omission.LISTING, Reason.NOT_FOUND: Omission.MISSING}
 
 
 @dataclass
@@ -41,6 +41,7 @@ class Report:
     omissions: Omissions = field(default_factory=Omissions)
     broken_links: int = 0
     doubtful: int = 0
+    forbidden: int = 0
     scans: list[str] = field(default_factory=list)
     matched_fields: set[str] = field(default_factory=set)
     matched_selectors: set[str] = field(default_factory=set)
@@ -64,9 +65,12 @@ class Report:
         elif record.state == SCAN:
             self.scans.append(record.url)
         elif isinstance(record.state, Duplicate):
-            self.omissions.add(Omission.VIEW if record.state.is_view else Omission.DUPLICATE, record.url)
-        elif isinstance(record.state, LeftOut) and record.state.reason in _OMISSIONS:
-            self.omissions.add(_OMISSIONS[record.state.reason], record.url)
+            self.omissions.add(record.state.rule, record.url)
+        elif isinstance(record.state, Omitted):
+            self.omissions.add(record.state.rule, record.url, 1 + record.state.more)
+        elif record.state == LeftOut(Reason.ROBOTS):
+            self.forbidden += 1
+            self.examples.setdefault(Reason.ROBOTS, record.url)
 
     def faults_of_spared_files(self) -> list[str]:
         if not self.spared:
@@ -97,6 +101,8 @@ class Report:
         for wording, count in self.failures.most_common(_REASONS_SHOWN):
             yield f"  {count} failed: {wording} ({'such as ' if count > 1 else ''}{self.examples[wording]})"
         yield from self.omissions.summary()
+        if self.forbidden:
+            yield f"  {self.forbidden} forbidden by robots.txt (such as {self.examples[Reason.ROBOTS]})"
         if self.scans:
             yield f"  {len(self.scans)} skipped: scans, which have no text (such as {self.scans[0]})"
         if self.doubtful:

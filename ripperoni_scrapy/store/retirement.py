@@ -10,7 +10,7 @@ from ripperoni_scrapy.store.layout import draft_of, is_saved_image, replay_path,
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Reason, Redirected, Saved
+from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Omitted, Reason, Redirected, Saved
 
 
 class Departures:
@@ -56,22 +56,22 @@ class Departures:
         """Whether the site had the page in the last good run, and now has it nowhere."""
         if not record.copy or record.copy.is_retired or record.copy.is_missed:
             return False
-        if _is_judged_redundant(record):
+        if isinstance(record.state, Duplicate | Omitted):
             return not self.is_covered(record)
         if isinstance(record.state, LeftOut):
             return record.state.reason is Reason.NOT_HTML
         return isinstance(record.state, Gone | Redirected) and not self.has_moved(record)
 
     def is_covered(self, record: PageRecord) -> bool:
-        """Return whether a page that stays holds the text of this one."""
-        original = self._ledger.end_of_aliases(record)
-        if original.url == record.url or not original.is_listed:
-            return False
-        return record.cached.traits.fingerprint.share_in(original.cached.traits.fingerprint) == 1
+        """Return whether pages that stay hold the text of this one."""
+        if isinstance(record.state, Duplicate):
+            original = self._ledger.end_of_aliases(record)
+            return record.state.rule.proves_coverage and original.url != record.url and original.is_listed
+        return isinstance(record.state, Omitted) and record.state.rule.proves_coverage
 
     def may_be_deleted(self, record: PageRecord) -> bool:
         """Return whether the files of a retired page may go. A verdict on a page is no reason to lose its text."""
-        if _is_judged_redundant(record):
+        if isinstance(record.state, Duplicate | Omitted):
             return self.is_covered(record)
         # The duplicate of a page that is gone takes its files over in the next run.
         return not (record.url in self.inherited and isinstance(record.state, Gone))
@@ -81,7 +81,7 @@ class Departures:
         if record.url in (hop.url for hop in hops[1:]):
             return False  # aliases in a circle leave no other copy
         match record.state:
-            case Gone():
+            case Gone() | Omitted():
                 return True
             case LeftOut():
                 return record.state.is_unwanted
@@ -107,7 +107,7 @@ class Departures:
         title = record.copy.title
         if title and title == successor.copy.title and self._titles[hash(title)] <= 2:  # not every page's title
             return True
-        return record.cached.traits.fingerprint.says_the_same(successor.cached.traits.fingerprint)
+        return record.cached.facts.says_the_same(successor.cached.facts)
 
     def retire(self, history: History) -> list[str]:
         """Gives the URLs of all the unwanted copies."""
@@ -120,10 +120,6 @@ class Departures:
                 copy = replace(record.copy, is_retired=is_unwanted or record.copy.is_retired, is_missed=True)
                 self._ledger.save(replace(record, copy=copy))
         return [record.url for record, (is_unwanted, _) in zip(records, verdicts, strict=True) if is_unwanted]
-
-
-def _is_judged_redundant(record: PageRecord) -> bool:
-    return isinstance(record.state, Duplicate) or record.state in (LeftOut(Reason.VIEW), LeftOut(Reason.LISTING))
 
 
 def prune(urls: list[str], departures: Departures, folder: Folder, ledger: Ledger, names: Names) -> None:

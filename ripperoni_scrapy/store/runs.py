@@ -7,11 +7,10 @@ import msgspec
 
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import GONE_STATUSES, Duplicate, Held, LeftOut, Reason, Redirected, Saved
+from ripperoni_scrapy.store.states import GONE_STATUSES, Held, LeftOut, Reason, Redirected, is_judged
 
 TRUSTED_SECONDS = 6 * 3600
 """How long after a broken run finished a page the next run takes its word for it."""
-_FINAL_REASONS = (Reason.LISTING, Reason.VIEW, Reason.NOT_FOUND, Reason.NOT_HTML)
 
 
 class RunLog:
@@ -39,8 +38,8 @@ class RunLog:
         if not self.is_resumed or record.run != self.number or time.time() - record.time > self._trusted_seconds:
             return False
         if isinstance(record.state, LeftOut):
-            return record.state.reason in _FINAL_REASONS
-        return isinstance(record.state, Saved | Redirected | Duplicate | Held) or record.status in GONE_STATUSES
+            return record.state.reason is Reason.NOT_HTML
+        return is_judged(record.state) or isinstance(record.state, Redirected | Held) or record.status in GONE_STATUSES
 
     def is_unreported(self, record: PageRecord) -> bool:
         """Whether its state is from a run that never ended or was held back, so that nobody has been told of it."""

@@ -5,7 +5,8 @@ from typing import Literal
 
 import msgspec
 
-from ripperoni_scrapy.convert.page import Traits
+from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.printable import printable
 
@@ -48,9 +49,7 @@ class Reason(StrEnum):
     DROPPED = auto()
     NOT_WRITTEN = auto()
     FILE_DELETED = auto()
-    ACTION = auto()
-    VIEW = auto()
-    LISTING = auto()
+    ROBOTS = auto()
     NOT_FOUND = auto()
     SITEMAP = auto()
     NOT_LOADED = auto()
@@ -91,9 +90,7 @@ _WORDING = {
     Reason.DROPPED: "dropped by a pipeline: {}",
     Reason.NOT_WRITTEN: "no pipeline wrote it",
     Reason.FILE_DELETED: "the file is no longer in the folder",
-    Reason.ACTION: "a link that acts",
-    Reason.VIEW: "a view, not a page",
-    Reason.LISTING: "a listing",
+    Reason.ROBOTS: "forbidden by robots.txt",
     Reason.NOT_FOUND: "the page says that it does not exist",
     Reason.SITEMAP: "a sitemap or a feed",
     Reason.NOT_LOADED: "the page's own requests failed, and it shows next to nothing",
@@ -103,7 +100,20 @@ _WORDING = {
     Reason.SCAN: "the document has no text, as in a scan",
     Reason.OUT_OF_SCOPE: "a page outside the scope, where a document was expected",
 }
-_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.ACTION, Reason.VIEW, Reason.LISTING))
+_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED))
+_RULE_WORDING = {
+    Rule.ACTION: "a link that acts",
+    Rule.PLATFORM: "a view that the site's software is known to have",
+    Rule.SPENT: "links like it brought nothing new",
+    Rule.LIMIT: "the URL is too long, too deep or too repetitive",
+    Rule.SOURCE: "the source of {}",
+    Rule.DUPLICATE: "same page as {}",
+    Rule.VIEW: "a view of {}",
+    Rule.LISTING: "a listing of saved pages, such as {}",
+    Rule.DISOWNED: "a variant of {} that the site disowns",
+    Rule.MISSING: "the site answers the same for an address that cannot exist",
+    Rule.FORM: "only a form",
+}
 
 
 class _State(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lower):
@@ -122,14 +132,28 @@ class Redirected(_State, frozen=True):
 
 class Duplicate(_State, frozen=True):
     original: str
-    is_view: bool = False
-    """It shows the original in another way, such as sorted, for print, or as it once was."""
+    rule: Rule = Rule.DUPLICATE
+    """It may show the original in another way, such as sorted, for print, or as it once was."""
+
+
+class Omitted(_State, frozen=True):
+    """A rule leaves it out, and it is no other address of one page."""
+
+    rule: Rule
+    covered_by: str | None = None
+    was_requested: bool = True
+    more: int = 0
+    """How many further URLs of its family were not requested either, and have no record."""
+
+
+class Waiting(_State, frozen=True):
+    """It may be covered by other pages, and its response is kept until they have arrived."""
 
 
 class Held(_State, frozen=True):
     """It would replace a good copy with something quite different, and waits for the run to be judged."""
 
-    traits: Traits
+    facts: PageFacts
     wording: str
     is_incomplete: bool = False
 
@@ -155,9 +179,17 @@ class Failed(_Explained, frozen=True):
     """Where the URL led before it failed."""
 
 
-type State = Saved | Redirected | Duplicate | Held | LeftOut | Gone | Failed
+type State = Saved | Redirected | Duplicate | Omitted | Waiting | Held | LeftOut | Gone | Failed
 NOT_VISITED = LeftOut(Reason.NOT_VISITED)
 SCAN = LeftOut(Reason.SCAN)
+WAITING = Waiting()
+
+
+def is_judged(state: State) -> bool:
+    """Return whether a page came, and it is up to the rules of coverage whether it is saved."""
+    if isinstance(state, Omitted):
+        return state.was_requested
+    return isinstance(state, Saved | Duplicate | Waiting)
 
 
 def failure_of(error: PageError) -> Failed:
@@ -183,8 +215,10 @@ def explain(state: State) -> str | None:
             return None
         case Redirected(target):
             return f"moved to {target}"
-        case Duplicate(original, is_view):
-            return f"a view of {original}" if is_view else f"same page as {original}"
+        case Duplicate(other, rule) | Omitted(rule, other):
+            return _RULE_WORDING[rule].format(other)
+        case Waiting():
+            return "other pages may cover it, and the run ended before it was judged"
         case Held():
             return "it differs drastically, and waits for the end of the run"
     return printable(_WORDING[state.reason].format(state.detail))

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ripperoni_scrapy.convert.page import Page, Traits
+from ripperoni_scrapy.classify.addresses import index_aliases
+from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.rules import Rule
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
@@ -17,7 +20,7 @@ from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.guard import Guard
 from ripperoni_scrapy.store.history import Event, History
-from ripperoni_scrapy.store.layout import draft_of, sibling
+from ripperoni_scrapy.store.layout import HELD, draft_of, held_path, sibling
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import write_manifest
 from ripperoni_scrapy.store.migration import migrate
@@ -32,17 +35,20 @@ from ripperoni_scrapy.store.states import (
     GONE_STATUSES,
     NOT_VISITED,
     SCAN,
+    WAITING,
     Duplicate,
     Failed,
     Gone,
     LeftOut,
+    Omitted,
     Reason,
     Redirected,
     Saved,
     State,
+    Waiting,
+    is_judged,
 )
 from ripperoni_scrapy.store.writer import PageWriter
-from ripperoni_scrapy.urls import index_aliases
 
 
 class Published(NamedTuple):
@@ -95,7 +101,7 @@ class Store:
         self._opened = time.monotonic()
         self.listeners: list[Callable[[PageRecord], None]] = []
         """Each is called with a record once its files and its state are in place."""
-        migrate(ledger, folder.location)
+        migrate(ledger, folder)
         recovery.reconcile(folder, ledger)
         self.run = RunLog(ledger, start, resume=resume, is_under_way=is_under_way)
         if not is_under_way or not self.run.is_resumed:
@@ -111,8 +117,10 @@ class Store:
             return False
         if record.state == SCAN:
             return True
-        if isinstance(record.state, Duplicate):
+        if isinstance(record.state, Duplicate) and record.state.rule is Rule.DUPLICATE:
             return self._is_still_duplicate(record, self.ledger.record(record.state.original))
+        if isinstance(record.state, Duplicate | Omitted | Waiting):
+            return is_judged(record.state)  # each run's review judges it anew by its facts
         if not (record.path and record.copy) or record.copy.is_retired or None in record.copy.images.values():
             return False
         if not all(self.folder.exists(sibling(record.path, suffix)) for suffix in record.copy.spared):
@@ -123,7 +131,7 @@ class Store:
         return all(map(self.folder.exists, [*paths, *record.copy.saved_images.values()]))
 
     def _is_still_duplicate(self, record: PageRecord, original: PageRecord) -> bool:
-        has_same_text = original.cached.traits.fingerprint.says_the_same(record.cached.traits.fingerprint)
+        has_same_text = original.cached.facts.says_the_same(record.cached.facts)
         return has_same_text and original.is_listed and not isinstance(original.state, Gone | Redirected)
 
     def refusal(self, source: Source, page: Page) -> LeftOut | Failed | None:
@@ -164,26 +172,27 @@ class Store:
             self.settle(source, refusal, page if refusal == SCAN else None)
             return None
         record = self.ledger.record(source.url)
-        if record.path is None and (original := self._original_of(record, page.traits)):
+        if record.path is None and (original := self._original_of(record, page.facts)):
             self.settle(source, Duplicate(original), page)
             return None
         with self.ledger.together():
             record = record if record.path else self.names.claim(record)
-            # Without its signature, a crash from here on means doing the page again. The fingerprint is for a
+            # Without its signature, a crash from here on means doing the page again. The passages are for a
             # duplicate that arrives in the meantime.
-            self.ledger.save(replace(record, cached=Cached(traits=Traits(fingerprint=page.traits.fingerprint))))
+            facts = PageFacts(title=page.facts.title, passages=page.facts.passages)
+            self.ledger.save(replace(record, cached=Cached(facts=facts)))
         return PageWriter(self.folder, self._options, self._history, source, record)
 
-    def _original_of(self, record: PageRecord, traits: Traits) -> str | None:
+    def _original_of(self, record: PageRecord, facts: PageFacts) -> str | None:
         """`/a/` and `/a/index.html`, or any two URLs that want one name, are one page if their content is the same."""
         urls = dict.fromkeys((*index_aliases(record.url), self.names.owner_of_name(record.url) or record.url))
         for other in map(self.ledger.record, urls):
             is_retired = other.copy is not None and other.copy.is_retired
-            if other.path is None or is_retired or isinstance(other.state, Gone | Redirected):
+            if other.path is None or is_retired or isinstance(other.state, Gone | Redirected | Duplicate | Omitted):
                 continue
-            has_changed = not record.cached.traits.fingerprint.says_the_same(traits.fingerprint)
+            has_changed = not record.cached.facts.says_the_same(facts)
             will_change_too = has_changed and record.alias_of == other.url and other.run != self.run.number
-            if will_change_too or other.cached.traits.fingerprint.says_the_same(traits.fingerprint):
+            if will_change_too or other.cached.facts.says_the_same(facts):
                 return other.url
         return None
 
@@ -204,7 +213,8 @@ class Store:
     def confirm(self, source: Source, record: PageRecord) -> None:
         """The source has not changed since it was converted. A redeployed site may have new validators for it."""
         cached = replace(record.cached, validators=source.validators) if source.validators.body_hash else record.cached
-        state = record.state if isinstance(record.state, Duplicate) or record.state == SCAN else Saved("unchanged")
+        is_left_out = isinstance(record.state, Duplicate | Omitted | Waiting) or record.state == SCAN
+        state = record.state if is_left_out else Saved("unchanged")
         copy = replace(record.copy, is_missed=False) if record.copy else None
         self._put(record, source, state, cached=cached, copy=copy)
 
@@ -213,37 +223,44 @@ class Store:
         record = self.ledger.record(source.url)
         if (isinstance(state, Duplicate) or state == SCAN) and page:
             record = replace(record, cached=self._cached(source, page))
-        elif isinstance(state, LeftOut) and state.reason is Reason.NOT_FOUND and record.copy:
-            state = Gone(state.reason)
         elif isinstance(state, LeftOut) and page:
-            record = replace(record, cached=Cached(traits=page.traits))  # a resumed run goes on from its links
+            record = replace(record, cached=Cached(facts=page.facts))  # a resumed run goes on from its links
         elif isinstance(state, Failed) and source.status in GONE_STATUSES:
             state = Gone(state.reason, state.detail) if record.copy else state
         elif isinstance(state, Failed):
             state = replace(state, alias_of=record.alias_of)
         self._put(record, source, state)
 
-    def demote(self, record: PageRecord, state: Duplicate) -> None:
-        """A page that this run saved has turned out to be another's. If nobody has been told of it, its files go."""
+    def wait(self, source: Source, page: Page, response: bytes) -> None:
+        """Put the page aside until the others have arrived. `response` is kept, so it need not be fetched again."""
+        self.folder.write(held_path(source.url), response)
+        record = replace(self.ledger.record(source.url), state=WAITING, cached=self._cached(source, page))
+        self.ledger.save(record.visited(self.run.number, source))
+
+    def release(self, record: PageRecord) -> None:
+        """The page is to be saved after all."""
+        self.distrust(replace(record, state=NOT_VISITED))
+
+    def demote(self, record: PageRecord, state: Duplicate | Omitted) -> None:
+        """Leave out a page that has arrived. If this run has saved it and nobody has been told of it, its files go."""
         if record.state == Saved("new"):
             delete_files(record, self.folder, self.names)
         self.settle(Source(record.url, status=record.status, depth=record.depth), state)
 
     def distrust(self, record: PageRecord) -> None:
         """Have the URL fetched and converted afresh."""
-        self.ledger.save(replace(record, cached=Cached(traits=record.cached.traits)))
+        self.ledger.save(replace(record, cached=Cached(facts=record.cached.facts)))
 
     def _cached(self, source: Source, page: Page, earlier_signature: str = "") -> Cached:
         signature = self._signature
         if self._is_offline:
             signature = signature._replace(fetching=Signature.parse(earlier_signature).fetching)
-        return Cached(str(signature), source.validators, page.traits)
+        return Cached(str(signature), source.validators, page.facts)
 
     def _put(self, record: PageRecord, source: Source, state: State, **changes: object) -> None:
         if isinstance(state, Saved) and isinstance(record.state, Saved) and self.run.is_unreported(record):
             state = Saved(min(state.change, record.state.change, key=CHANGES.index))
-        visit = {"run": self.run.number, "time": int(time.time()), "status": source.status, "depth": source.depth}
-        record = replace(record, state=state, **visit, **changes)
+        record = replace(record.visited(self.run.number, source), state=state, **changes)
         self.ledger.save(record)
         for listener in self.listeners:
             listener(record)
@@ -266,6 +283,7 @@ class Store:
         latest_runs = self.run.claim_start(is_offline=self._is_offline, has_failed=ending is Ending.START_FAILED)
         write_manifest(self.folder, self.ledger, latest_runs)
         if is_over:
+            self.folder.delete_tree(HELD)
             self.folder.sweep()
             self.run.mark_finished(is_accepted=self.is_accepted)
         elif ending is Ending.CUT_SHORT:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ripperoni_scrapy.convert import formats
-from ripperoni_scrapy.convert.attachments import documents_linked_in, is_twin
+from ripperoni_scrapy import media_types
+from ripperoni_scrapy.classify.attachments import is_twin
+from ripperoni_scrapy.classify.reading import read_document_facts
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import DocumentError
@@ -20,7 +21,7 @@ PRICES = "| Loaf | Price |\n| --- | --- |\n| Crème | 4,5 |\n| Rye | \\*5\\* |\n
 
 def read(name, body):
     body = body.encode() if isinstance(body, str) else body
-    return convert(Source(f"https://x.test/a/{name}", body, formats.document_type(body, "", name)), Options())
+    return convert(Source(f"https://x.test/a/{name}", body, media_types.document_type(body, "", name)), Options())
 
 
 @pytest.mark.parametrize("name", ["handbook.docx", "handbook.odt", "handbook.epub", "handbook.pptx"])
@@ -116,22 +117,22 @@ def test_bad_files_name_the_cause(name, body, reason):
 @pytest.mark.parametrize(
     ("body", "declared", "name", "expected"),
     [
-        (b"%PDF-1.4", "text/html", "/view", formats.PDF),
-        (SAMPLES["handbook.epub"], "application/octet-stream", "/get", formats.OFFICE["epub"]),
-        (b"a,b", "application/vnd.ms-excel", "/a.csv", formats.CSV),
-        (b"# A", "text/plain", "/a.md", formats.MARKDOWN),
-        (b"Terms", "text/plain", "/LICENSE", formats.TEXT),
-        (b"%PDF", "application/acrobat", "/a.pdf", formats.PDF),
+        (b"%PDF-1.4", "text/html", "/view", media_types.PDF),
+        (SAMPLES["handbook.epub"], "application/octet-stream", "/get", media_types.OFFICE["epub"]),
+        (b"a,b", "application/vnd.ms-excel", "/a.csv", media_types.CSV),
+        (b"# A", "text/plain", "/a.md", media_types.MARKDOWN),
+        (b"Terms", "text/plain", "/LICENSE", media_types.TEXT),
+        (b"%PDF", "application/acrobat", "/a.pdf", media_types.PDF),
         (b"import os", "text/plain", "/a.py", None),
         (b"<!DOCTYPE html>", "text/plain", "/a", None),
         (b"\0\1\2", "text/plain", "/a.txt", None),
-        (b"a\0,b", "", "a.csv", formats.CSV),
+        (b"a\0,b", "", "a.csv", media_types.CSV),
         (b"PK\x03\x04", "application/zip", "/a.zip", None),
     ],
     ids=range(11),
 )
 def test_a_file_is_known_by_content_and_headers(body, declared, name, expected):
-    assert formats.document_type(body, declared, name) == expected
+    assert media_types.document_type(body, declared, name) == expected
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,8 @@ def test_links_that_seem_to_lead_to_documents():
     others = {"/about": "About", "/pdf-tools.html": "PDF tools", "/a.zip": "All (3 MB)", "/x.md": "View source"}
     others |= {"/download/": "Get it", "/api/pdf/merge": "Merge", "/help": "How to export to CSV"}
     markdown = " ".join(f"[{label}](https://x.test{path})" for path, label in (wanted | others).items())
-    assert documents_linked_in(markdown, ["https://x.test/about"]) == [f"https://x.test{path}" for path in wanted]
+    facts = read_document_facts("https://x.test/list.md", markdown, "List")
+    assert facts.documents == [f"https://x.test{path}" for path in wanted]
 
 
 @pytest.mark.parametrize("name", ["handbook.docx", "handbook.odt", "handbook.epub", "handbook.pptx"])

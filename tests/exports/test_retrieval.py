@@ -62,7 +62,7 @@ def test_links_as_text():
     html = '<p><a href="/a">1. <b>First</b></a> <img src="/i.png" alt="a map"><sup><a href="#fn1">1</a></sup><li id="fn1">Note.'
     assert Document(html, ORIGIN, links="text").content() == "1\\. **First** a map[^1]\n\n[^1]: Note."
     linked = convert(source("/", body='<p>Read <a href="/r.pdf">it</a>.'), Options(links="text"))
-    assert (linked.markdown, linked.traits.documents) == ("Read it.\n", [f"{ORIGIN}/r.pdf"])
+    assert (linked.markdown, linked.facts.documents) == ("Read it.\n", [f"{ORIGIN}/r.pdf"])
 
 
 @pytest.mark.parametrize(

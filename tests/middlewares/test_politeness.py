@@ -50,20 +50,18 @@ def test_a_failing_robots_txt_allows_nothing(site, crawl):
 
 
 @pytest.mark.parametrize(
-    ("make", "cut"),
+    ("make", "rule"),
     [
-        (lambda path: page("Deeper", "x/y/"), "the same page under ever deeper paths"),
-        (lambda path: page("Deeper" + " and on" * len(path), "x/y/"), "repeating path segments"),
-        (lambda path: page("Events in " + path[-7:], f"/cal/{int(path[5:9] or 2020) + 1}-01"), "endless calendar"),
-        (
-            lambda path: page(path[:2], *(f"/list/{hash(path + n)}" for n in "abc")),
-            "the same page under ever new URLs",
-        ),
+        (lambda path: page("Deeper", "x/y/"), "limit"),
+        (lambda path: page("Deeper" + " and on" * len(path), "x/y/"), "limit"),
+        (lambda path: page("Events in " + path[-7:], f"/cal/{int(path[5:9] or 2020) + 1}-01"), "spent"),
+        (lambda path: page(path[:2], *(f"/list/{hash(path + n)}" for n in "abc")), "spent"),
     ],
 )
-def test_endless_spaces_end(site, crawl, make, cut):
+def test_endless_spaces_end(site, crawl, make, rule):
     site.fallback = lambda hit: make(hit.path) if "." not in hit.path else None
-    assert f"links cut: {cut}" in crawl(site.url).log
+    assert "RIPPERONI_CUT_TRAPS=0" in crawl(site.url).log
+    assert rule in {entry.get("rule") for entry in crawl.manifest(site).values()}
     assert len(site.hits) < 200
 
 

@@ -10,13 +10,15 @@ def test_the_summary_counts_what_was_left_out_and_no_action_is_requested(site, c
         "/": page("Home", "a", "copy", "a?oldid=3", "logout?_token=s3cret"),
         "/a": page("A"),
         "/copy": page("A"),
+        "/a?oldid=3": page("A").replace("</h1>", ": revision 3</h1>"),
     }
     log = crawl(site.url, LINKS="local").log
-    assert f"1 left out: links that act (such as {site.url}/logout); they are never requested" in log
+    assert f"1 left out: links that act (such as {site.url}/logout?_token=*)" in log
     assert f"1 left out: views (such as {site.url}/a?oldid=3); --pages all saves them" in log
     assert crawl.manifest(site)["/copy"]["reason"] == f"same page as {site.url}/a"
+    assert "s3cret" not in log + crawl.read("manifest.jsonl")
     crawl(site.url, PAGES="all")
-    assert crawl.files() == ["a.md", "copy.md", "index.md"]
+    assert len(crawl.files()) == 4
     assert not [hit for hit in site.hits if "logout" in hit.path]
 
 

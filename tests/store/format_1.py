@@ -1,5 +1,6 @@
 """A task as release 0.1.0 left it after two runs, in tests/data/format-1.json, and the site that it mirrors."""
 
+import base64
 import json
 import sqlite3
 from contextlib import closing
@@ -22,18 +23,20 @@ def pages():
     }
 
 
-def restore(folder, origin=ORIGIN):
+def restore(folder, origin=ORIGIN, name="format-1.json"):
     """Write the task's files, and give its ledger's tables."""
-    text = (ROOT / "tests/data/format-1.json").read_text("utf-8")
+    text = (ROOT / "tests/data" / name).read_text("utf-8")
     stored = json.loads(text.replace(ORIGIN.removeprefix("http://"), origin.removeprefix("http://")))
     for path, content in stored["files"].items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(content, "utf-8")
+    for path, content in stored.get("base64", {}).items():
+        (folder / path).write_bytes(base64.b64decode(content))
     return stored["tables"]
 
 
-def restore_with_sqlite(folder, origin=ORIGIN):
-    tables = restore(folder, origin)
+def restore_with_sqlite(folder, origin=ORIGIN, fixture="format-1.json"):
+    tables = restore(folder, origin, fixture)
     with closing(sqlite3.connect(folder / ".ripperoni/ledger.sqlite")) as ledger, ledger:
         for name, entries in tables.items():
             ledger.execute(f"CREATE TABLE {name} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")

@@ -3,8 +3,9 @@
 import json
 from contextlib import contextmanager
 
-from ripperoni_scrapy.convert.fingerprints import fingerprint_of
-from ripperoni_scrapy.convert.page import Page, Traits
+from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.passages import passages_of
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.options import Options
@@ -26,7 +27,7 @@ def page(title, text="Text.", links=(), **fields):
     return Page(
         markdown=markdown,
         title=title,
-        traits=Traits(links=list(links), fingerprint=fingerprint_of(markdown, ORIGIN)),
+        facts=PageFacts(links=list(links), title=title, passages=passages_of(markdown, ORIGIN, title)),
         **fields,
     )
 
@@ -68,6 +69,9 @@ class Task:
         lines = (self.root / "llms-full.txt").read_text().splitlines()
         return sorted(line.removeprefix(f"Source: <{ORIGIN}")[:-1] for line in lines if line.startswith("Source: "))
 
-    def outcomes(self):
+    def entries(self):
         entries = map(json.loads, (self.root / "manifest.jsonl").read_text().splitlines())
-        return {entry["url"].removeprefix(ORIGIN): entry["outcome"] for entry in entries}
+        return {entry["url"].removeprefix(ORIGIN): entry for entry in entries}
+
+    def outcomes(self):
+        return {path: entry["outcome"] for path, entry in self.entries().items()}

@@ -53,7 +53,7 @@ class History:
 
     def fetch(self, store, path):
         record, content = store.ledger.record(ORIGIN + path), self.site[path]
-        if store.is_current(record) and record.cached.traits == content.traits:
+        if store.is_current(record) and record.cached.facts == content.facts:
             store.confirm(source(path, 304), record)
         else:
             store.save(source(path), content)

@@ -11,6 +11,7 @@ from tests.store.tasks import ORIGIN
 from tests.walk.walking import walk
 
 NOINDEX = '<meta name="robots" content="noindex">'
+OLD = "<p>A sentence that has since been cut.</p>"
 either_order = pytest.mark.parametrize("backwards", [False, True])
 
 
@@ -32,6 +33,11 @@ def teasers(*paths):
     return "".join(f'<h2><a href="{path}">Story {path}</a></h2><p>How it begins, in a few words.</p>' for path in paths)
 
 
+def excerpts(path, title):
+    opening = re.sub("<.*?>", "", prose(title))[:77]
+    return f'<h2><a href="{path}">{title}</a></h2><p>May 5, 2024</p><p>{opening} […]</p>'
+
+
 def under_home(pages, head=""):
     return {"/": page("Home", *pages, head=head)} | pages
 
@@ -42,16 +48,13 @@ def under_home(pages, head=""):
     [
         dict.fromkeys(("/a?ref=menu", "/trees/a"), page("Alder", head=canonical("/a"))),
         {"/alder-tree": page("Alder")},
-        {"/z": Reply(page("Alder", text="<p>From Z</p>" + prose("Alder")), headers={"link": "</a>; rel=canonical"})},
-        {"/a?rev=3": page("Alder", text=prose("old"))},
-        {"/a?v=3": page("Alder", head=NOINDEX, text=prose("old"))},
-        {"/a/r/3": Reply(page("Alder, as of May", text=prose("old")), headers={"x-robots-tag": "noindex"})},
-        {"/print/a": page("Alder", text=prose("Alder") + "<p>Printed today</p>")},
-        {"/find?q=x": page("Results", head=NOINDEX)},
-        {"/b": page("Page not found", text="<p>Sorry.</p>"), "/c": page("404 | Trees", text="<p>Sorry.</p>")},
-        {"/b": page("Whoops", text="<p>Sorry, the page you asked for could not be found.</p>")},
-        {"/b": page("Birch", text="<p>This page does not exist yet.</p>")},
-        {"/tags/x/": page("X", text=teasers("/a")), "/page/2/": page("Older", text=teasers("/a"))},
+        {"/a/summary": page("Alder", text=prose("Alder").partition("</p>")[0])},
+        {"/a?rev=3": page("Alder", head=canonical("/a"), text=prose("Alder") + OLD)},
+        {"/a?v=3": page("Alder", head=NOINDEX, text=prose("Alder") + OLD)},
+        {"/a/r/3": Reply(page("Alder, as of May", text=prose("Alder") + OLD), headers={"x-robots-tag": "noindex"})},
+        {"/print/a": page("Print: Alder", text=prose("Alder"))},
+        {"/login": page("Log in", text="<form><label>Name <input></label><button>Go on</button></form>")},
+        {"/topics/x/": page("X", text=excerpts("/a", "Alder")), "/page/2/": page("Old", text=excerpts("/a", "Alder"))},
     ],
 )
 def test_one_file_under_the_best_url(task, others, backwards):
@@ -88,6 +91,26 @@ def test_one_file_under_the_best_url(task, others, backwards):
         ({"/t/1/page/2": page("Thread", text=f'<h3><a href="/user/7">ada</a></h3>{prose(2)}')}, ""),
         ({"/poems/3": page("Love not found", text="<p>A short poem.</p>")}, ""),
         ({"/docs/category/a": page("Guides", text=teasers("/"))}, ""),
+        ({"/a": page("Alder"), "/a?rev=3": page("Alder", head=NOINDEX, text=prose("old"))}, ""),
+        ({"/a": page("A"), "/a?os=mac": page("A", head=canonical("/a"), text=prose("A") + "<pre>brew</pre>")}, ""),
+        ({"/a": page("Alder"), "/tags/x/": page("X", text=excerpts("/a", "Alder") + "<p>Trees of the fen.</p>")}, ""),
+        (
+            {
+                "/a": page("A"),
+                "/b": page("B"),
+                "/history": page("History", text='<a href="/a">A</a> <a href="/b">B</a>'),
+            },
+            "",
+        ),
+        ({"/help/7": page("Page not found", text="<p>What to do if a page is not found.</p>")}, ""),
+        ({"/terms/17": page("CAPTCHA", text=f"<p>A test that tells a human from a program.</p>{prose(1)}")}, ""),
+        ({"/terms/captcha": page("CAPTCHA", text="<p>It asks if you are human.</p>")}, ""),
+        ({"/contact": page("Contact", text="<p>Call 555 0100.</p><form><label>Name <input></label></form>")}, ""),
+        (
+            {f"/act?s={n}": page(f"Act, section {n}", head=canonical("/act")) for n in range(30)}
+            | {"/act": page("Act")},
+            "",
+        ),
     ],
 )
 def test_no_distinct_page_is_lost_to_a_signal(task, pages, head, backwards):
@@ -119,20 +142,90 @@ def test_a_parameter_that_only_makes_views_stops_being_requested(task):
             return page("Home", *(f"/p{number}" for number in range(40)))
         return page(name, f"{name}?skin=a", f"{name}?skin=b", head=canonical(name))
 
-    assert len(walk(task, wiki)) < 55
+    assert len(walk(task, wiki)) < 70
     assert len(task.listed()) == 41
 
 
-@pytest.mark.parametrize("history", ["/w/{}/history", "/history/{}", "/whistory?name={}", "/w/{}?do=revisions"])
-def test_the_revisions_in_an_unmarked_history_are_not_requested(task, history):
+@pytest.mark.parametrize("history", ["/w/{}/history", "/w/{}?do=revisions"])
+def test_histories_and_old_revisions_stop_being_requested(task, history):
     pages = {"/w/History": page("History")}
-    for name in "abcdefgh":
-        rows = "".join(f'<li><a href="/info/{name}{n}">{name}{n}</a> on 1 May at 10:0{n}' for n in range(3))
-        pages[history.format(name)] = page("Past versions", text=f"<ul>{rows}</ul>")
+    for name in (f"p{number}" for number in range(30)):
+        revisions = [f"/w/{name}?rev={number}" for number in range(3)]
+        rows = "".join(f'<li><a href="{path}">1 May 2024, 10:00</a> by ada' for path in revisions)
+        pages[history.format(name)] = page("Past versions", head=NOINDEX, text=f"<ul>{rows}</ul>")
         pages[f"/w/{name}"] = page(name, history.format(name))
+        pages |= {path: page(name, head=NOINDEX, text=f"{prose(name)}<p>{path[::-1]}</p>") for path in revisions}
     real = sorted(path for path in pages if re.fullmatch(r"/w/\w+", path))
-    assert not [path for path in walk(task, pages | {"/": page("Home", *real)}) if path.startswith("/info")]
-    assert task.listed() == ["/", *real]
+    assert len(walk(task, pages | {"/": page("Home", *real)})) < 55
+    assert len(set(task.listed()) - {"/", *real}) <= 1 and set(real) <= set(task.listed())
+
+
+@either_order
+@pytest.mark.parametrize(
+    "notice",
+    [
+        lambda _: page("Page not found", text="<p>Sorry.</p>"),
+        lambda path: page(path[1:], text=f"<p>The page {path[1:]} does not exist yet.</p>"),
+        lambda _: page("Hups", text="<p>Tätä sivua ei ole.</p>"),
+    ],
+)
+def test_a_page_is_missing_if_an_impossible_address_says_the_same(task, notice, backwards):
+    pages = {"/": page("Home", "/a", "/x", "/y", "/z", "/e"), "/a": page("Alder")}
+    pages["/e"] = page("Not found", text="<p>What our error 404 means.</p>")
+    walk(task, lambda path: pages.get(path) or notice(path), backwards=backwards)
+    assert task.listed() == ["/", "/a", "/e"]
+    assert {path: entry.get("rule") for path, entry in task.entries().items() if not entry["path"]} == dict.fromkeys(
+        ("/x", "/y", "/z"), "missing"
+    )
+
+
+def test_a_saved_page_that_turns_into_the_soft_404_is_gone_and_keeps_its_text(task):
+    pages = under_home({f"/p{number}": page(f"Page {number}") for number in range(4)})
+    walk(task, pages)
+    del pages["/p1"]
+    walk(task, lambda path: pages.get(path) or page("Not found", text="<p>Sorry.</p>"), force=True)
+    assert task.outcomes()["/p1"] == "removed"
+    assert "# Page 1" in (task.root / "p1.md").read_text()
+
+
+def test_a_second_copy_of_a_manual_is_followed_to_the_one_page_that_differs(task):
+    pages = {"/": page("Home", "/m/bookworm/0", "/m/trixie/0")}
+    for release in ("bookworm", "trixie"):
+        pages |= {f"/m/{release}/{n}": page(f"Step {n}", f"/m/{release}/{n + 1}") for n in range(60)}
+        pages[f"/m/{release}/60"] = page(f"News in {release}")
+    walk(task, pages)
+    assert {"/m/bookworm/60", "/m/trixie/60"} <= set(task.listed())
+
+
+def test_a_parameter_on_every_link_loses_no_page(task):
+    pages = {f"/p{n}?ref=next": page(f"Page {n}", f"/p{n + 1}?ref=next", f"/p{n}?ref=self") for n in range(20)}
+    walk(task, lambda path: page("Home", "/p0?ref=next") if path == "/" else pages.get(path.replace("self", "next")))
+    assert len(task.listed()) == 21
+
+
+def test_what_is_left_out_is_on_record_with_its_rule_and_its_cover(task):
+    extras = '<nav><a href="/logout?csrf=s3cret">Log out</a></nav>'
+    pages = {f"/p{n}": page(f"Page {n}", f"/p{n}?print=1") + extras for n in range(150)}
+    walk(task, lambda path: under_home(pages).get(path.partition("?")[0]))
+    entries = task.entries()
+    assert entries["/logout?csrf=*"]["rule"] == "action"
+    assert (entries["/p0?print=1"]["rule"], entries["/p0?print=1"]["covered_by"]) == ("duplicate", f"{ORIGIN}/p0")
+    prints = [entry for path, entry in entries.items() if "print" in path]
+    assert sum(entry["rule"] == "spent" for entry in prints) == 100
+    assert sum(1 + entry.get("more", 0) for entry in prints) == 150
+
+
+def test_save_overrules_every_rule(task):
+    pages = {"/d/": page("Home", "/d/a", "/d/b", "/d/a?action=edit", "/else")}
+    pages |= {"/d/a": page("A"), "/d/b": page("A"), "/d/a?action=edit": page("Edit"), "/else": page("Else")}
+    walk(task, pages, "/d/", save=["/d/b", "*action=*", "/else"])
+    assert task.listed() == sorted(pages)
+
+
+def test_a_limit_on_pages_is_not_spent_on_what_is_left_out(task):
+    pages = {f"/p{n}{query}": page(f"Page {n}") for n in range(9) for query in ("", "/copy")}
+    walk(task, under_home(pages), max_pages=6)
+    assert task.listed() == ["/", "/p0", "/p1", "/p2", "/p3", "/p4"]
 
 
 def test_a_wiki_page_that_moves_is_saved_under_its_new_name(task):
@@ -151,7 +244,7 @@ def test_facets_end_and_every_product_is_found(task):
         filters = (f"/?{'&'.join([*chosen, option])}" for option in options)
         return page("Shop", *filters, head=canonical("/"), text=teasers(*items))
 
-    assert len(walk(task, shop)) < 40
+    assert len(walk(task, shop)) < 50
     assert len(task.listed()) == 21
 
 
@@ -166,6 +259,8 @@ def nonces(path):
 
 
 def calendar(path):
+    if "probe" in path:
+        return None
     year, month = map(int, path[1:].split("-")) if path[1:] else (2024, 1)
     onward = f"/{year + month // 12}-{month % 12 + 1:02}"
     return page(f"{datetime.date(year, month, 1):%B %Y}", onward, text="<p>No events.</p>")
@@ -195,15 +290,15 @@ def filters_as_folders(path):
 @pytest.mark.parametrize(
     ("site", "requests", "pages"),
     [
-        (pager, 10, 4),
-        (pager_by_any_name("<p>Nothing found.</p>"), 6, 1),
-        (pager_by_any_name(teasers("/l?from=1", "/#a", "//other.example/b")), 6, 6),
+        (pager, 10, 8),
+        (pager_by_any_name("<p>Nothing found.</p>"), 15, 15),
+        (pager_by_any_name(teasers("/l?from=1", "/#a", "//other.example/b")), 15, 15),
         (nonces, 30, 4),
         (nonces_in_paths, 110, 110),
-        (lambda _: page("Home", "a/", "b/", "c/"), 14, 1),
-        (lambda _: page("Home", "a/x.php", "b/y.php"), 14, 1),
+        (lambda _: page("Home", "a/", "b/", "c/"), 25, 1),
+        (lambda _: page("Home", "a/x.php", "b/y.php"), 25, 1),
         (lambda path: page("Home", "a/", "b/", text=f"{prose(1)}<p>{path} took {random.random()} s.</p>"), 20, 20),
-        (lambda _: page("Home", "a/", "b/", text=f'{prose(1)}<p><img src="map.png" alt="Map"></p>'), 7, 7),
+        (lambda _: page("Home", "a/", "b/", text=f'{prose(1)}<p><img src="map.png" alt="Map"></p>'), 25, 25),
         (calendar, 110, 110),
         (weeks, 110, 110),
         (filters_as_folders, 80, 80),
@@ -278,9 +373,10 @@ def test_a_platform_is_known_by_how_it_announces_itself(task):
 
 
 def test_what_an_earlier_run_saved_leaves_the_outputs_at_once_and_the_folder_when_pruned(task):
-    pages = under_home({"/a": page("Alder"), "/a?oldid=3": page("Old"), "/copy": page("Alder"), "/b": page("B")})
+    old = page("Alder", head=NOINDEX, text=prose("Alder") + OLD)
+    pages = under_home({"/a": page("Alder"), "/a?oldid=3": old, "/copy": page("Alder"), "/b": page("B")})
     walk(task, pages, saves_all=True)
-    assert "/a?oldid=3" not in walk(task, pages)
+    walk(task, pages)
     assert (task.listed(), len(task.files())) == (["/", "/a", "/b"], 5)
     walk(task, pages, prune=True)
     assert task.files() == ["a.md", "a@oldid=3.md", "b.md", "index.md"]
@@ -299,7 +395,7 @@ def test_numbered_pages_that_list_each_other_are_no_pager(task):
     def index(number):
         below = [f"/n/{child}" for child in range(4 * number + 1, min(4 * number + 5, 100))]
         links = "".join(f'<li><a href="{path}">further</a>' for path in (*below, "/"))
-        return f"<main><h1>Index {number}</h1><ul>{links}</ul></main>"
+        return f"<main><h1>Index {number}</h1><ul>{links}</ul>{'' if below else prose(number)}</main>"
 
     pages = {f"/n/{number}": index(number) for number in range(100)} | {"/": '<a href="/n/0">Index</a>'}
-    assert set(walk(task, pages)) == set(pages)
+    assert set(walk(task, pages)) >= set(pages)

@@ -22,18 +22,17 @@ def walk(task, pages, start="/", *, backwards=False, prune=False, force=False, *
     reply_to = pages if callable(pages) else pages.get
     requested, task.said = [], []
     with task.run(prune=prune, force=force) as store:
-        task.policy = SitePolicy(Site(ORIGIN + start, **arguments), store, announce=task.said.append)
-        walker = Walk(task.policy, store, LocalFrontier())
+        frontier = LocalFrontier()
+        task.policy = SitePolicy(Site(ORIGIN + start, **arguments), store, frontier, announce=task.said.append)
+        walker = Walk(task.policy, store, frontier)
         queue = deque(walker.start())
         while queue or queue.extend(walker.idle() or ()) or queue:
             visit = queue.pop() if backwards else queue.popleft()
-            if visit.depth and not visit.via and task.policy.reconsider(visit.url) != visit.url:
-                queue += walker.reconsidered(visit)
-                continue
             path = (visit.address or visit.url).removeprefix(ORIGIN)
             requested += [] if visit.is_sitemap or visit.is_released else [path]
             assert len(requested) < MOST_REQUESTS
             queue += _answer(walker, store, visit, None if visit.is_sitemap and callable(pages) else reply_to(path))
+        task.said += task.policy.summary()
         task.start_fault = task.policy.start_fault()
     return requested
 

@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from ripperoni_scrapy.convert import formats
+from ripperoni_scrapy import media_types
+from ripperoni_scrapy.classify.reading import content_links, read_document_facts
 from ripperoni_scrapy.convert.anchors import heading_anchors
-from ripperoni_scrapy.convert.attachments import documents_linked_in
 from ripperoni_scrapy.convert.documents.draft import Draft
 from ripperoni_scrapy.convert.documents.outline import symbols_of
-from ripperoni_scrapy.convert.fingerprints import fingerprint_of
-from ripperoni_scrapy.convert.kinds import content_links
-from ripperoni_scrapy.convert.page import Page, Traits
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE, decode, normalize_newlines
@@ -21,12 +19,12 @@ from ripperoni_scrapy.errors import DocumentError
 from ripperoni_scrapy.options import Options
 
 # By name, since each brings a library that takes a while to load.
-_READERS = dict.fromkeys(formats.OFFICE.values(), "office:read_office") | {
-    formats.PDF: "pdf:read_pdf",
-    formats.OFFICE["epub"]: "epub:read_epub",
-    formats.CSV: "delimited:read_delimited",
-    formats.MARKDOWN: "markdown:read_markdown",
-    formats.TEXT: "text:read_text",
+_READERS = dict.fromkeys(media_types.OFFICE.values(), "office:read_office") | {
+    media_types.PDF: "pdf:read_pdf",
+    media_types.OFFICE["epub"]: "epub:read_epub",
+    media_types.CSV: "delimited:read_delimited",
+    media_types.MARKDOWN: "markdown:read_markdown",
+    media_types.TEXT: "text:read_text",
 }
 
 
@@ -42,7 +40,7 @@ def convert_document(source: Source, options: Options) -> Page:
             pages = f"Page {first} has" if first == last else f"Pages {first} to {last} have"
             parts[first - 1] = f"> [!NOTE]\n> {pages} no text that can be read, as in a scan."
     markdown = "\n\n".join(filter(None, parts))
-    page_lines = _first_lines(parts) if source.media_type == formats.PDF else []
+    page_lines = _first_lines(parts) if source.media_type == media_types.PDF else []
     symbols = symbols_of(markdown, page_lines)
     title = draft.metadata.get("title") or _first_heading(symbols) or source.file_name or _file_name(source.url)
     links = content_links(markdown)
@@ -56,12 +54,7 @@ def convert_document(source: Source, options: Options) -> Page:
         extraction={"method": "document", "confidence": 1.0}
         | ({"missing_pages": draft.missing_pages} if draft.missing_pages else {}),
         page_lines=page_lines,
-        traits=Traits(
-            documents=documents_linked_in(markdown, links),
-            title=title or "",
-            is_document=True,
-            fingerprint=fingerprint_of(markdown, source.url),
-        ),
+        facts=read_document_facts(source.url, markdown, title or ""),
         anchors={
             symbol["anchor"]: anchors[symbol["line"]]
             for symbol in reversed(symbols)
@@ -71,8 +64,8 @@ def convert_document(source: Source, options: Options) -> Page:
 
 
 def _read(source: Source) -> Draft:
-    body, is_text = source.body, formats.is_text(source.media_type)
-    limit = MAX_PAGE_SIZE if is_text else formats.MAX_DOCUMENT_SIZE
+    body, is_text = source.body, media_types.is_text(source.media_type)
+    limit = MAX_PAGE_SIZE if is_text else media_types.MAX_DOCUMENT_SIZE
     if len(body) > limit:
         raise DocumentError(f"the document is larger than the limit of {limit >> 20} MiB")
     read = pkgutil.resolve_name(f"{__package__}.{_READERS[source.media_type]}")

@@ -24,7 +24,7 @@ ICON_FONTS = (
     *("material-symbols-outlined", "material-symbols-rounded", "material-symbols-sharp"),
 )
 """Fonts that draw a word as a picture."""
-_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-traits", "srclink")
+_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-facts", "srclink")
 # Names that are a documentation generator's controls only in this position.
 _CHROME_IN_PLACE = {
     "hideme": "{}[data-summary]",

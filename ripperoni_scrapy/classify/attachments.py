@@ -1,9 +1,10 @@
 """Which of a page's links probably lead to documents, and which of those are only the page itself again."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
-from ripperoni_scrapy.convert.formats import BY_EXTENSION
+from ripperoni_scrapy.media_types import BY_EXTENSION
 from ripperoni_scrapy.urls import path_and_query
 
 _EXTENSIONS = "|".join(BY_EXTENSION)
@@ -26,7 +27,6 @@ _DOCUMENT_LABEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _OTHER_FILE = re.compile(r"\.(?!php|as[ph]x?|jsp|cfm|cgi|do$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
-_LINK_BUT_HTML = re.compile(r"\]\((http[^)\s#]*+)(?<!\.html)")
 
 _SOURCE_SUFFIX = re.compile(r"\.(?:md|mdx|markdown|(?:rst|md|ipynb|adoc)\.txt)$")
 _SOURCE_FOLDER = re.compile(r"(?<![^/])(?:_sources|raw|md|markdown)/")
@@ -43,20 +43,15 @@ def names_document(url: str) -> bool:
     return not address.endswith(".html") and _DOCUMENT_URL.search(address) is not None
 
 
-def documents_linked_in(markdown: str, links: list[str]) -> list[str]:
-    """Those of a page's `links` that stand in its content, and whose URL or label speaks of a document."""
-    if all(url.endswith((".html", "/")) for url in links):
-        return []
-    documents = []
-    for link in _LINK_BUT_HTML.finditer(markdown):
-        url = link[1]
-        opening = markdown.rfind("[", max(0, link.start() - 300), link.start())
-        label = markdown[opening + 1 : link.start()] if opening >= 0 else ""
-        is_other_file = _OTHER_FILE.search(path_and_query(url).partition("?")[0])
-        is_source = url.endswith(_TEXT_FILE) and _SOURCE_LABEL.search(label)
-        if not is_source and (names_document(url) or (not is_other_file and _DOCUMENT_LABEL.search(label))):
-            documents.append(url.replace("%28", "(").replace("%29", ")"))
-    return list(dict.fromkeys(documents))
+@lru_cache(maxsize=8192)
+def leads_to_document(url: str, label: str) -> bool:
+    """Return whether a link's URL or its label speaks of a document."""
+    if url.endswith(_TEXT_FILE) and _SOURCE_LABEL.search(label):
+        return False
+    if names_document(url):
+        return True
+    is_other_file = _OTHER_FILE.search(path_and_query(url).partition("?")[0])
+    return not is_other_file and _DOCUMENT_LABEL.search(label) is not None
 
 
 def stem_of(address: str) -> str:

@@ -1,0 +1,203 @@
+"""What a page says, as a set of hashed passages: its sentences, code lines, table rows, images and outside links."""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+from zlib import crc32
+
+import msgspec
+
+from ripperoni_scrapy.classify.addresses import Address, words_in
+from ripperoni_scrapy.classify.counters import between_dates, without_counters, without_dates, without_page_numbers
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.urls import origin_of, path_and_query
+
+SHORT_PAGE = 3000
+"""In characters. The pages of a trap are shorter, unless they are lists."""
+
+_TARGET = re.compile(r"\]\(([^()\s]*+)\)")
+_IMAGE = re.compile(r"!\[[^\[\]\n]*+\]\(([^()\s]*+)\)")
+_LINKED_IMAGE = re.compile(r"\[!\[[^\[\]\n]*+\]\([^()\s]*+\)")
+_FILE = re.compile(r"\.(?![sx]?html?|php|aspx?|jsp|cgi)[a-z][a-z0-9]{1,4}$")
+_LABEL_START, _LABEL_END = "\ue000", "\ue001"
+_OWN_LINK = re.compile(r"\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\(" + _LABEL_END + r"[^()\s]*+\)")
+_LIST_MARKER = re.compile(r"^[ >#]*+\d++\. ", re.MULTILINE)
+_SENTENCE_ENDS = (". ", "! ", "? ", "。", ".\n", "!\n", "?\n", "\n- ")
+_MARKUP = b" *_`#>\\[]"
+_NO_MARKUP = dict.fromkeys(_MARKUP)
+_EDGES = " .,:;!?()…·•–—-/|»«→←"
+_DIGITS = b"0123456789"
+_OPENING = 1000
+_WEIGHT = 0b111
+_JOINING_WORD = re.compile(r"[a-z]{1,3}")
+
+
+class Remark(NamedTuple):
+    """Something that a list says between its links and dates."""
+
+    passage: int
+    """The hash of the passage that it is part of."""
+    text: str
+
+
+class Passages(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
+    """Hashes are packed four bytes each. The low bits of one tell how long its passage is."""
+
+    digest: str = ""
+    """The hash of all the Markdown but its counters, wherever the page itself is."""
+    said: bytes = b""
+    """Every passage but the title."""
+    size: int = 0
+    opening: str = ""
+    """How its title and text begin, run together, which is where an excerpt comes from."""
+
+    # Only a short page or a list has the rest.
+    gist: bytes = b""
+    """The passages without their dates. Links within the site give their labels without numbers."""
+    remarks: list[Remark] = []
+    wording: int = 0
+    """The same for pages that differ only in dates, in numbers outside tables, and in quoting their own address."""
+    imprint: int = 0
+    """The same for pages that differ only in the words of their own URLs."""
+
+    def has(self, passage: int) -> bool:
+        said = memoryview(self.said).cast("I")
+        place = bisect_left(said, passage)
+        return place < len(said) and said[place] == passage
+
+    @cached_property
+    def remark_texts(self) -> set[str]:
+        return {remark.text for remark in self.remarks}
+
+
+def unpack(hashes: bytes) -> array[int]:
+    return array("I", hashes)
+
+
+def pack(hashes: Iterable[int]) -> bytes:
+    return array("I", sorted(set(hashes))).tobytes()
+
+
+def similarity(page: Passages, other: Passages) -> float:
+    """Return the share of the page's text that the other has too."""
+    theirs = set(unpack(other.said))
+    total = shared = 0
+    for passage in unpack(page.said):
+        weight = 1 + (passage & _WEIGHT)
+        total += weight
+        if passage in theirs:
+            shared += weight
+    return shared / total if total else 1.0
+
+
+def longest_passage(page: Passages) -> int:
+    return max(unpack(page.said), key=lambda passage: passage & _WEIGHT, default=0)
+
+
+def without_targets(markdown: str) -> str:
+    return _TARGET.sub("]", markdown)
+
+
+def run_together(text: str) -> str:
+    """Return the text without spaces and markup, as `opening` and `remarks` have it."""
+    return b"".join(_sentences(text)).decode(errors="replace")
+
+
+def passages_of(markdown: str, url: str, title: str = "", *, is_list: bool = False) -> Passages:
+    markdown = without_counters(markdown)
+    digest = short_hash(markdown.replace(f"]({url}#", "](#").replace(f"]({url})", "]()").rstrip())
+    heading, _, body = markdown.partition("\n")
+    if run_together(without_targets(heading)) != run_together(title):
+        body = markdown
+    pieces = _TARGET.split(body)
+    text, targets = "]".join(pieces[::2]), _outside_targets(body, pieces[1::2], url)
+    said = pack(_hashes(_sentences(text) + [target.encode(errors="replace") for target in targets]))
+    passages = Passages(digest, said, len(text), run_together(f"{title}\n{text[:_OPENING]}"))
+    if len(text) > SHORT_PAGE and not is_list:
+        return passages
+    return _with_gist(passages, body, Address(url), title, targets, is_list=is_list)
+
+
+def _outside_targets(markdown: str, targets: list[str], url: str) -> set[str]:
+    """Return where images, downloads and links to other sites lead. Links within the site are only navigation."""
+    origin = origin_of(url) + "/"
+    addresses = {target.partition("#")[0] for target in targets}
+    outside = {address for address in addresses if not address.startswith(origin) or _FILE.search(address)}
+    if "![" in markdown:
+        outside.update(_IMAGE.findall(markdown))
+    return outside - {"", url}
+
+
+def _sentences(text: str) -> list[bytes]:
+    text = f"\n{text}\n"
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, "\n")
+    return text.encode(errors="replace").translate(None, _MARKUP).split(b"\n")
+
+
+def _hashes(passages: Iterable[bytes]) -> list[int]:
+    return [crc32(passage) & ~_WEIGHT | min(len(passage) >> 5, _WEIGHT) for passage in passages if passage]
+
+
+def _with_gist(
+    passages: Passages, body: str, address: Address, title: str, targets: set[str], *, is_list: bool
+) -> Passages:
+    own_path = path_and_query(address.url)
+    whole = f"{title}\n{without_targets(body)}".replace("\\", "")
+    imprint = [word for word in words_in(whole) if word not in address.words]
+    if len(own_path) > 1:
+        title, body = title.replace(own_path, ""), body.replace(f" {own_path}", " ").replace(f"\n{own_path} ", "\n")
+    is_named_by_number = without_page_numbers(title) != title  # as a leaf of a scanned book is
+    if address.is_later_page or address.parameters or (is_list and not is_named_by_number):
+        title, body = without_page_numbers(title), without_page_numbers(body)
+    if is_list:
+        body = _LINKED_IMAGE.sub("[", body)  # a thumbnail is a link's label
+        title = " ".join(word for word in words_in(title) if word not in address.words)
+    remarks, labels = _remarks_and_labels(body, origin_of(address.url))
+    remarks += [
+        Remark(_hashes([target.encode(errors="replace")])[0], target) for target in sorted(targets) if target in body
+    ]
+    # An image beside the page is the same at each depth of a catch-all.
+    folder = address.path.rpartition("/")[0]
+    texts = [text.removeprefix(folder).encode(errors="replace") for _, text in remarks]
+    names = [name.translate(None, _DIGITS) for name in _sentences(without_dates("\n".join([title, *labels])))]
+    has_figures = "\n|" in body or "```" in body or bool(targets)
+    wording = b" ".join(texts) if has_figures else b" ".join(texts).translate(None, _DIGITS)
+    return msgspec.structs.replace(
+        passages,
+        gist=pack(_hashes(texts + names)),
+        remarks=list(dict.fromkeys(remarks)) if is_list else [],
+        wording=crc32(wording + b" ".join(names)),
+        imprint=crc32(" ".join(imprint + sorted(targets)).encode(errors="replace")),
+    )
+
+
+def _remarks_and_labels(markdown: str, origin: str) -> tuple[list[Remark], list[str]]:
+    """Part the labels of links within the site from the rest of the text."""
+    marked = _OWN_LINK.sub(rf"{_LABEL_START}\1{_LABEL_END}", markdown.replace(f"]({origin}/", f"]({_LABEL_END}"))
+    text = f"\n{_LIST_MARKER.sub('', without_targets(marked))}\n"
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, "\n")
+    remarks, labels, is_in_label = [], [], False
+    for sentence in filter(None, text.split("\n")):
+        whole = sentence.replace(_LABEL_START, "").replace(_LABEL_END, "")
+        hashes = _hashes(_sentences(whole))
+        for piece in re.split(f"([{_LABEL_START}{_LABEL_END}|])", sentence):
+            if piece in (_LABEL_START, _LABEL_END):
+                is_in_label = piece == _LABEL_START
+            elif is_in_label:
+                labels.append(piece)
+            elif hashes:
+                remarks += [Remark(hashes[0], text) for text in _remarks_in(piece)]
+    return remarks, labels
+
+
+def _remarks_in(piece: str) -> list[str]:
+    """A word such as "by" or "on" is no remark. It only joins a label to a date."""
+    if not piece.strip(_EDGES):
+        return []
+    texts = [part.strip(_EDGES).translate(_NO_MARKUP).strip(_EDGES) for part in between_dates(piece)]
+    return [text for text in texts if text and not _JOINING_WORD.fullmatch(text)]

@@ -1,0 +1,143 @@
+"""When all has arrived, judge the run's pages in the order of their rank, whichever of them came first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ripperoni_scrapy.classify.addresses import address_of
+from ripperoni_scrapy.classify.coverage import Home, Seen, Verdict, judge, keys_of, may_be_covered
+from ripperoni_scrapy.classify.rules import Rule
+from ripperoni_scrapy.crawling.probes import Probes
+from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.states import Failed, Redirected, Saved, is_judged
+
+_MOST_WITH_ONE_KEY = 20
+_MOST_LISTS = 50
+
+
+class _Rank(NamedTuple):
+    """The best URL for a text has the least. A page that readers know under one keeps it, unless the site objects."""
+
+    is_not_start: bool
+    is_document: bool
+    has_view_word: bool
+    is_list: bool
+    canonical: int
+    is_unknown: bool
+    options: int
+    folders: int
+    is_later_page: bool
+    parameters: int
+    length: int
+    url: str
+
+
+class Review:
+    """This is the `Kept` that the rules of coverage ask."""
+
+    def __init__(self, ledger: Ledger, run: int, home: Home, probes: Probes, is_wanted: Callable[[str], bool]) -> None:
+        self.home = home
+        self._ledger, self._run, self._probes, self._is_wanted = ledger, run, probes, is_wanted
+        self._undecided: set[str] = set()
+        self._left_out: dict[str, Verdict] = {}
+        self._by_key: defaultdict[int, list[str]] = defaultdict(list)
+        self._lists: list[Seen] = []
+        self._page_at = lru_cache(maxsize=2000)(self._read_page_at)
+
+    def verdicts(self) -> Iterator[tuple[PageRecord, Verdict | None]]:
+        """Yield each page that is in any doubt, with the reason to leave it out if there is one."""
+        ranks = self._rank_doubtful_pages()
+        self._undecided = {rank.url for rank in ranks}
+        for rank in ranks:
+            record = self._ledger.record(rank.url)
+            page = Seen(record.url, record.cached.facts)
+            verdict = self._judge(page) if is_judged(record.state) else None
+            self._undecided.remove(page.url)
+            if verdict:
+                self._left_out[page.url] = verdict
+            else:
+                self._note_kept(page)
+            if is_judged(record.state):
+                yield record, verdict
+
+    def _judge(self, page: Seen) -> Verdict | None:
+        if page.url == self.home.url or self._is_wanted(page.url):
+            return None
+        verdict = judge(page, self)
+        is_duplicate = verdict is not None and verdict.rule is Rule.DUPLICATE  # a catch-all may repeat the start page
+        if not is_duplicate and self._probes.is_missing(page):
+            return Verdict(Rule.MISSING)
+        return verdict
+
+    def _rank_doubtful_pages(self) -> list[_Rank]:
+        """Most pages show no sign of being another's, and have no key and no title in common with any."""
+        pages, counts = [], Counter[int]()
+        for record in filter(self._has_text, self._ledger.records()):
+            page = Seen(record.url, record.cached.facts)
+            keys = (*keys_of(page), hash(page.facts.title))
+            counts.update(keys)
+            is_suspect = (
+                page.facts.is_list or page.address.has_view_word or page.facts.canonical not in (None, page.url)
+            )
+            is_doubtful = is_suspect or may_be_covered(page, self.home) or not isinstance(record.state, Saved)
+            pages.append((self._rank(page, record), keys, is_doubtful))
+        return sorted(rank for rank, keys, is_doubtful in pages if is_doubtful or any(counts[key] > 1 for key in keys))
+
+    def _rank(self, page: Seen, record: PageRecord) -> _Rank:
+        facts, address = page.facts, page.address
+        return _Rank(
+            is_not_start=page.url != self.home.url,
+            is_document=facts.is_document,
+            is_list=facts.is_list,
+            canonical={page.url: 0, None: 1}.get(facts.canonical, 2),
+            is_unknown=not record.is_listed or record.state == Saved("new"),
+            has_view_word=address.has_view_word,
+            options=len(address.options),
+            folders=len(address.stem),
+            is_later_page=address.is_later_page,
+            parameters=len(address.parameters),
+            length=len(page.url),
+            url=page.url,
+        )
+
+    def _has_text(self, record: PageRecord) -> bool:
+        """A page that failed tonight still has its copy."""
+        if record.run != self._run or not record.cached.facts.passages.digest:
+            return False
+        return is_judged(record.state) or (isinstance(record.state, Failed) and record.is_listed)
+
+    def _note_kept(self, page: Seen) -> None:
+        for key in keys_of(page):
+            if len(self._by_key[key]) < _MOST_WITH_ONE_KEY:
+                self._by_key[key].append(page.url)
+        if page.facts.is_list and len(self._lists) < _MOST_LISTS:
+            self._lists.append(page)
+
+    def _read_page_at(self, url: str) -> Seen | None:
+        """Return the page that came for a URL, wherever its redirects led."""
+        record = self._ledger.record(url)
+        if record.run != self._run and "?" in url:  # it may be a link to one post of a thread
+            record = self._ledger.record(address_of(url).bare)
+        ends = (hop for hop in self._ledger.aliases_from(record) if not isinstance(hop.state, Redirected))
+        record = next(ends, record)
+        return Seen(record.url, record.cached.facts) if self._has_text(record) else None
+
+    # What the rules ask.
+
+    def at(self, url: str) -> Seen | None:
+        page = self._page_at(url)
+        verdict = self._left_out.get(page.url) if page else None
+        if verdict and verdict.rule is Rule.DUPLICATE and verdict.covered_by:
+            return self._page_at(verdict.covered_by)
+        return None if page is None or verdict or page.url in self._undecided else page
+
+    def with_key(self, key: int) -> list[Seen]:
+        return list(filter(None, map(self._page_at, self._by_key.get(key, ()))))
+
+    def was_met(self, url: str) -> bool:
+        return self._page_at(url) is not None
+
+    def lists(self) -> list[Seen]:
+        return self._lists

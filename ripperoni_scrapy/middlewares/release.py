@@ -1,0 +1,30 @@
+"""Answer the request for a page that has waited or was held back with the response that was kept."""
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from ripperoni_scrapy import meta
+from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.packing import unpack
+from ripperoni_scrapy.store.guard import Guard
+
+
+class ReleaseMiddleware:
+    def __init__(self, guard: Guard, faults: Faults) -> None:
+        self._guard, self._faults = guard, faults
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        return cls(run.open_store().guard, run.faults)
+
+    def process_request(self, request: Request) -> Response | None:
+        if meta.URL in request.meta and meta.RELEASED in request.meta:
+            with self._faults.guard():
+                packed = self._guard.take_response(request.meta[meta.URL])
+                return unpack(packed) if packed else None
+        return None
