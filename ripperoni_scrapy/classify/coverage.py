@@ -214,8 +214,8 @@ def _holds(holder: Seen, remark: Remark) -> bool:
 
 def _lies_above(other: Seen, page: Seen, home: Home) -> bool:
     """The page above may quote this one's introduction, which does not make this one a list of excerpts."""
-    stem = other.address.stem
-    return other.url == home.url or (len(stem) < len(page.address.stem) and page.address.stem[: len(stem)] == stem)
+    folders, own = tuple(other.address.segments), page.address.stem
+    return other.url == home.url or (len(folders) < len(own) and own[: len(folders)] == folders)
 
 
 def _plain_title(page: Seen) -> str:

@@ -73,7 +73,7 @@ class Review:
 
     def _rank_doubtful_pages(self) -> list[_Rank]:
         """Most pages show no sign of being another's, and have no key and no title in common with any."""
-        pages, counts = [], Counter[int]()
+        pages, counts, teased = [], Counter[int](), set[str]()
         for record in filter(self._has_text, self._ledger.records()):
             page = Seen(record.url, record.cached.facts)
             keys = (*keys_of(page), hash(page.facts.title))
@@ -83,7 +83,10 @@ class Review:
             )
             is_doubtful = is_suspect or may_be_covered(page, self.home) or not isinstance(record.state, Saved)
             pages.append((self._rank(page, record), keys, is_doubtful))
-        return sorted(rank for rank, keys, is_doubtful in pages if is_doubtful or any(counts[key] > 1 for key in keys))
+            teased.update(url for url in page.facts.teasers if address_of(url).has_view_word)
+        ranks = [rank for rank, keys, is_doubtful in pages if is_doubtful or any(counts[key] > 1 for key in keys)]
+        # A list's heading leads to an article, even one under /history/. It must be judged before that list.
+        return sorted(rank._replace(has_view_word=False) if rank.url in teased else rank for rank in ranks)
 
     def _rank(self, page: Seen, record: PageRecord) -> _Rank:
         facts, address = page.facts, page.address
