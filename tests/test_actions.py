@@ -85,6 +85,7 @@ def test_a_link_that_acts(href, label, place):
         ("/vote?id=12", "Roll call 12: the Water Bill", "content"),
         ("/register/101", "Acme Ltd", "content"),
         ("/part-2/delete", "Delete", "menu"),
+        ("/change/2024/climate", "Change in the climate", "content"),
     ],
 )
 def test_a_page_about_an_action(href, label, place):
@@ -99,6 +100,8 @@ def test_a_page_about_an_action(href, label, place):
         ("/wiki/Goblin/edit", "Edit", "content"),
         ("/topic/thick-tiles-3/lock/", "Close it", "content"),
         ("/forum/mark/topics/", "Mark topics read", "nav"),
+        ("/tracking/mark/forum/4/topics/", "Mark topics read", "content"),
+        ("/moderation/topic/tiles-3/change/sticky/", "Change to sticky", "content"),
     ],
 )
 def test_a_link_that_acts_only_with_a_login(href, label, place):

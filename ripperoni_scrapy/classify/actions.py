@@ -25,7 +25,7 @@ _CHANGE = (
     r"|редактировать|удалить|в корзину|編集|削除|编辑|删除|편집|삭제"
 )
 _ALSO_NOUNS = (
-    r"add|del|new|create|update|submit|cancel|trash|lock|move|mark|subscribe|watch|follow|(?:up|down)?vote|checkout"
+    r"add|del|new|create|change|update|submit|cancel|trash|lock|move|mark|subscribe|watch|follow|(?:up|down)?vote|checkout"
     r"|(?:un|dis)?like|flag|(?:un)?publish|approve|reject|toggle|reply|quote|comment|register"
     r"|(?:log|sign)[ _-]?(?:in|up)"
 )
@@ -70,7 +70,7 @@ def may_act(url: str, label: str = "") -> bool:
     address = address_of(url)
     if _verbs_in(address) or any(map(_ADMIN.fullmatch, address.segments)) or acts_by_url(url):
         return True
-    return _verb_on(label) is not None
+    return _verb_on(label) is not None or _is_labelled_with_its_verb(url, label)
 
 
 def acts_by_url(url: str) -> bool:
@@ -105,6 +105,8 @@ def acts_with_login(link: Link) -> bool:
         return True
     if link.is_code or _is_static(address) or _names_log_out(address):
         return False
+    if _is_labelled_with_its_verb(link.url, link.label):
+        return True
     if not _verbs_in(address):
         return not link.is_in_content and any(map(_ADMIN.fullmatch, address.segments))
     is_button = _BUTTON.fullmatch(link.label) is not None
@@ -180,6 +182,14 @@ def _verbs_in(address: Address) -> list[str]:
     near_end = map(_VERB.fullmatch, [*address.segments[-2:], _name_of(address)])
     earlier = [segment.lstrip("_") for segment in address.segments[:-2]]
     return [match["verb"] for match in near_end if match] + list(filter(_CHANGES.fullmatch, earlier))
+
+
+def _is_labelled_with_its_verb(url: str, label: str) -> bool:
+    """Test for a link such as "Mark all as read" to /mark/forum/4/, which has that verb as a folder, and an id."""
+    segments, first_word = address_of(url).segments, label.partition(" ")[0].lower()
+    if first_word not in segments or not _VERB.fullmatch(first_word):
+        return False
+    return any(map(_ID_OR_SLUG.fullmatch, segments))
 
 
 def _verb_on(label: str) -> str | None:
