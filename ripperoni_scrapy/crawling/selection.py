@@ -45,13 +45,18 @@ class Selection:
     def review(self, room: int | None) -> list[Visit]:
         """Leave out the pages that are covered, and return those that are to be saved after all."""
         review = Review(self._ledger, self._run, self._home(), self.probes, self._is_wanted)
-        visits = []
+        unsaved = []
         for record, verdict in review.verdicts():
             if verdict:
                 self._leave_out(record, verdict)
-                continue
-            if isinstance(record.state, Saved) or record.url in self._released:
-                continue
+            elif not isinstance(record.state, Saved) and record.url not in self._released:
+                unsaved.append(record.url)
+        # A page that has been released has no state, so the review must be over first.
+        return self._release(unsaved, room)
+
+    def _release(self, urls: list[str], room: int | None) -> list[Visit]:
+        visits = []
+        for record in map(self._ledger.record, urls):
             has_room_already = record.state == WAITING and not record.cached.facts.is_list
             if room is not None and not has_room_already:
                 if room == 0:

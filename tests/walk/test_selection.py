@@ -128,6 +128,15 @@ def test_reordered_parameters_are_one_page(task):
     assert task.listed() == ["/", "/v?id=1&lang=de"]
 
 
+@either_order
+def test_twins_whose_links_differ_are_saved_once(task, backwards):
+    def twin(path):
+        return page("Alder", text=f'{prose(1)}<p>Get it as <a href="{path}?as=diff">a diff</a>.</p>')
+
+    walk(task, under_home({"/a": twin("/a"), "/a/": twin("/a/")}), backwards=backwards)
+    assert task.listed() == ["/", "/a"]
+
+
 def test_a_duplicate_comes_back_when_it_differs_or_its_original_goes(task):
     pages = under_home({"/a": page("Alder"), "/bb": page("Alder"), "/cc": page("Alder")})
     walk(task, pages)
