@@ -5,6 +5,7 @@ that brought nothing, wait until nothing else is under way. They are then tried 
 not depend on which page arrived first.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -55,6 +56,8 @@ class _Member(NamedTuple):
     root: str = ""
     finders: tuple[str, ...] = ()
     """The families of the barren page that linked to it."""
+    steps: int = 0
+    """How many links on trial led to it. Unlike its depth, that does not depend on which page arrived first."""
 
     @property
     def families(self) -> tuple[str, ...]:
@@ -139,8 +142,8 @@ class Trials(msgspec.Struct):
                 self.allowances[family] -= arrival.cost
         if any(self.allowances[family] <= 0 for family in rewarded):
             self.queue, self.spent = self.spent | self.queue, {}
-        for family in rewarded:
-            self.allowances[family] = max(self.allowances[family] + _REWARD, _ALLOWANCE)
+        for family, count in Counter(rewarded).items():
+            self.allowances[family] = max(self.allowances[family] + count * _REWARD, _ALLOWANCE)
         return members
 
     def _is_part_of_a_copy(self, arrival: Arrival, member: _Member) -> bool:
@@ -157,6 +160,7 @@ class Trials(msgspec.Struct):
         depth = arrival.depth + 1
         root = (finder.root if finder else "") or arrival.root
         finders = finder.families if finder and arrival.cost else ()
+        steps = finder.steps + 1 if finder else 0
         new = set(unseen([lead.url for lead in arrival.leads]))
         for lead in arrival.leads:
             if lead.url not in new or lead.url in chosen or lead.url in self.queue or lead.url in self.spent:
@@ -170,7 +174,7 @@ class Trials(msgspec.Struct):
             if not claims:
                 is_first_list = lead.kind == "entries" and finder is None
                 claims = ((f"{arrival.url if is_first_list else root} {lead.kind}",),)
-            member = _Member(depth, claims, root if arrival.cost else "", finders)
+            member = _Member(depth, claims, root if arrival.cost else "", finders, steps)
             for family in member.families:
                 self.allowances.setdefault(family, _ALLOWANCE)
             if has_free_try:
@@ -227,7 +231,7 @@ class Trials(msgspec.Struct):
             reserve(url, member)
         waiting = {url: self.queue[url] for url in unseen(list(self.queue)) if url not in chosen}
         self.queue = {}
-        for url in sorted(waiting, key=lambda url: (url.count("&"), -waiting[url].depth, url)):
+        for url in sorted(waiting, key=lambda url: (url.count("&"), -waiting[url].steps, url)):
             member = waiting[url]
             if can_afford(member, left):
                 reserve(url, member)
