@@ -62,7 +62,8 @@ PLATFORMS = {
     ),
     "trac": Platform(
         markup="link[href*='/css/trac.css']",
-        view_urls=r"[?&](?:action|version|format|replyto|rev|order|sort)=|/(?:timeline|query)\?|(?<!/wiki)/prefs\b",
+        view_urls=r"[?&](?:action|version|format|replyto|rev|order|sort)=|^(?!.*/(?:wiki|browser)/)"
+        r"(?:.*/prefs\b|[^?]*/(?:timeline|query)\?)",
         view_links="a.missing",
     ),
 }
