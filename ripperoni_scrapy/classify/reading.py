@@ -35,6 +35,8 @@ _LONGEST_LABEL = 60
 _LONGEST_LIST = 100_000
 _LONGEST_INTRODUCTION = 300
 _LONGEST_ENTRY = 120
+_LONGEST_LINKED_ENTRY = 500
+"""The same, with the targets of its links and images."""
 _LONGEST_FORM = 600
 
 
@@ -151,11 +153,30 @@ def _teasers_and_entries(markdown: str, url: str) -> tuple[list[str], list[str]]
     origin = origin_of(url) + "/"
     if len(markdown) > _LONGEST_LIST or origin not in markdown:
         return [], []
-    teasers = [match for match in _TEASER.finditer("\n" + markdown) if match[1].startswith(origin) and match[1] != url]
-    links = [link for link in content_links(markdown) if link.startswith(origin) and link != url]
+    headings = _TEASER.finditer("\n" + markdown)
+    teasers = [match for match in headings if match[1].startswith(origin) and not _leads_up(match[1], url)]
     starts_with_teaser = bool(teasers) and len(without_targets(markdown[: teasers[0].start()])) < _LONGEST_INTRODUCTION
-    is_dense = len(links) > 1 and len(without_targets(markdown)) < _LONGEST_ENTRY * len(links)
-    return [match[1] for match in teasers], links if starts_with_teaser or is_dense else []
+    links = _own_links(markdown, url) if starts_with_teaser else _links_if_dense(markdown, url)
+    return [match[1] for match in teasers], links
+
+
+def _links_if_dense(markdown: str, url: str) -> list[str]:
+    most = markdown.count(f"]({origin_of(url)}/") - markdown.count(f"]({url}#")
+    if len(markdown) > _LONGEST_LINKED_ENTRY * most:  # this spares most pages the search for their links
+        return []
+    links = _own_links(markdown, url)
+    return links if len(links) > 1 and len(without_targets(markdown)) < _LONGEST_ENTRY * len(links) else []
+
+
+def _own_links(markdown: str, url: str) -> list[str]:
+    origin = origin_of(url) + "/"
+    return [link for link in content_links(markdown) if link.startswith(origin) and link != url]
+
+
+def _leads_up(link: str, url: str) -> bool:
+    """Return whether the link is to the page itself or to one above it, as the site's name in a banner is."""
+    target, page = address_of(link), address_of(url)
+    return link == url or (not target.parameters and page.segments[: len(target.segments)] == target.segments)
 
 
 def _is_only_a_form(dom: Dom, markdown: str, url: str, title: str) -> bool:

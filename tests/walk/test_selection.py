@@ -6,6 +6,9 @@ import re
 
 import pytest
 
+from ripperoni_scrapy.convert.converters import convert
+from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.options import Options
 from tests.server import Reply, redirect
 from tests.store.tasks import ORIGIN
 from tests.walk.walking import walk
@@ -116,6 +119,11 @@ def test_one_file_under_the_best_url(task, others, backwards):
 def test_no_distinct_page_is_lost_to_a_signal(task, pages, head, backwards):
     walk(task, under_home(pages, head), backwards=backwards)
     assert task.listed() == sorted(["/", *pages])
+
+
+def test_the_name_of_the_site_above_a_page_makes_it_no_list():
+    html = f'<main><h1><a href="/index.html">Manual</a></h1><h1>Dough</h1>{prose(1)}</main>'
+    assert not convert(Source(f"{ORIGIN}/guide/dough.html", html, depth=1), Options()).facts.is_list
 
 
 def test_a_canonical_that_does_not_exist_loses_nothing(task):
