@@ -15,17 +15,18 @@ from ripperoni_scrapy.classify.counters import between_dates, without_counters, 
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.urls import origin_of, path_and_query
 
-SHORT_PAGE = 3000
+_SHORT_PAGE = 3000
 """In characters. The pages of a trap are shorter, unless they are lists."""
 
-_TARGET = re.compile(r"\]\(([^()\s]*+)\)")
+_TARGET = re.compile(r"\]\(([^()\s]*+)\)", re.ASCII)
 _IMAGE = re.compile(r"!\[[^\[\]\n]*+\]\(([^()\s]*+)\)")
 _LINKED_IMAGE = re.compile(r"\[!\[[^\[\]\n]*+\]\([^()\s]*+\)")
 _FILE = re.compile(r"\.(?![sx]?html?|php|aspx?|jsp|cgi)[a-z][a-z0-9]{1,4}$")
 _LABEL_START, _LABEL_END = "\ue000", "\ue001"
+_BREAK = re.compile(f"([{_LABEL_START}{_LABEL_END}|])")
 _OWN_LINK = re.compile(r"\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\(" + _LABEL_END + r"[^()\s]*+\)")
 _LIST_MARKER = re.compile(r"^[ >#]*+\d++\. ", re.MULTILINE)
-_SENTENCE_ENDS = (". ", "! ", "? ", "。", ".\n", "!\n", "?\n", "\n- ")
+_SENTENCE_END = re.compile(rb"[.!?][ \n]")
 _MARKUP = b" *_`#>\\[]"
 _NO_MARKUP = dict.fromkeys(_MARKUP)
 _EDGES = " .,:;!?()…·•–—-/|»«→←"
@@ -107,18 +108,19 @@ def run_together(text: str) -> str:
 
 
 def passages_of(markdown: str, url: str, title: str = "", *, is_list: bool = False) -> Passages:
-    markdown = without_counters(markdown)
-    digest = short_hash(markdown.replace(f"]({url}#", "](#").replace(f"]({url})", "]()").rstrip())
     heading, _, body = markdown.partition("\n")
     if run_together(without_targets(heading)) != run_together(title):
-        body = markdown
+        heading, body = "", markdown
     pieces = _TARGET.split(body)
-    text, targets = "]".join(pieces[::2]), _outside_targets(body, pieces[1::2], url)
-    said = pack(_hashes(_sentences(text) + [target.encode(errors="replace") for target in targets]))
+    text, targets = without_counters("]".join(pieces[::2])), pieces[1::2]
+    destinations = f" {' '.join(targets)} ".replace(f" {url}#", " #").replace(f" {url} ", "  ")
+    digest = short_hash(f"{without_counters(without_targets(heading))}\n{text.rstrip()}{destinations}")
+    outside = _outside_targets(body, targets, url)
+    said = pack(_hashes(_sentences(text) + [target.encode(errors="replace") for target in outside]))
     passages = Passages(digest, said, len(text), run_together(f"{title}\n{text[:_OPENING]}"))
-    if len(text) > SHORT_PAGE and not is_list:
+    if len(text) > _SHORT_PAGE and not is_list:
         return passages
-    return _with_gist(passages, body, Address(url), title, targets, is_list=is_list)
+    return _with_gist(passages, without_counters(body), Address(url), title, outside, is_list=is_list)
 
 
 def _outside_targets(markdown: str, targets: list[str], url: str) -> set[str]:
@@ -132,14 +134,21 @@ def _outside_targets(markdown: str, targets: list[str], url: str) -> set[str]:
 
 
 def _sentences(text: str) -> list[bytes]:
-    text = f"\n{text}\n"
-    for end in _SENTENCE_ENDS:
-        text = text.replace(end, "\n")
-    return text.encode(errors="replace").translate(None, _MARKUP).split(b"\n")
+    return _a_sentence_a_line(text).translate(None, _MARKUP).split(b"\n")
+
+
+def _a_sentence_a_line(text: str) -> bytes:
+    lines = f"\n{text}\n".replace("。", "\n").encode(errors="replace")
+    return _SENTENCE_END.sub(b"\n", lines).replace(b"\n- ", b"\n")
 
 
 def _hashes(passages: Iterable[bytes]) -> list[int]:
-    return [crc32(passage) & ~_WEIGHT | min(len(passage) >> 5, _WEIGHT) for passage in passages if passage]
+    return [_hash(passage) for passage in set(passages) if passage]
+
+
+def _hash(passage: bytes) -> int:
+    length = len(passage) >> 5
+    return crc32(passage) & ~_WEIGHT | (min(_WEIGHT, length))
 
 
 def _with_gist(
@@ -157,9 +166,7 @@ def _with_gist(
         body = _LINKED_IMAGE.sub("[", body)  # a thumbnail is a link's label
         title = " ".join(word for word in words_in(title) if word not in address.words)
     remarks, labels = _remarks_and_labels(body, origin_of(address.url))
-    remarks += [
-        Remark(_hashes([target.encode(errors="replace")])[0], target) for target in sorted(targets) if target in body
-    ]
+    remarks += [Remark(_hash(target.encode(errors="replace")), target) for target in sorted(targets) if target in body]
     # An image beside the page is the same at each depth of a catch-all.
     folder = address.path.rpartition("/")[0]
     texts = [text.removeprefix(folder).encode(errors="replace") for _, text in remarks]
@@ -178,26 +185,22 @@ def _with_gist(
 def _remarks_and_labels(markdown: str, origin: str) -> tuple[list[Remark], list[str]]:
     """Part the labels of links within the site from the rest of the text."""
     marked = _OWN_LINK.sub(rf"{_LABEL_START}\1{_LABEL_END}", markdown.replace(f"]({origin}/", f"]({_LABEL_END}"))
-    text = f"\n{_LIST_MARKER.sub('', without_targets(marked))}\n"
-    for end in _SENTENCE_ENDS:
-        text = text.replace(end, "\n")
+    text = _a_sentence_a_line(_LIST_MARKER.sub("", without_targets(marked))).decode()
     remarks, labels, is_in_label = [], [], False
     for sentence in filter(None, text.split("\n")):
         whole = sentence.replace(_LABEL_START, "").replace(_LABEL_END, "")
-        hashes = _hashes(_sentences(whole))
-        for piece in re.split(f"([{_LABEL_START}{_LABEL_END}|])", sentence):
+        passage = _hash(whole.encode().translate(None, _MARKUP))
+        for piece in _BREAK.split(sentence):
             if piece in (_LABEL_START, _LABEL_END):
                 is_in_label = piece == _LABEL_START
             elif is_in_label:
                 labels.append(piece)
-            elif hashes:
-                remarks += [Remark(hashes[0], text) for text in _remarks_in(piece)]
+            elif piece.strip(_EDGES):
+                remarks += [Remark(passage, text) for text in _remarks_in(piece)]
     return remarks, labels
 
 
 def _remarks_in(piece: str) -> list[str]:
     """A word such as "by" or "on" is no remark. It only joins a label to a date."""
-    if not piece.strip(_EDGES):
-        return []
     texts = [part.strip(_EDGES).translate(_NO_MARKUP).strip(_EDGES) for part in between_dates(piece)]
     return [text for text in texts if text and not _JOINING_WORD.fullmatch(text)]

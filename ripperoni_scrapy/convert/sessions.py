@@ -21,7 +21,7 @@ _WORDS_OR_NUMBERS = re.compile(r"\D{,19}|[\d\W]{,19}")
 """A page's text may hold such a value by chance."""
 # One pattern for each separator, as a search for one character is several times as quick as that for any of three.
 _SIGNS = [re.compile(rf"{separator}(?i:{SESSION_PARAMETERS}|{_AMBIGUOUS})=") for separator in (r"\?", "&", ";")]
-_PATH_SIGN = re.compile(r"/\([A-Za-z]\(")
+_PATH_SIGN = re.compile(r"\((?<=/\()[A-Za-z]\(")
 _LOGIN = re.compile(r"""//[^\s/?#"'<>]+@""")
 _TAG = re.compile(r"<([a-zA-Z]\w*+)(\s[^<>]*+)>")
 _ADDRESS = re.compile(
@@ -53,7 +53,8 @@ def _stands_as_session(value: str, text: str) -> bool:
 
 def without_sessions(markup: str, url: str) -> str:
     """Only what the page's own addresses hold is taken out, so that a text about session ids keeps its examples."""
-    if not any(sign.search(markup) for sign in (*_SIGNS, _PATH_SIGN, _LOGIN)):
+    may_have_login = "@" in markup and _LOGIN.search(markup)
+    if not may_have_login and not any(sign.search(markup) for sign in (*_SIGNS, _PATH_SIGN)):
         return markup
     addresses = _addresses_in(markup)
     in_paths = {found for _, address in addresses for found in PATH_SESSION.findall(address.partition("?")[0])}

@@ -13,9 +13,11 @@ _CONTAINERS = (
     "article:is(.md-content__inner, .bd-article, #furo-main-content, .markdown-section, .doc, .book-article)",
     "main:is(.flex-content > *, .rustdoc > *, #mdbook-content > *, .page > #content > *, .main-content > *)",
 )
+# Most of a manual's elements are highlighted tokens. Ruling them out by their tag halves the search.
 _CONTROLS = (
-    "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox, #toc.toc,"
-    " .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title, #dw__toc"
+    ":not(span, code):is(nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter,"
+    " .navbox, #toc.toc, .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title,"
+    " #dw__toc)"
 )
 
 
