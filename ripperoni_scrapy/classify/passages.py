@@ -84,14 +84,17 @@ def pack(hashes: Iterable[int]) -> bytes:
 
 def similarity(page: Passages, other: Passages) -> float:
     """Return the share of the page's text that the other has too."""
-    theirs = set(unpack(other.said))
     total = shared = 0
     for passage in unpack(page.said):
         weight = 1 + (passage & _WEIGHT)
         total += weight
-        if passage in theirs:
+        if other.has(passage):
             shared += weight
     return shared / total if total else 1.0
+
+
+def union_of(pages: Iterable[Passages]) -> Passages:
+    return Passages(said=pack(passage for page in pages for passage in unpack(page.said)))
 
 
 def longest_passage(page: Passages) -> int:

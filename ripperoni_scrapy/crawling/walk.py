@@ -211,13 +211,15 @@ class Walk:
         return visits
 
     def _once_more(self) -> list[Visit]:
-        """At the end: the pages that were held back, and then those that were skipped or have waited."""
+        """At the end: the pages that were wrongly skipped, then those that were held back or have waited."""
+        if skipped := self._policy.wrongly_skipped():
+            return skipped
         self._policy.settle_missing_pages()
         held = self._store.guard.release()
         if held is None:
             return []
         released = [Visit(record.url, record.depth, is_released=True) for record in held]
-        return released or self._policy.wrongly_skipped() or self._policy.review(self._room())
+        return released or self._policy.review(self._room())
 
     def _release(self, room: int | None) -> list[Visit]:
         waiting, unanswered = self._frontier.release(room)

@@ -1,22 +1,37 @@
-"""Hold drastic replacements back until the run has been judged, and undo a run that was a bad night at the site."""
+"""Hold drastic replacements back until the run has been judged, then quarantine the odd ones, or undo an outage."""
+
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from ripperoni_scrapy.classify.passages import Passages, longest_passage, similarity
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
-from ripperoni_scrapy.store.bad_night import find_suspicion, has_dwindled, is_drastic, wording_of
 from ripperoni_scrapy.store.files import digest_of
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import held_path
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
+from ripperoni_scrapy.store.outages import ALIKE, Judgement, has_dwindled, is_drastic, judge_run, wording_of
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.retirement import Departures, delete_files
 from ripperoni_scrapy.store.states import NOT_VISITED, Failed, Held, LeftOut, Reason, Saved, explain
 
 
 class Guard:
-    def __init__(self, folder: Folder, ledger: Ledger, names: Names, run: int, *, is_forced: bool) -> None:
+    """`save` stores a record that has its outcome, and tells those who listen for that."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        ledger: Ledger,
+        names: Names,
+        run: int,
+        save: Callable[[PageRecord], None],
+        *,
+        is_forced: bool,
+    ) -> None:
+        self._save = save
         self._folder, self._ledger, self._names, self._run, self._is_forced = folder, ledger, names, run, is_forced
 
     def is_wary_of(self, source: Source, page: Page) -> bool:
@@ -34,25 +49,50 @@ class Guard:
         state = Held(page.facts, wording_of(page.markdown, source.url), lacks_content)
         self._ledger.save(replace(record.visited(self._run, source), state=state))
 
-    def suspicion(self, departures: Departures) -> str | None:
-        return None if self._is_forced else find_suspicion(departures, self._ledger)
+    def judge(self, departures: Departures) -> Judgement:
+        return Judgement() if self._is_forced else judge_run(departures, self._ledger)
 
     def release(self) -> list[PageRecord] | None:
-        """When all has arrived: the held pages, to be saved after all. None if the run looks like a bad night."""
+        """Quarantine the odd pages, and return the other held ones, to be saved after all. Return None in an outage."""
         departures = Departures(self._ledger, self._run)
-        if self.suspicion(departures):
+        judgement = self.judge(departures)
+        if judgement.outage:
             return None
-        held = [record for record in map(self._ledger.record, departures.urls) if isinstance(record.state, Held)]
-        for record in held:
-            self._ledger.save(replace(record, state=NOT_VISITED))
-        return held
+        released = []
+        for record in map(self._ledger.record, departures.urls):
+            if not (record.copy and isinstance(record.state, Held)):
+                continue
+            if reason := judgement.odd_pages.get(record.url):
+                copy = replace(record.copy, quarantined=Passages(said=record.state.facts.passages.said))
+                self._save(replace(record, state=Failed(reason), copy=copy))
+            else:
+                self._ledger.save(replace(record, state=NOT_VISITED))
+                released.append(record)
+        return released
+
+    def quarantine_new_pages(self, departures: Departures) -> bool:
+        """Take back the new pages that say the same as quarantined ones, and return whether there were any."""
+        notices: dict[int, Passages] = {}
+        for record in map(self._ledger.record, departures.urls):
+            notice = record.copy.quarantined if record.copy else None
+            if notice and notice.said and isinstance(record.state, Failed) and record.state.is_quarantine:
+                notices[longest_passage(notice)] = notice
+        count = 0
+        for url, _, _ in departures.added if notices else ():
+            record = self._ledger.record(url)
+            passages = record.cached.facts.passages
+            notice = notices.get(longest_passage(passages))
+            if notice and similarity(passages, notice) >= ALIKE:
+                delete_files(replace(record, state=Failed(Reason.GROWN_ALIKE)), self._folder, self._names)
+                count += 1
+        return count > 0
 
     def take_response(self, url: str) -> bytes | None:
         response = self._folder.read(held_path(url))
         self._folder.delete(held_path(url))
         return response
 
-    def reject(self, departures: Departures, suspicion: str | None) -> None:
+    def reject(self, departures: Departures, outage: str | None) -> None:
         """No page is lost or replaced, and what is new may well be a notice."""
         records = list(map(self._ledger.record, departures.urls))
         for record in [
@@ -63,8 +103,8 @@ class Guard:
         for record in self._ledger.records() if departures.added else ():
             if record.run == self._run and record.state == Saved("new"):
                 delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
-        if suspicion:
-            fault = f"The mirror was left as it was: {suspicion}. If that is right, run again with --force."
+        if outage:
+            fault = f"The mirror was left as it was: {outage}. If that is right, run again with --force."
             self._ledger.set_fact("rejected", f"{self._run} {fault}")
 
     def faults(self) -> list[str]:

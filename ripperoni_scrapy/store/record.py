@@ -6,6 +6,7 @@ from typing import Self
 import msgspec
 
 from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.passages import Passages
 from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Redirected, State
 
@@ -35,6 +36,8 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     """A run that was accepted did not find the page, so its absence is no longer news."""
     is_retired: bool = False
     """The page is gone, has moved or is no longer wanted. It is in no whole-task output, and pruning deletes it."""
+    quarantined: Passages | None = None
+    """What the page said instead, when a healthy run last found it odd."""
 
     @property
     def saved_images(self) -> dict[str, str]:

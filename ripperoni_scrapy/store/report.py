@@ -40,6 +40,7 @@ class Report:
     examples: dict[str, str] = field(default_factory=dict)
     omissions: Omissions = field(default_factory=Omissions)
     broken_links: int = 0
+    quarantined: int = 0
     doubtful: int = 0
     forbidden: int = 0
     scans: list[str] = field(default_factory=list)
@@ -62,6 +63,7 @@ class Report:
             self.examples.setdefault(wording, record.url)
             is_broken = record.status in _NOT_OURS_TO_READ or record.state.reason is Reason.BAD_DOCUMENT
             self.broken_links += is_broken and not record.copy
+            self.quarantined += record.state.is_quarantine
         elif record.state == SCAN:
             self.scans.append(record.url)
         elif isinstance(record.state, Duplicate):
@@ -87,7 +89,7 @@ class Report:
     @property
     def failure_share(self) -> float:
         """Links to pages that never existed, or that were never open to us, are the site's fault and do not count."""
-        failed = self.counts["failed"] - self.broken_links
+        failed = self.counts["failed"] - self.broken_links - self.quarantined
         return failed / max(1, failed + self.saved)
 
     def summary(self, options: Options) -> Iterator[str]:

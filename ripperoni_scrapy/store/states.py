@@ -58,6 +58,8 @@ class Reason(StrEnum):
     SCAN = auto()
     OUT_OF_SCOPE = auto()
     FOREIGN_FRAME = auto()
+    GROWN_ALIKE = auto()
+    DWINDLED = auto()
 
 
 _WORDING = {
@@ -95,6 +97,8 @@ _WORDING = {
     Reason.SITEMAP: "a sitemap or a feed",
     Reason.NOT_LOADED: "the page's own requests failed, and it shows next to nothing",
     Reason.HELD_BACK: "held back with the run{}",
+    Reason.GROWN_ALIKE: "quarantined: it now says the same as others, which a later run accepts if it still does",
+    Reason.DWINDLED: "quarantined: its own requests failed, and most of its text is gone; --force accepts that",
     Reason.BAD_DOCUMENT: "not converted: {}",
     Reason.FOREIGN_FRAME: "it only frames {} from another site; start from there",
     Reason.SCAN: "the document has no text, as in a scan",
@@ -177,6 +181,10 @@ class Gone(_Explained, frozen=True):
 class Failed(_Explained, frozen=True):
     alias_of: str | None = None
     """Where the URL led before it failed."""
+
+    @property
+    def is_quarantine(self) -> bool:
+        return self.reason in (Reason.GROWN_ALIKE, Reason.DWINDLED)
 
 
 type State = Saved | Redirected | Duplicate | Omitted | Waiting | Held | LeftOut | Gone | Failed

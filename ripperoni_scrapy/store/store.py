@@ -15,7 +15,6 @@ from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store import files, recovery
-from ripperoni_scrapy.store.bad_night import note_logins
 from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.guard import Guard
@@ -25,6 +24,7 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.manifest import write_manifest
 from ripperoni_scrapy.store.migration import migrate
 from ripperoni_scrapy.store.names import Names
+from ripperoni_scrapy.store.outages import note_logins
 from ripperoni_scrapy.store.record import Cached, PageRecord
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.retirement import Departures, delete_files, prune
@@ -107,7 +107,7 @@ class Store:
         if not is_under_way or not self.run.is_resumed:
             recovery.sign(folder, ledger)
         self.names = Names(folder, ledger, self.run.number)
-        self.guard = Guard(folder, ledger, self.names, self.run.number, is_forced=options.force)
+        self.guard = Guard(folder, ledger, self.names, self.run.number, self._save, is_forced=options.force)
 
     # What is there.
 
@@ -215,7 +215,7 @@ class Store:
         cached = replace(record.cached, validators=source.validators) if source.validators.body_hash else record.cached
         is_left_out = isinstance(record.state, Duplicate | Omitted | Waiting) or record.state == SCAN
         state = record.state if is_left_out else Saved("unchanged")
-        copy = replace(record.copy, is_missed=False) if record.copy else None
+        copy = replace(record.copy, is_missed=False, quarantined=None) if record.copy else None
         self._put(record, source, state, cached=cached, copy=copy)
 
     def settle(self, source: Source, state: State, page: Page | None = None) -> None:
@@ -260,7 +260,9 @@ class Store:
     def _put(self, record: PageRecord, source: Source, state: State, **changes: object) -> None:
         if isinstance(state, Saved) and isinstance(record.state, Saved) and self.run.is_unreported(record):
             state = Saved(min(state.change, record.state.change, key=CHANGES.index))
-        record = replace(record.visited(self.run.number, source), state=state, **changes)
+        self._save(replace(record.visited(self.run.number, source), state=state, **changes))
+
+    def _save(self, record: PageRecord) -> None:
         self.ledger.save(record)
         for listener in self.listeners:
             listener(record)
@@ -274,12 +276,12 @@ class Store:
         is_over = ending not in (Ending.CUT_SHORT, Ending.BROKEN)
         if ending is not Ending.BROKEN:
             departures = Departures(self.ledger, self.run.number)
-            suspicion = self.guard.suspicion(departures)
-            self.is_accepted = suspicion is None and ending is not Ending.START_FAILED
+            outage = self.guard.judge(departures).outage
+            self.is_accepted = outage is None and ending is not Ending.START_FAILED
             if self.is_accepted:
                 self._accept(departures, ending, export)
             elif is_over:
-                self.guard.reject(departures, suspicion)
+                self.guard.reject(departures, outage)
         latest_runs = self.run.claim_start(is_offline=self._is_offline, has_failed=ending is Ending.START_FAILED)
         write_manifest(self.folder, self.ledger, latest_runs)
         if is_over:
@@ -291,6 +293,8 @@ class Store:
         return self.report()
 
     def _accept(self, departures: Departures, ending: Ending, export: Export) -> None:
+        if self.guard.quarantine_new_pages(departures):
+            departures = Departures(self.ledger, self.run.number)
         note_logins(departures, self.ledger)
         unwanted = departures.retire(self._history)
         events = events_of_run(departures, self.ledger, self._history)

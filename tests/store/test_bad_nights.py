@@ -30,7 +30,7 @@ BAD_NIGHTS = {
     | {"/": "<p>メンテナンス中</p>"},
     "a notice under each title": everywhere(lambda path: page(path, "The database is down")),
     "a notice with an id": everywhere(lambda path: f"<p>Fehler bei {path} um 03:{10 + len(path)}, {hash(path):x}9</p>"),
-    "a notice on some pages": dict.fromkeys(PATHS[:3], page("Session expired", "expired")),
+    "a notice on most pages": dict.fromkeys(PATHS[:8], page("Session expired", "expired")),
     "404": everywhere(lambda _: None),
     "404 with the start page": everywhere(lambda _: None) | {"/": None},
     "soft 404": everywhere(lambda _: "<h1>Page not found</h1>"),
@@ -58,7 +58,7 @@ def test_a_bad_night_changes_nothing_and_says_so(task, night):
     assert not list(task.root.glob(".ripperoni/held/*"))
 
 
-@pytest.mark.parametrize("night", ["404", "redirects to a notice", "a notice on some pages"])
+@pytest.mark.parametrize("night", ["404", "redirects to a notice", "a notice on most pages"])
 def test_force_accepts_it_once_and_for_all(task, night):
     walk(task, site())
     before = contents(task)
@@ -117,6 +117,47 @@ def test_a_failed_request_holds_back_an_apology_but_not_a_rewrite(task):
 
     walk(task, site())
     walk(task, with_failed_request("<h1>p1</h1><p>Something went wrong.</p>"))
-    assert "the site's own requests failed" in task.report.faults[0]
+    assert (task.report.faults, task.outcomes()["/p1"]) == ([], "failed")
+    assert "went wrong" not in (task.root / "p1.md").read_text()
     walk(task, with_failed_request(page("p1", "rewritten").replace("salt", "a pinch of salt")))
     assert (task.report.faults, task.outcomes()["/p1"]) == ([], "changed")
+
+
+def filled(paths):
+    return {path: f"<main><h1>{path}</h1><p>This position has been filled. Thank you.</p></main>" for path in paths}
+
+
+def test_odd_pages_are_quarantined_while_the_rest_lands_and_are_accepted_if_they_stay(task):
+    walk(task, site())
+    later = site([*PATHS, "/fresh", "/unlucky"]) | filled([*PATHS[:3], "/unlucky"])
+    walk(task, later)
+    assert (task.report.faults, task.report.failure_share) == ([], 0)
+    assert [path for path, outcome in task.outcomes().items() if outcome == "failed"] == [*PATHS[:3], "/unlucky"]
+    assert "/fresh" in task.listed()
+    assert not any(b"filled" in content for content in contents(task).values())
+    walk(task, later)
+    assert [task.outcomes()[path] for path in [*PATHS[:3], "/unlucky"]] == ["changed"] * 3 + ["new"]
+
+
+def test_a_notice_that_comes_back_after_a_good_night_is_quarantined_again(task):
+    for is_bad in (False, True, False, True):
+        walk(task, site() | filled(PATHS[: 3 * is_bad]))
+        assert "filled" not in (task.root / "p0.md").read_text()
+
+
+def test_an_edit_to_a_paragraph_that_products_share_lands_at_once(task):
+    def shop(word):
+        shared = f"<p>All our tins are {word} by hand{', and then packed with care' * 9}.</p>"
+        return site() | {path: f"<main><h1>Tin {path}</h1><p>Size {path}.</p>{shared}</main>" for path in PATHS[:8]}
+
+    walk(task, shop("made"))
+    walk(task, shop("pressed"))
+    assert (task.report.faults, [task.outcomes()[path] for path in PATHS[:8]]) == ([], ["changed"] * 8)
+
+
+@pytest.mark.parametrize("answer", [redirect("/all"), None])
+def test_pages_that_are_merged_into_one_are_no_loss(task, answer):
+    walk(task, site())
+    whole = "".join(page(path, path).replace("main>", "section>") for path in PATHS[:11])
+    walk(task, site([PATHS[11], "/all"]) | dict.fromkeys(PATHS[:11], answer) | {"/all": f"<main>{whole}</main>"})
+    assert (task.report.faults, task.listed()) == ([], ["/", "/all", PATHS[11]])
