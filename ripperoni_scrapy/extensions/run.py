@@ -26,6 +26,7 @@ from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import ABORTED, Faults
 from ripperoni_scrapy.runtime.guest import Guest
+from ripperoni_scrapy.runtime.held_pages import HeldPages
 from ripperoni_scrapy.runtime.item_fields import is_page_item
 from ripperoni_scrapy.runtime.job import describe_job
 from ripperoni_scrapy.runtime.rendering import Rendering
@@ -89,6 +90,7 @@ class Run:
             self.faults,
             takes_any_item=takes_any_item,
             takes_documents=options.documents,
+            held=None if self._walker else self._resources.enter_context(closing(HeldPages())),
         )
         self.guest = None if self._walker else Guest(crawler, self.open_store, self.faults, prunes=options.prune)
         self.frontier: Frontier = LocalFrontier()
@@ -247,6 +249,8 @@ class Run:
                 if self._store:
                     if self.guest:
                         self.guest.settle_absences(self._store)
+                    if reason not in (_INTERRUPTED, ABORTED):
+                        self.saver.save_held_pages()
                     await asyncio.to_thread(self._finish, self._store, reason)
                     for url in self._removals:
                         self._announce(self._store.ledger.record(url))

@@ -13,7 +13,7 @@ from ripperoni_scrapy.responses import is_permanent_redirect, redirect_target
 from ripperoni_scrapy.runtime import replay
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.store.folder import call_without_blocking
-from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Gone, Reason, Redirected, Saved
+from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Gone, Held, Reason, Redirected, Saved
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import page_url
 
@@ -73,7 +73,7 @@ class Guest:
         for record in store.ledger.records():
             if record.run != store.run.number:
                 has_others = has_others or record.is_listed
-            elif isinstance(record.state, Saved):
+            elif isinstance(record.state, Saved | Held):
                 return None
             elif isinstance(record.state, Gone) and record.is_listed:
                 gone = record.url

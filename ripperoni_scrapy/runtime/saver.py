@@ -15,8 +15,9 @@ from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.runtime import item_fields
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.runtime.held_pages import HeldPages
 from ripperoni_scrapy.store.folder import call_without_blocking
-from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved, failure_of
+from ripperoni_scrapy.store.states import Failed, Held, LeftOut, Reason, Saved, failure_of
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.store.writer import PageWriter
 
@@ -34,8 +35,13 @@ class _Parcel:
     source: Source
     page: Page | None
     writer: PageWriter | None = None
+    is_held: bool = False
     is_superseded: bool = False
     markdown_is_own: bool = False
+
+    @property
+    def is_converted(self) -> bool:
+        return self.writer is not None or self.is_held
 
 
 class ItemSaver:
@@ -49,7 +55,9 @@ class ItemSaver:
         *,
         takes_any_item: bool,
         takes_documents: bool,
+        held: HeldPages | None,
     ) -> None:
+        self._held = held
         self._takes_any_item, self._takes_documents = takes_any_item, takes_documents
         self._attached: set[int] = set()
         self.shared_urls: dict[str, None] = {}
@@ -107,7 +115,8 @@ class ItemSaver:
             # The walk has gone on from the page as it was fetched, and must do the same after a 304.
             parcel.page = replace(page, facts=parcel.page.facts) if parcel.page else page
         parcel.source = source
-        if not parcel.is_superseded:
+        parcel.is_held = self._is_to_be_held(source, parcel.page)
+        if not (parcel.is_superseded or parcel.is_held):
             parcel.writer = store.begin(source, parcel.page)
             if parcel.writer is None:
                 self._remove(parcel)
@@ -117,14 +126,34 @@ class ItemSaver:
         item_fields.fill_in(item, source, parcel.page, path)
         return "success"
 
+    def _is_to_be_held(self, source: Source, page: Page) -> bool:
+        """A walk has done this for its own pages before they became items."""
+        if self._held is None or not self._writes:
+            return False
+        store = self._open_store()
+        record = store.ledger.record(source.url)
+        if record.run == store.run.number and isinstance(record.state, Saved):
+            return False  # it would only replace an earlier item of this run
+        return store.guard.is_wary_of(source, page) and store.refusal(source, page) is None
+
+    def save_held_pages(self) -> None:
+        """Write those that the judgement of the run lets through."""
+        if not self._held:
+            return
+        store = self._open_store()
+        for record in store.guard.release() or ():
+            source, page = self._held.get(record.url)
+            if writer := store.begin(source, page):
+                for write in self._writes:
+                    write(writer, page)
+                store.commit(writer, page)
+
     def page_of(self, item: Any) -> Page | None:
         """As the pipelines so far have left it, if it is on its way to being written."""
         parcel = self._parcel_of(item, is_converted=True)
-        return (
-            item_fields.edited(parcel.page, item, markdown_is_own=parcel.markdown_is_own)
-            if parcel and parcel.page and parcel.writer
-            else None
-        )
+        if not (parcel and parcel.page and parcel.is_converted):
+            return None
+        return item_fields.edited(parcel.page, item, markdown_is_own=parcel.markdown_is_own)
 
     def set_images(self, item: Any, images: dict[str, str | None]) -> None:
         parcel = self._parcel_of(item, is_converted=True)
@@ -133,7 +162,7 @@ class ItemSaver:
 
     async def write(self, item: Any, write: Write) -> Result:
         parcel, page = self._parcel_of(item, is_converted=True), self.page_of(item)
-        if parcel is None or parcel.writer is None or page is None:
+        if parcel is None or page is None:
             return "skipped"
         store, siblings = self._open_store(), self._parcels[parcel.source.url]
         for earlier in siblings[: siblings.index(parcel)]:
@@ -142,14 +171,23 @@ class ItemSaver:
             async with self._writing.setdefault(parcel.source.url, asyncio.Lock()):
                 if parcel.is_superseded:
                     return "skipped"
-                await call_without_blocking(store.folder, write, parcel.writer, page)
+                if parcel.writer:
+                    await call_without_blocking(store.folder, write, parcel.writer, page)
                 if write is self._writes[-1]:
-                    store.commit(parcel.writer, page)
-                    self._remove(parcel)
+                    self._finish(parcel, page)
         except OSError as error:
             self._write_failed(parcel, error)
             return "error"
         return "success"
+
+    def _finish(self, parcel: _Parcel, page: Page) -> None:
+        store = self._open_store()
+        if parcel.writer:
+            store.commit(parcel.writer, page)
+        elif self._held is not None:
+            self._held.put(parcel.source, page)
+            store.guard.hold(parcel.source, page)
+        self._remove(parcel)
 
     def _write_failed(self, parcel: _Parcel, error: OSError) -> None:
         cause = str(error.strerror or error)
@@ -170,8 +208,7 @@ class ItemSaver:
             return
         page = self.page_of(item)
         if not self._writes and parcel.writer and page and state.reason is Reason.NOT_WRITTEN:
-            self._open_store().commit(parcel.writer, page)  # both writers are off, as for a feed alone
-            self._remove(parcel)
+            self._finish(parcel, page)  # both writers are off, as for a feed alone
         else:
             self._give_up(parcel, state)
 
@@ -188,7 +225,7 @@ class ItemSaver:
             return
         store, url = self._open_store(), parcel.source.url
         record = store.ledger.record(url)
-        is_saved = record.run == store.run.number and isinstance(record.state, Saved) and record.cached.signature
+        is_saved = record.run == store.run.number and isinstance(record.state, Saved | Held) and record.cached.signature
         if not (parcel.is_superseded or url in self._parcels or is_saved):
             if parcel.writer:
                 parcel.writer.discard()
@@ -199,7 +236,7 @@ class ItemSaver:
         if parcel := self._by_item.get(id(item)):
             return parcel
         siblings = self._parcels.get(item_fields.name_of(item), ())
-        return next((parcel for parcel in siblings if (parcel.writer is not None) == is_converted), None)
+        return next((parcel for parcel in siblings if parcel.is_converted == is_converted), None)
 
     def _remove(self, parcel: _Parcel) -> None:
         url = parcel.source.url

@@ -40,9 +40,10 @@ class Guard:
             return False
         return is_drastic(record.cached.facts, page.facts) and record.copy.digest != digest_of(page)
 
-    def hold(self, source: Source, page: Page, response: bytes) -> None:
+    def hold(self, source: Source, page: Page, response: bytes | None = None) -> None:
         """The copy and its validators stay. `response` is kept, so that the page need not be fetched again."""
-        self._folder.write(held_path(source.url), response)
+        if response is not None:
+            self._folder.write(held_path(source.url), response)
         record = self._ledger.record(source.url)
         # Some sites fail a request on every page, such as one for the reader's account.
         lacks_content = source.is_incomplete and has_dwindled(record.cached.facts, page.facts)

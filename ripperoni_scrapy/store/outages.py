@@ -43,6 +43,10 @@ class _Replacement(NamedTuple):
     def now(self) -> Passages:
         return self.held.facts.passages
 
+    def is_dead_end(self) -> bool:
+        before, now = self.record.cached.facts, self.held.facts
+        return has_dwindled(before, now) and 2 * len(now.links) < len(before.links)
+
     def is_confirmed(self) -> bool:
         """Return whether it still says what it said when a healthy run quarantined it."""
         earlier = self.record.copy.quarantined if self.record.copy else None
@@ -88,6 +92,13 @@ def judge_run(departures: Departures, ledger: Ledger) -> Judgement:
     alike = _pages_grown_alike([page for page in held if not page.is_confirmed()], departures.copies)
     if _is_across_the_site(len(alike), departures.copies) or (alike and 2 * len(alike) >= departures.copies):
         return Judgement(f"{_count(alike)} that differed now say the same")
+
+    # An external spider that meets a notice gets no further, and so never sees that other pages have it too.
+    dead_ends = [page for page in held if page.is_dead_end()]
+    cut_off = departures.unreached_from(page.record for page in dead_ends)
+    if cut_off and _is_across_the_site(len(dead_ends) + cut_off - len(departures.added), departures.copies + cut_off):
+        urls = [page.record.url for page in dead_ends]
+        return Judgement(f"{_count(urls)} lost both text and links, so that {cut_off} more were not reached")
 
     # A site that has been rebuilt has new pages in place of the old ones.
     if _is_across_the_site(len(lost) - len(departures.added), departures.copies):

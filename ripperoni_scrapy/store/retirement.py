@@ -1,6 +1,7 @@
 """At the end of a run: retire the copies that are no longer wanted, and delete them if asked to."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -61,6 +62,20 @@ class Departures:
         if isinstance(record.state, LeftOut):
             return record.state.reason is Reason.NOT_HTML
         return isinstance(record.state, Gone | Redirected) and not self.has_moved(record)
+
+    def unreached_from(self, records: Iterable[PageRecord]) -> int:
+        """Count the saved pages that these used to lead to, by any number of links, and that the run did not visit."""
+        unreached: set[str] = set()
+        links = [url for record in records for url in record.cached.facts.links]
+        while links:
+            url = links.pop()
+            if url in unreached:
+                continue
+            record = self._ledger.record(url)
+            if record.is_listed and record.run != self._run:
+                unreached.add(url)
+                links += record.cached.facts.links
+        return len(unreached)
 
     def is_covered(self, record: PageRecord) -> bool:
         """Return whether pages that stay hold the text of this one."""

@@ -85,3 +85,19 @@ def test_a_start_page_that_is_missing_for_a_night_is_not_pruned(site, crawl, hos
     assert len(crawl.files()) == 4
     host(own(), PRUNE=True, FORCE=True)
     assert "index.md" not in crawl.files()
+
+
+def test_a_notice_replaces_no_good_copy_and_a_rewrite_lands(site, crawl, host):
+    site.grow(8)
+    source, good = own(), dict(site.pages)
+    host(source)
+    notice = "<h1>Down for maintenance</h1><p>We will be back soon.</p>"
+    site.pages |= dict.fromkeys(good, notice)
+    for _ in range(2):
+        assert "8 more were not reached" in host(source, expect=1).log
+        assert crawl.read("index.md").startswith("# Home")
+
+    site.pages |= good | dict.fromkeys(["/p/5", "/p/6", "/p/7"], notice) | {"/p/4": page("Rye")}
+    host(source)
+    assert [crawl.outcomes(site)[f"/p/{number}"] for number in range(3, 8)] == ["unchanged", "changed", *["failed"] * 3]
+    assert [crawl.read(path)[:5] for path in ("p/4.md", "p/5.md")] == ["# Rye", "# Pag"]

@@ -161,3 +161,9 @@ def test_pages_that_are_merged_into_one_are_no_loss(task, answer):
     whole = "".join(page(path, path).replace("main>", "section>") for path in PATHS[:11])
     walk(task, site([PATHS[11], "/all"]) | dict.fromkeys(PATHS[:11], answer) | {"/all": f"<main>{whole}</main>"})
     assert (task.report.faults, task.listed()) == ([], ["/", "/all", PATHS[11]])
+
+
+def test_a_front_page_with_all_new_stories_cuts_nothing_off(task):
+    for night in range(4):
+        walk(task, site([f"/{night}{path}" for path in PATHS], edition=str(night)), max_pages=4)
+        assert task.report.faults == []
