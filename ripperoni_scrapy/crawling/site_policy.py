@@ -175,7 +175,7 @@ class SitePolicy(Policy):
         return [resolve(scope.prefix, name) or "" for name in names]
 
     def sitemap_entries(self, url: str, body: bytes) -> Iterator[Visit]:
-        sitemap = read_sitemap(body)
+        sitemap = read_sitemap(body, url)
         pages = [page for entry in sitemap.pages if (page := page_url(resolve(url, entry) or ""))]
         if self._boundary.scope() is None:  # the crawl starts here
             folder = url.partition("?")[0].rpartition("/")[0] + "/"

@@ -1,11 +1,10 @@
 """RIPPERONI_QUICK: take a sitemap's word that a page has not changed, and check its word on a rotating sample."""
 
 import math
-import time
+import re
 import zlib
 from bisect import bisect_right
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 import msgspec
@@ -17,7 +16,9 @@ from ripperoni_scrapy.store.store import Store
 
 _RUNS_FOR_ALL = 30
 _SMALLEST_SAMPLE = 3
-_LENGTH_OF_A_DATE = 36 * 3600  # in some time zone or other
+# Generators write a day as its midnight, or as that midnight in UTC, such as 22:00.
+_PERIOD = re.compile(r"(\d{4}(?:-\d\d){0,2})(?:[T ]\d\d:[03]0(?::00(?:\.0+)?)?\s?(?:Z|[+-][\d:]+)?)?")
+_TIME_ZONES = [timedelta(hours=hours) for hours in (-24, -12, 0, 14)]
 
 
 class _Known(msgspec.Struct):
@@ -101,8 +102,10 @@ class SitemapDates:
 
 
 def _may_recur(date: str) -> bool:
-    """A date with no time of day does not move for a second edit on the same day."""
-    with suppress(ValueError):
-        day = datetime.strptime(date, "%Y-%m-%d").replace(tzinfo=UTC).timestamp()
-        return abs(time.time() - day) < _LENGTH_OF_A_DATE
-    return False
+    """Return whether a second edit now would leave the date as it is, since it only names a day, a month or a year."""
+    period = _PERIOD.fullmatch(date)
+    if period is None:
+        return False
+    now = datetime.now(UTC)
+    days_somewhere = (f"{now + offset:%Y-%m-%d}" for offset in _TIME_ZONES)
+    return any(day.startswith(period[1]) for day in days_somewhere)

@@ -3,10 +3,12 @@
 import re
 import zlib
 from collections.abc import Mapping
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
+
+from ripperoni_scrapy.urls import resolve
 
 MAX_SITEMAP_SIZE = 64 * 1024 * 1024  # the protocol allows 50 MB
 
@@ -19,6 +21,7 @@ _ROBOTS_ENTRY = re.compile(r"\s*sitemap\s*:\s*(\S+)", re.IGNORECASE)
 _LISTED_URL = re.compile(r"\s*(https?://\S+)")
 _LISTED_LINK = re.compile(r"\s*(?:[-*+]|\d+[.)]) +[*_]*\[.*?\]\(<?((?:[^\s()>]|\([^\s()]*\))+)")
 _INDEX_NAME = re.compile(r"/(?:llms|robots)\.txt$")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _SNIFFED = 4000
 
 
@@ -51,7 +54,7 @@ def is_text_sitemap(url: str, body: bytes) -> bool:
     return is_list or (bool(_INDEX_NAME.search(url)) and any(read_sitemap(body)[:2]))
 
 
-def read_sitemap(body: bytes) -> Sitemap:
+def read_sitemap(body: bytes, url: str | None = None) -> Sitemap:
     """Whatever is not a sitemap lists nothing."""
     text = _text_of(body)
     if not text.lstrip().startswith("<"):
@@ -67,13 +70,23 @@ def read_sitemap(body: bytes) -> Sitemap:
         root = None
 
     def find(path: str) -> list[str]:
-        return [] if root is None else [url.strip() for url in cast("list[str]", root.xpath(path))]
+        return [] if root is None else [_with_base(found, url) for found in cast("list[Any]", root.xpath(path))]
 
     pages, sitemaps = find(_PAGES), find(_SITEMAPS)
     if root is None or not (pages or sitemaps):
         return Sitemap(find(_ENTRIES), [], is_feed=True)
     entries = ((entry.findtext("{*}loc"), entry.findtext("{*}lastmod")) for entry in root.iterchildren("{*}url"))
-    return Sitemap(pages, sitemaps, dates={url.strip(): date.strip() for url, date in entries if url and date})
+    return Sitemap(pages, sitemaps, dates={page.strip(): date.strip() for page, date in entries if page and date})
+
+
+def _with_base(found: Any, url: str | None) -> str:
+    """Resolve a text or an attribute that XPath has found against any `xml:base` around it."""
+    holder = found.getparent()
+    bases = [element.get(_XML_BASE) for element in (holder, *holder.iterancestors()) if element.get(_XML_BASE)]
+    reference: str = found.strip()
+    for base in reversed(bases):
+        url = resolve(url, base) or url
+    return (resolve(url, reference) or reference) if bases else reference
 
 
 def _text_of(body: bytes) -> str:

@@ -1,5 +1,6 @@
 import json
 import subprocess
+from datetime import UTC, datetime
 
 import pytest
 
@@ -105,6 +106,20 @@ def test_a_dry_run_lists_and_writes_nothing(site, crawl):
         "     1  /d/logout?token=*  a link that acts",
     ]
     assert not list(crawl.cwd.iterdir()) and not site.hits_on("/i.png")
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%Y-%m-%dT00:00:00+02:00", "%Y-%m"])
+def test_quick_sees_a_second_edit_within_one_date(site, crawl, spelling):
+    site.grow(40)
+    today = datetime.now(UTC).strftime(spelling)
+    dates = {path: today if int(path[3:]) < 8 else "2020-01" for path in site.pages if path != "/"}
+    entries = "".join(f"<url><loc>{path}</loc><lastmod>{date}</lastmod></url>" for path, date in dates.items())
+    site.pages["/sitemap.xml"] = f"<urlset>{entries}</urlset>"
+    crawl(site.url)
+    site.hits.clear()
+    crawl(site.url, QUICK=1)
+    requested = {hit.path for hit in site.page_hits()}
+    assert {f"/p/{number}" for number in range(8)} <= requested and len(requested) < 15
 
 
 def test_quick_trusts_the_dates_until_they_lie(site, crawl):

@@ -28,3 +28,9 @@ def test_sitemaps_and_feeds_as_sites_write_them(body):
 
 def test_robots_txt():
     assert read_sitemap(b"# Sitemap: /old.xml\rUser-agent: *\r  SITEMAP: /new.xml\r").sitemaps == ["/new.xml"]
+
+
+def test_the_base_of_a_feed_and_of_an_entry():
+    entries = '<entry><link href="rye"/></entry><entry xml:base="2024/"><link href="spelt"/></entry>'
+    feed = read_sitemap(f'<feed xml:base="../posts/">{entries}</feed>'.encode(), "https://example.com/blog/feeds/atom")
+    assert feed.pages == ["https://example.com/blog/posts/rye", "https://example.com/blog/posts/2024/spelt"]
