@@ -209,7 +209,7 @@ class SitePolicy(Policy):
         max_depth = self._site.max_depth
         for record in self._ledger.records() if self._boundary.scope() else ():
             depth = max(record.depth, 1)
-            if record.run == self._run or not record.copy:
+            if record.run == self._run or not record.copy or not record.is_due(self._run):
                 continue
             if record.cached.facts.is_document and not self._store.run.belongs_to_another_start(record):
                 self._boundary.admit_documents([record.url])

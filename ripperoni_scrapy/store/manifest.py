@@ -6,13 +6,23 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
+from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import MANIFEST
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Gone, Omitted, Outcome, explain, outcome_of
+from ripperoni_scrapy.store.states import (
+    NOT_VISITED,
+    Duplicate,
+    Gone,
+    Omitted,
+    Outcome,
+    Redirected,
+    explain,
+    outcome_of,
+)
 
 MANIFEST_HASH = "manifest"
 """The fact by which a ledger knows that the manifest in the folder is the one that it wrote."""
@@ -33,14 +43,17 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
 
 def entry_for(record: PageRecord, *, is_stale: bool = False) -> Entry:
-    is_news = not is_stale or isinstance(record.state, Gone)
-    state = record.state if is_news else NOT_VISITED
+    state, status = record.state, record.status
+    if is_stale and isinstance(state, Gone):
+        state = replace(state, is_news=False)
+    elif is_stale and not (isinstance(state, Redirected) and record.copy and record.copy.is_retired):
+        state, status = NOT_VISITED, None
     entry = Entry(
         url=record.url,
         path=record.path if record.copy else None,
         outcome=outcome_of(state),
         reason=explain(state),
-        status=record.status if is_news else None,
+        status=status,
         time=datetime.fromtimestamp(record.time, UTC) if record.time else None,
         retired=record.copy is not None and record.copy.is_retired,
     )

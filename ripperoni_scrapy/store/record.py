@@ -8,7 +8,10 @@ import msgspec
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import Passages
 from ripperoni_scrapy.convert.source import Source, Validators
-from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Redirected, State
+from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Gone, Redirected, State
+
+_LONGEST_PAUSE = 64
+"""In runs."""
 
 
 class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -36,6 +39,8 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     """A run that was accepted did not find the page, so its absence is no longer news."""
     is_retired: bool = False
     """The page is gone, has moved or is no longer wanted. It is in no whole-task output, and pruning deletes it."""
+    retired_in: int = 0
+    """The run that retired it."""
     quarantined: Passages | None = None
     """What the page said instead, when a healthy run last found it odd."""
 
@@ -80,6 +85,12 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
             case Failed():
                 return self.state.alias_of
         return None
+
+    def is_due(self, run: int) -> bool:
+        """Return whether to check a URL that nothing links to. The longer a page has been gone, the longer it waits."""
+        if not (self.copy and self.copy.is_retired and isinstance(self.state, Gone | Redirected)):
+            return True
+        return run - self.run > min(self.run - self.copy.retired_in, _LONGEST_PAUSE)
 
     def visited(self, run: int, source: Source) -> Self:
         """Return the record with what a run has just seen of the URL."""

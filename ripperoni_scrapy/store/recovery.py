@@ -51,7 +51,16 @@ def reconcile(folder: Folder, ledger: Ledger) -> None:
     for record in ledger.records():
         if record.path and record.copy and record.path not in found and not folder.exists(record.path):
             ledger.save(replace(record, copy=None, cached=Cached()))
+    _retire_as_in_manifest(folder, ledger)
     ledger.set_fact(MANIFEST_HASH, manifest_hash)
+
+
+def _retire_as_in_manifest(folder: Folder, ledger: Ledger) -> None:
+    """Files stay when their page goes. Their loss must not be news again, or look like an outage, in a clone."""
+    for entry in read_manifest(folder):
+        record = ledger.record(entry.url)
+        if entry.retired and record.copy and record.is_listed and record.path == entry.path:
+            ledger.save(replace(record, copy=replace(record.copy, is_retired=True, is_missed=True)))
 
 
 def sign(folder: Folder, ledger: Ledger) -> None:

@@ -28,6 +28,8 @@ class Departures:
         self.urls: list[str] = []
         self.forgotten: list[str] = []
         """Old broken links and the like, which the run did not meet."""
+        self.retired_earlier: list[str] = []
+        """Those whose files are still there, and that were not due to be checked."""
         self.inherited: set[str] = set()
         """The originals of duplicates. If one is gone, its duplicate takes the files over in the next run."""
         self._titles: Counter[int] = Counter()
@@ -38,6 +40,8 @@ class Departures:
         if record.run != self._run:
             if not record.copy and not record.alias_of:
                 self.forgotten.append(record.url)
+            elif record.copy and record.copy.is_retired and isinstance(record.state, Gone | Redirected):
+                self.retired_earlier.append(record.url)
             return
         if isinstance(record.state, Duplicate):
             self.inherited.add(record.state.original)
@@ -133,6 +137,8 @@ class Departures:
                 history.keep(record.path)
             if record.copy and (is_unwanted or is_lost):
                 copy = replace(record.copy, is_retired=is_unwanted or record.copy.is_retired, is_missed=True)
+                if is_unwanted and record.is_listed:
+                    copy = replace(copy, retired_in=self._run)
                 self._ledger.save(replace(record, copy=copy))
         return [record.url for record, (is_unwanted, _) in zip(records, verdicts, strict=True) if is_unwanted]
 

@@ -177,6 +177,9 @@ class LeftOut(_Explained, frozen=True):
 class Gone(_Explained, frozen=True):
     """Only a page that was saved can be gone."""
 
+    is_news: bool = True
+    """No earlier run has reported it."""
+
 
 class Failed(_Explained, frozen=True):
     alias_of: str | None = None
@@ -210,7 +213,7 @@ def outcome_of(state: State) -> Outcome:
     match state:
         case Saved(change):
             return change
-        case Gone():
+        case Gone(is_news=True):
             return "removed"
         case Failed():
             return "failed"
@@ -229,4 +232,7 @@ def explain(state: State) -> str | None:
             return "other pages may cover it, and the run ended before it was judged"
         case Held():
             return "it differs drastically, and waits for the end of the run"
-    return printable(_WORDING[state.reason].format(state.detail))
+    wording = printable(_WORDING[state.reason].format(state.detail))
+    if isinstance(state, Gone) and not state.is_news:
+        return f"removed earlier: {wording}"
+    return wording

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from enum import Enum, auto
+from itertools import filterfalse
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -226,10 +227,15 @@ class Store:
         elif isinstance(state, LeftOut) and page:
             record = replace(record, cached=Cached(facts=page.facts))  # a resumed run goes on from its links
         elif isinstance(state, Failed) and source.status in GONE_STATUSES:
-            state = Gone(state.reason, state.detail) if record.copy else state
+            state = Gone(state.reason, state.detail, self._is_loss_news(record)) if record.copy else state
         elif isinstance(state, Failed):
             state = replace(state, alias_of=record.alias_of)
         self._put(record, source, state)
+
+    def _is_loss_news(self, record: PageRecord) -> bool:
+        if record.is_listed:
+            return True
+        return isinstance(record.state, Gone) and record.state.is_news and self.run.is_unreported(record)
 
     def wait(self, source: Source, page: Page, response: bytes) -> None:
         """Put the page aside until the others have arrived. `response` is kept, so it need not be fetched again."""
@@ -297,11 +303,11 @@ class Store:
             departures = Departures(self.ledger, self.run.number)
         note_logins(departures, self.ledger)
         unwanted = departures.retire(self._history)
+        unwanted += [url for url in departures.retired_earlier if not self._is_anothers(url)]
         events = events_of_run(departures, self.ledger, self._history)
         if ending is Ending.COMPLETE:
-            for record in map(self.ledger.record, departures.forgotten):
-                if not self.run.belongs_to_another_start(record):
-                    self.ledger.delete("pages", record.url)
+            for url in filterfalse(self._is_anothers, departures.forgotten):
+                self.ledger.delete("pages", url)
             if self._options.prune:
                 prune(unwanted, departures, self.folder, self.ledger, self.names)
         relinked, self._spared = export(self.folder, self.ledger, self._options, self._history)
@@ -311,6 +317,9 @@ class Store:
                 events + [event for event in relinked if event.path not in told], self._options.chunk_size
             )
             self._events = events if departures.copies else []  # all of a first run is news
+
+    def _is_anothers(self, url: str) -> bool:
+        return self.run.belongs_to_another_start(self.ledger.record(url))
 
     def report(self) -> Report:
         report = Report(self.folder.location, faults=self.guard.faults(), events=self._events)

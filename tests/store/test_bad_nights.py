@@ -1,6 +1,7 @@
 """A bad night at the site never damages the mirror and never passes for a good one. A real change goes through."""
 
 import random
+import shutil
 
 import pytest
 
@@ -167,3 +168,29 @@ def test_a_front_page_with_all_new_stories_cuts_nothing_off(task):
     for night in range(4):
         walk(task, site([f"/{night}{path}" for path in PATHS], edition=str(night)), max_pages=4)
         assert task.report.faults == []
+
+
+def test_a_removal_is_news_once_and_is_checked_ever_more_rarely(task):
+    walk(task, site())
+    checks, outcomes = [], []
+    for night in range(17):
+        if "/p11" in walk(task, site(PATHS[:11])):
+            checks.append(night)
+        outcomes.append(task.outcomes()["/p11"])
+    assert (checks, outcomes) == ([0, 1, 3, 7, 15], ["removed"] + ["skipped"] * 16)
+    assert "/p11" not in walk(task, site(PATHS[:11]), prune=True)
+    assert "p11.md" not in task.files()
+
+
+def test_a_link_to_a_removed_page_brings_it_back_at_once(task):
+    for paths in [PATHS] + [PATHS[:11]] * 5 + [PATHS]:
+        walk(task, site(paths))
+    assert "/p11" in task.listed()
+
+
+def test_a_clone_of_a_mirror_with_old_removals_goes_on(task):
+    for count in (12, 9, 6, 4):
+        walk(task, site(PATHS[:count]))
+    shutil.rmtree(task.root / ".ripperoni")
+    walk(task, site(PATHS[:4]))
+    assert (task.report.faults, task.report.counts["removed"], len(task.listed())) == ([], 0, 5)
