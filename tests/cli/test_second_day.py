@@ -124,7 +124,7 @@ def test_quick_sees_a_second_edit_within_one_date(site, crawl, spelling):
 
 def test_quick_trusts_the_dates_until_they_lie(site, crawl):
     site.grow(119)
-    dates = dict.fromkeys(site.pages, "2026-01-01T00:00:00Z")
+    dates = dict.fromkeys(site.pages.keys() - {"/"}, "2026-01-01T00:00:00Z")
     entries = "<url><loc>{}</loc><lastmod>{}</lastmod></url>".format
     site.pages["/sitemap.xml"] = lambda hit: (
         f"<urlset>{''.join(map(entries, dates, dates.values(), strict=False))}</urlset>"

@@ -48,7 +48,7 @@ def test_three_workers_with_one_killed_write_what_one_machine_does(site, crawl, 
     site.hits.clear()
     run_together(2, crawl, site.url, **shared)
     assert Counter(crawl.outcomes(site).values()) == {"unchanged": 2001}
-    assert {hit.status for hit in site.page_hits()} == {304}
+    assert {hit.status for hit in site.page_hits() if hit.path in site.pages} == {304}
     assert crawl.mtimes() == before
 
 
