@@ -8,7 +8,7 @@ import yaml
 from ripperoni_scrapy import Document
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.document import page as page_module
-from ripperoni_scrapy.document.metadata.written_dates import read_date
+from ripperoni_scrapy.document.written_dates import read_date
 from ripperoni_scrapy.store.files import front_matter, split_front_matter
 
 PROSE = "<p>" + "Heat the kiln slowly, for clay that is still wet will burst when the water in it boils. " * 3 + "</p>"

@@ -11,7 +11,7 @@ from ripperoni_scrapy.document.elements import HEADINGS, parent_of
 from ripperoni_scrapy.document.metadata.declarations import Declarations
 from ripperoni_scrapy.document.metadata.layout import Layout, Line, names_of
 from ripperoni_scrapy.document.metadata.names import BY, JOB, names_in
-from ripperoni_scrapy.document.metadata.written_dates import read_date
+from ripperoni_scrapy.document.written_dates import read_date
 
 _BY = re.compile(rf"(?:^|[|•·/–—-] |\d,? |[ap]m )(?:{BY})", re.IGNORECASE)
 _AUTHOR_NAME = re.compile(r"author(?!i[tz])|byline|user-?name|creator")

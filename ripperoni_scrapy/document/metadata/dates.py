@@ -10,7 +10,7 @@ from turbohtml import Element
 from ripperoni_scrapy.document.elements import HEADINGS, parent_of
 from ripperoni_scrapy.document.metadata.declarations import Declarations
 from ripperoni_scrapy.document.metadata.layout import PROSE_LENGTH, Layout, Line, Piece, names_of
-from ripperoni_scrapy.document.metadata.written_dates import dates_in, read_date
+from ripperoni_scrapy.document.written_dates import dates_in, read_date
 
 type Field = Literal["published", "modified"]
 

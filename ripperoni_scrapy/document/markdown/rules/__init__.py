@@ -28,6 +28,7 @@ from ripperoni_scrapy.document.markdown.rules import (
     structure,
     styles,
     tables,
+    times,
     word_lists,
 )
 from ripperoni_scrapy.document.markdown.tree import Rule
@@ -35,6 +36,7 @@ from ripperoni_scrapy.document.markdown.tree import Rule
 RULES: tuple[Rule, ...] = (
     # These read markup that the later rules remove: scripts, hidden elements, buttons and fragment links.
     obfuscation.normalize,
+    times.normalize,
     math.normalize,
     styles.normalize,
     side_notes.normalize,
