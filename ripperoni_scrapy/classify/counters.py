@@ -2,19 +2,24 @@
 
 import re
 
-_UNIT = r"(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year)s?"
+from ripperoni_scrapy.document.relative_times import AFTER, ASIAN_UNIT_AGO, BEFORE, NAMED, SOME, UNIT
+
+_AFTER_A_WORD = "|".join(rf"(?<=(?i:{re.escape(word)})\s\d)" for word in BEFORE)
 # Each pattern starts with one class of characters, which lets a search pass over the rest quickly.
 _COUNTER = re.compile(
-    rf"""\d(?<![\d.,]\d)(?:
-        \d*+\s{_UNIT}(?:,?\s\d++\s{_UNIT})?\sago
-      | [\d.,]*+[kKM]?\s(?:[Vv]iews?|hits|reads|visits)
-      | (?<=[Vv]iewed\s\d)[\d.,]*+[kKM]?\stimes?
-      | (?<=[Vv]iews:\s\d)[\d.,]*+[kKM]?
-      | (?:(?<=\bin\s\d)|(?<=took\s\d))\d*+\.\d{{3,}}+\s?(?:m?s|sec(?:onds?)?)
-    )\b""",
-    re.VERBOSE,
+    rf"\d(?<![\d.,]\d)(?:\d*+ (?i:{UNIT}(?:,? \d++ {UNIT})?) {AFTER}"
+    rf"|(?:{_AFTER_A_WORD})\d*+ (?i:{UNIT})"
+    rf"|\d*+ ?{ASIAN_UNIT_AGO}"
+    r"|\d*+(?:[smhdwy]|mo) ago\b"
+    r"|[\d.,]*+[kKM]? (?:[Vv]iews?|hits|reads|visits|Aufrufe|vues|visitas|просмотр\w*)\b"
+    r"|(?<=[Vv]iewed \d)[\d.,]*+[kKM]? times?\b"
+    r"|(?<=[Vv]iews: \d)[\d.,]*+[kKM]?\b"
+    r"|(?:(?<=\bin \d)|(?<=took \d))\d*+\.\d{3,}+ ?(?:m?s|sec(?:onds?)?)\b)"
 )
-_ONE_UNIT_AGO = re.compile(rf"\b(?:about |less than )?(?:an?|one|a few) {_UNIT} ago\b")
+_ONE_UNIT_AGO = re.compile(rf"\b{SOME} {UNIT} ago\b")
+_NAMED_TIME = re.compile(rf"\b(?:{NAMED})\b", re.IGNORECASE)
+_VIEWS_BELOW_LABEL = re.compile(r"(?<=Views)([*:\s]{1,8})\d[\d.,]*+[kKM]?$", re.MULTILINE)
+_MASK = "\ue002"
 _DATE = re.compile(
     r"""(?=[A-Z\dapty])\b(?:
         (?:\d\d?(?:st|nd|rd|th|\.)?\s)?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)
@@ -27,11 +32,39 @@ _DATE = re.compile(
 _PAGE_NUMBER = re.compile(r"\b(?:(?:[Pp]age\s)?\d{1,9}(?:\s?(?:-|–|to)\s?\d{1,9})?\sof\s\d{1,9}|[Pp]age\s\d{1,9})")
 
 
-def without_counters(text: str) -> str:
+def without_counters(text: str, mask: str = "") -> str:
     """Take out relative times, view counts and the time that a page took to make. Other numbers stay."""
     if " ago" in text:
-        text = _ONE_UNIT_AGO.sub("", text)
-    return _COUNTER.sub("", text)
+        text = _ONE_UNIT_AGO.sub(mask, text)
+    return _COUNTER.sub(mask, text)
+
+
+def differ_only_in_counters(markdown: str, other: str) -> bool:
+    if markdown.count("\n") != other.count("\n"):
+        return False
+    return _masked(markdown) == _masked(other)
+
+
+def _masked(markdown: str) -> list[str]:
+    """Return the lines with a mark for each counter. In code, a figure is an example that somebody wrote."""
+    lines: list[str] = []
+    is_code, column = False, None
+    for line, masked in zip(markdown.split("\n"), _with_masks(markdown).split("\n"), strict=True):
+        is_code ^= line.lstrip(" >").startswith("```")
+        cells = masked.split("|") if line.startswith("|") else []
+        if " Views " in cells:
+            column = cells.index(" Views ")
+        elif column is not None and column < len(cells):
+            del cells[column]
+        else:
+            column = None
+        lines.append(line if is_code else "|".join(cells) or masked)
+    return lines
+
+
+def _with_masks(markdown: str) -> str:
+    text = without_counters(markdown.replace("\xa0", " "), _MASK)
+    return _NAMED_TIME.sub(_MASK, _VIEWS_BELOW_LABEL.sub(rf"\1{_MASK}", text))
 
 
 def without_dates(text: str) -> str:

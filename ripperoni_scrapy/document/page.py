@@ -23,6 +23,7 @@ from ripperoni_scrapy.document.style import Style, style_from
 from ripperoni_scrapy.document.symbols import SYMBOL_TAGS, Symbol, find_symbols
 from ripperoni_scrapy.document.terms import describe_terms, find_terms
 from ripperoni_scrapy.document.urls import base_url
+from ripperoni_scrapy.document.view_counts import VIEWS, label_view_counts
 from ripperoni_scrapy.errors import QueryError
 
 _LANDMARKS = (*SYMBOL_TAGS, "p")
@@ -171,6 +172,8 @@ class Document:
         dom = copy.deepcopy(self.dom)
         originals = dict(zip(dom.iter_elements(_LANDMARKS), self.dom.iter_elements(_LANDMARKS), strict=True))
         tree = Tree(dom, self.url)
+        if VIEWS in self.html:
+            label_view_counts(tree.root)
         choice = choose_content(tree, style)
         for node in choice.dropped:
             node.extract()

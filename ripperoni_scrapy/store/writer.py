@@ -1,7 +1,11 @@
 """The writing of one page's files, between the claim of its path and the commit of its record."""
 
 import time
+from functools import cached_property
 
+from msgspec.structs import replace
+
+from ripperoni_scrapy.classify.counters import differ_only_in_counters
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.hashes import full_hash
@@ -27,6 +31,7 @@ class PageWriter:
         self._has_new_markdown = False
 
     def write_markdown(self, page: Page) -> None:
+        page = self._steadied(page)
         content = (self._front_matter(page) + page.markdown).encode(errors="replace")
         folder, draft = self._folder, draft_of(self.path)
         if self._is_users_file(".md", content):
@@ -45,12 +50,26 @@ class PageWriter:
             self._has_new_markdown = True
         self._suffixes.add(".md")
 
+    def _steadied(self, page: Page) -> Page:
+        """Return the page with its earlier Markdown, if no more than a relative time or a view counter has moved."""
+        earlier = self._earlier_markdown
+        if earlier is None or earlier == page.markdown or not differ_only_in_counters(earlier, page.markdown):
+            return page
+        return replace(page, markdown=earlier)
+
+    @cached_property
+    def _earlier_markdown(self) -> str | None:
+        if self._before is None or ".md" not in self._before.suffixes:
+            return None
+        content = self._folder.read(draft_of(self.path) if self._options.keeps_drafts else self.path)
+        return files.split_front_matter(content.decode(errors="replace"))[1] if content else None
+
     def _is_same_as(self, before: Copy, content: bytes) -> bool:
         present = self._folder.read(draft_of(self.path) if self._options.keeps_drafts else self.path)
         return present == content and not (before.is_retired or before.is_inherited)
 
     def write_json(self, page: Page) -> None:
-        source_hash = None
+        page, source_hash = self._steadied(page), None
         if self._options.raw_html:
             kept = files.source_bytes(self.source)
             if self._write(SOURCE_SUFFIXES[self.source.is_document], kept):
@@ -85,7 +104,7 @@ class PageWriter:
 
     def describe(self, page: Page) -> tuple[Copy, Change]:
         """What has been written, and how it differs from the copy that was there."""
-        before = self._before
+        page, before = self._steadied(page), self._before
         unwritten = set(before.suffixes) - self._suffixes if before else set()
         for suffix in unwritten.intersection(SOURCE_SUFFIXES) if self._has_new_markdown else ():
             self._folder.delete(sibling(self.path, suffix))  # it is no longer this page's source
