@@ -34,5 +34,10 @@ def probe_for(url: str) -> str:
     return f"{folder}/{_IMPOSSIBLE_NAME}" + ("/" if address.path.endswith("/") else "")
 
 
+def probe_of_redirect(url: str) -> str:
+    """Return a name under which to request the URL only to see where it leads. Servers are not sent a fragment."""
+    return f"{url}#{_IMPOSSIBLE_NAME}"
+
+
 def is_probe(url: str) -> bool:
     return url.rstrip("/").endswith(_IMPOSSIBLE_NAME)

@@ -12,6 +12,7 @@ from ripperoni_scrapy.errors import QueryError, RipperoniError, SetupError
 from ripperoni_scrapy.printable import printable
 lazy from ripperoni_scrapy.api.calls import start_fetch
 lazy from ripperoni_scrapy.cli.crawl import crawl as run_crawl
+lazy from ripperoni_scrapy.cli.forget import forget as run_forget
 lazy from ripperoni_scrapy.cli.mirrors import print_changes, print_hits
 lazy from ripperoni_scrapy.cli.printing import run
 lazy from ripperoni_scrapy.cli.serve import serve as run_server
@@ -49,6 +50,8 @@ def _run(arguments: Namespace, settings: dict[str, Any]) -> int:
         case "update":
             spider_arguments = spider_arguments_from(arguments)
             return run_update(arguments.folders, spider_arguments, settings, offline="offline" in arguments)
+        case "forget":
+            return run_forget(arguments.folder, arguments.start, prune=arguments.prune)
         case "changes":
             return print_changes(arguments)
         case "search":

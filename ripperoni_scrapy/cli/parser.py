@@ -47,6 +47,7 @@ def build_parser() -> ArgumentParser:
     update = command("update", "crawl each task again, as it was last crawled", reads_files=False)
     update.add_argument("folders", nargs="+", metavar="TASK_FOLDER")
     update.add_argument("--offline", action="store_true", help="convert the sources that --raw-html kept")
+    _add_forget(commands.add_parser("forget", help="take a start out of a task, with its pages"))
     _add_changes(commands.add_parser("changes", help="list what recent runs added, edited, moved and removed"))
     _add_search(commands.add_parser("search", help="find the sections of a task that best match some words"))
     mcp = commands.add_parser("mcp", help="let an agent search and read tasks, by the Model Context Protocol")
@@ -69,6 +70,12 @@ def build_parser() -> ArgumentParser:
     for each in (crawl, update, convert, symbols, query, explain):
         each.add_argument("--js", dest="JS", choices=("auto", "always", "never"), help="when to render in a browser")
     return parser
+
+
+def _add_forget(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="TASK_FOLDER")
+    parser.add_argument("start", metavar="START", help="the URL that it was crawled from")
+    parser.add_argument("--prune", action="store_true", help="delete the files of its pages")
 
 
 def _add_search(parser: ArgumentParser) -> None:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 from ripperoni_scrapy.classify.coverage import Home
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.crawling.scope import Scope, default_prefix
+from ripperoni_scrapy.store.starts import Move, Start
 from ripperoni_scrapy.store.states import Failed, Reason
 from ripperoni_scrapy.store.store import Store
-from ripperoni_scrapy.urls import host_of, origin_of, path_and_query, shared_folders
+from ripperoni_scrapy.urls import host_of, is_same_site, origin_of, path_and_query, shared_folders
 
 _FEWEST_STRAYS = 3
 
@@ -31,6 +30,7 @@ class Site:
     saves_all: bool = False
     documents: bool = True
     has_login: bool = False
+    is_forced: bool = False
     is_quick: bool = False
     is_dry_run: bool = False
 
@@ -39,16 +39,17 @@ class Boundary:
     def __init__(self, site: Site, store: Store, announce: Callable[[str], None]) -> None:
         self._site, self._announce = site, announce
         self._ledger, self._names, self._run = store.ledger, store.names, store.run.number
+        self._starts, self._has_other_starts = store.starts, bool(store.run.other_starts())
         self._scope: Scope | None = None
         self._home = Home()
 
     def scope(self) -> Scope | None:
-        """None until the start page has arrived, here or at another worker."""
+        """Return None until the start page has arrived, here or at another worker."""
         if self._scope is None:
-            run, prefix = self._stored()
-            if run == self._run:
-                self._scope = Scope(prefix, self._site.include, self._site.exclude, self._site.save)
-                self._home = msgspec.json.decode(self._ledger.fact(f"home {self._site.start}") or "[]", type=Home)
+            known = self._starts.get(self._site.start)
+            if known.run == self._run:
+                self._scope = Scope(known.prefix, self._site.include, self._site.exclude, self._site.save)
+                self._home = known.home
         return self._scope
 
     def home(self) -> Home:
@@ -57,34 +58,46 @@ class Boundary:
 
     def fault_of_start(self, url: str, target: str) -> Failed | None:
         """Refuse a new redirect on the way to the start page that would take the crawl to some other site."""
-        _, prefix = self._stored()
+        prefix = self._starts.get(self._site.start).prefix
         earlier_target = self._ledger.record(url).alias_of or ""
         if not prefix or earlier_target.partition("?")[0] == target.partition("?")[0]:
             return None
-        earlier, asked = Scope(prefix), self._site.scope
-        if earlier.normalize(target) in earlier or (asked and Scope(asked).is_below(target)):
+        earlier = Scope(prefix)
+        if earlier.normalize(target) in earlier:
             return None
         # A start such as /latest only points to the scope, and may point to another on the same host.
-        may_roam = bool(asked) or earlier.normalize(url) not in earlier
-        if may_roam and host_of(target) == host_of(prefix):
+        if earlier.normalize(url) not in earlier and host_of(target) == host_of(prefix):
             return None
-        return Failed(Reason.START_MOVED, f"{target}, outside {prefix}")
+        return self._follow_move(Move(self._site.start, prefix, target))
 
-    def _stored(self) -> tuple[int, str]:
-        """The last run that found the scope, and its prefix."""
-        run, _, prefix = (self._ledger.fact(f"scope {self._site.start}") or "0").partition(" ")
-        return int(run), prefix
+    def _follow_move(self, move: Move) -> Failed | None:
+        site, place = self._site, f"{move.target}, outside {move.prefix}"
+        is_asked_for = site.scope is not None and Scope(site.scope).is_below(move.target)
+        if site.scope and not Scope(self._on_origin_of(move.target, site.scope)).is_below(move.target):
+            return Failed(Reason.START_MOVED, f"{place}; if the site has moved, give its new --scope")
+        if site.has_login and not is_same_site(site.start, move.target):  # a login goes to the start's origin alone
+            return Failed(Reason.START_MOVED, f"{place}; if the site has moved, start from there")
+        if not (site.is_forced or is_asked_for):
+            return Failed(Reason.START_MOVED, f"{place}; if the site has moved, run again with --force")
+        self._starts.add_move(site.start, move)
+        if not self._has_other_starts:
+            self._names.move_first_host(move.prefix, move.target)
+        return None
+
+    def _on_origin_of(self, url: str, prefix: str) -> str:
+        """A scope that was given on the start's origin follows the start's redirects."""
+        if origin_of(prefix) != origin_of(self._site.start):
+            return prefix
+        return origin_of(url) + prefix.removeprefix(origin_of(prefix))
 
     def draw(self, reached: str, facts: PageFacts) -> Scope:
-        site = self._site
-        prefix = site.scope or default_prefix(site.start, reached, facts.links)
-        if origin_of(prefix) == origin_of(site.start):
-            prefix = origin_of(reached) + prefix.removeprefix(origin_of(prefix))
+        site, known = self._site, self._starts.get(self._site.start)
+        asked = next((move.target for move in known.moves if move.start == site.start), site.start)
+        prefix = self._on_origin_of(reached, site.scope or default_prefix(asked, reached, facts.links))
         self._names.set_first_host(reached)
         self._home = Home(reached, facts.title, facts.noindex, facts.platform, facts.offers_log_out)
         self._ledger.put_first("facts", "home", reached)
-        self._ledger.set_fact(f"home {site.start}", msgspec.json.encode(self._home).decode())
-        self._ledger.set_fact(f"scope {site.start}", f"{self._run} {prefix}")
+        self._starts.put(site.start, Start(prefix, self._run, self._home, known.moves))
         if self._scope is None:  # a start page that was held back comes a second time
             self._announce(f"Scope: {prefix}")
         self._scope = Scope(prefix, site.include, site.exclude, site.save)

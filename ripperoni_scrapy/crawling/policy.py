@@ -69,8 +69,13 @@ class Policy:
     def wrongly_skipped(self) -> list[Visit]:
         return []
 
-    def note_accepted(self) -> None:
-        """The run has been judged a good one."""
+    def note_accepted(self) -> str | None:
+        """Take note that the run was a good one, and return the new start if the site has moved."""
+        return None
+
+    def note_probe_redirect(self, probe: Visit, target: str) -> list[Visit]:
+        """Take in a probe's permanent redirect, and return what to request next."""
+        return []
 
     def normalize(self, url: str) -> str:
         """A redirect's target as this site spells its own URLs."""

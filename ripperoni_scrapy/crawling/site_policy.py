@@ -12,6 +12,7 @@ from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.boundary import Boundary, Site
 from ripperoni_scrapy.crawling.frontier import Frontier, Visit
 from ripperoni_scrapy.crawling.leads import Leads
+from ripperoni_scrapy.crawling.moves import Moves
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.crawling.scope import Scope
 from ripperoni_scrapy.crawling.selection import Selection
@@ -46,6 +47,7 @@ class SitePolicy(Policy):
         self._selection = None if site.saves_all else Selection(store, self._boundary.home, self._is_wanted)
         self._leads = Leads(site, store, frontier, self._boundary.home, self._in_scope, self._is_wanted)
         self._dates = SitemapDates(store, site.start, is_quick=site.is_quick)
+        self._moves = Moves(site.start, store)
         self._robots_sitemaps: dict[str, list[str]] = {}
 
     @property
@@ -201,13 +203,22 @@ class SitePolicy(Policy):
 
     # The end.
 
-    def note_accepted(self) -> None:
+    def note_accepted(self) -> str | None:
         self._dates.keep()
+        start = self._moves.complete()
+        return None if start == self._site.start else start
+
+    def note_probe_redirect(self, probe: Visit, target: str) -> list[Visit]:
+        return self._moves.note_redirect(probe, target)
 
     def leftovers(self) -> Iterator[Visit]:
         """Saved pages that nothing links to any more are still checked, unless they should never have been saved."""
-        max_depth = self._site.max_depth
-        for record in self._ledger.records() if self._boundary.scope() else ():
+        scope, max_depth = self._boundary.scope(), self._site.max_depth
+        if scope is None:
+            return
+        yield from self._moves.probes()
+        yield from self._moves.old_pages(scope)
+        for record in self._ledger.records():
             depth = max(record.depth, 1)
             if record.run == self._run or not record.copy or not record.is_due(self._run):
                 continue

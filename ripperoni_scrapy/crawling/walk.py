@@ -94,11 +94,13 @@ class Walk:
 
     def redirected(self, visit: Visit, status: int, location: str | None, *, sets_cookie: bool = False) -> list[Visit]:
         """A `location` of None is one that cannot be read."""
+        target = page_url(location) if location else None
         if is_probe(visit.url):
             self._frontier.mark_done(visit.key, saved=False)
+            if target and status in (301, 308):
+                return self._frontier.add(self._policy.note_probe_redirect(visit, target))
             return []
         source = Source(visit.url, status=status, depth=visit.depth)
-        target = page_url(location) if location else None
         if location is None or target is None:
             self._store.settle(source, (LeftOut if location else Failed)(Reason.BAD_REDIRECT))
             return []

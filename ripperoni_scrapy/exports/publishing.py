@@ -65,8 +65,9 @@ def _write_outputs(folder: Folder, ledger: Ledger, options: Options, history: Hi
 
 def _name_of_site(ledger: Ledger, pages: list[Listed]) -> tuple[str, str | None]:
     """With its description. Both are the start page's, or else those of the first page."""
-    for url in (ledger.fact("home"), *(page.url for page in pages[:1])):
-        if url and (home := ledger.record(url).copy) and (name := home.site_name or home.title):
+    for url in filter(None, [ledger.fact("home"), *(page.url for page in pages[:1])]):
+        home = ledger.end_of_aliases(ledger.record(url)).copy  # the site may have moved
+        if home and not home.is_retired and (name := home.site_name or home.title):
             return name, home.description
     return ledger.fact("first host") or "", None
 

@@ -277,8 +277,10 @@ class Run:
         # Of a shared run's workers, only the one that saw the walk end writes the whole task's files.
         is_left_to_others = store.run.is_finished() or (self.policy and self.options.redis_url and reason != _FINISHED)
         report = store.report() if is_left_to_others else store.finish(self._ending(reason, start_fault), publish)
-        if self.policy and store.is_accepted:
-            self.policy.note_accepted()
+        new_start = self.policy.note_accepted() if self.policy and store.is_accepted else None
+        if self._job and new_start:
+            self._job = self._job.moved_to(new_start, store.starts.get(new_start).prefix)
+            say(self._crawler.settings, f"The site has moved, and the task now starts from {new_start}")
         is_worth_keeping = self._job and (store.is_accepted or self._job.start not in read_jobs(store.folder))
         if self._job and is_worth_keeping and not (start_fault or is_left_to_others):
             remember(store.folder, self._job)

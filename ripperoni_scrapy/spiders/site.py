@@ -78,6 +78,7 @@ class SiteSpider(WalkSpider):
             saves_all=options.pages == "all",
             documents=options.documents,
             has_login=self._has_login,
+            is_forced=options.force,
             is_quick=options.quick,
             is_dry_run=options.dry_run,
         )

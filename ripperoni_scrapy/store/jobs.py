@@ -9,6 +9,7 @@ import msgspec
 from ripperoni_scrapy.options import PREFIX, SECRETS, Options
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import STATE
+from ripperoni_scrapy.urls import origin_of
 
 JOBS = f"{STATE}/jobs.json"
 SCRAPY_SECRETS = ("HTTPAUTH_USER", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS")
@@ -48,6 +49,10 @@ class Job(msgspec.Struct, frozen=True):
         ours, theirs = self.arguments.get("urls"), earlier.arguments.get("urls")
         has_grown = isinstance(ours, list) and isinstance(theirs, list) and set(theirs) <= set(ours)
         return has_grown or self.start == earlier.start
+
+    def moved_to(self, start: str, prefix: str) -> Job:
+        arguments = self.arguments | {"url": start} | ({"scope": prefix} if "scope" in self.arguments else {})
+        return msgspec.structs.replace(self, start=start, arguments=arguments, origin=origin_of(start))
 
     def differences_from(self, earlier: Job) -> Iterator[str]:
         before, now = (job.arguments | job.settings | dict.fromkeys(job.needs, "set") for job in (earlier, self))
@@ -95,4 +100,12 @@ def read_jobs(folder: Folder) -> dict[str, Job]:
 
 def remember(folder: Folder, job: Job) -> None:
     others = [other for other in read_jobs(folder).values() if not job.replaces(other)]
-    folder.write(JOBS, msgspec.json.format(msgspec.json.encode([*others, job])) + b"\n")
+    _write_jobs(folder, [*others, job])
+
+
+def forget(folder: Folder, start: str) -> None:
+    _write_jobs(folder, [job for job in read_jobs(folder).values() if job.start != start])
+
+
+def _write_jobs(folder: Folder, jobs: list[Job]) -> None:
+    folder.write(JOBS, msgspec.json.format(msgspec.json.encode(jobs)) + b"\n")

@@ -18,13 +18,20 @@ from ripperoni_scrapy.urls import host_of
 class Names:
     def __init__(self, folder: Folder, ledger: Ledger, run: int) -> None:
         self._folder, self._ledger, self._run = folder, ledger, run
-        self._first_host = ledger.fact("first host")
+        self._first_host: str | None = None
 
     def set_first_host(self, url: str) -> str:
         """The first host's pages are at the top of the folder, and those of later hosts in subfolders."""
         if self._first_host is None:
             self._first_host = self._ledger.put_first("facts", "first host", host_of(url))
         return self._first_host
+
+    def move_first_host(self, old_url: str, new_url: str) -> None:
+        """Let the pages of a site's new host take over the files of its old one, if those are at the top."""
+        if host_of(old_url) != host_of(new_url) and self._ledger.fact("first host") == host_of(old_url):
+            self._ledger.set_fact("former host", host_of(old_url))
+            self._ledger.set_fact("first host", host_of(new_url))
+            self._first_host = None
 
     def claim(self, record: PageRecord) -> PageRecord:
         """The record with a path of its own, and with the copy that is there if that is the same page's."""
@@ -68,7 +75,8 @@ class Names:
         was_twin = record.alias_of == owner.url or owner.url in index_aliases(record.url)
         if isinstance(owner.state, Gone) and (was_twin or record.cached.facts.says_the_same(owner.cached.facts)):
             return True
-        is_same_address = host_of(owner.url) == host_of(record.url) and _path_of(owner.url) == _path_of(record.url)
+        is_same_host = host_of(owner.url) in (host_of(record.url), self._ledger.fact("former host"))
+        is_same_address = is_same_host and _path_of(owner.url) == _path_of(record.url)
         return is_same_address and owner.run != self._run
 
 

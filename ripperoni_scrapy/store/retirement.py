@@ -40,7 +40,7 @@ class Departures:
         if record.run != self._run:
             if not record.copy and not record.alias_of:
                 self.forgotten.append(record.url)
-            elif record.copy and record.copy.is_retired and isinstance(record.state, Gone | Redirected):
+            elif record.copy and record.copy.is_retired and _has_left(record):
                 self.retired_earlier.append(record.url)
             return
         if isinstance(record.state, Duplicate):
@@ -141,6 +141,10 @@ class Departures:
                     copy = replace(copy, retired_in=self._run)
                 self._ledger.save(replace(record, copy=copy))
         return [record.url for record, (is_unwanted, _) in zip(records, verdicts, strict=True) if is_unwanted]
+
+
+def _has_left(record: PageRecord) -> bool:
+    return isinstance(record.state, Gone | Redirected) or record.state == LeftOut(Reason.FORGOTTEN)
 
 
 def prune(urls: list[str], departures: Departures, folder: Folder, ledger: Ledger, names: Names) -> None:

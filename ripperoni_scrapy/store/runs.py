@@ -48,6 +48,23 @@ class RunLog:
     def belongs_to_another_start(self, record: PageRecord) -> bool:
         return record.run != self.number and record.run in self._of_others
 
+    def other_starts(self) -> list[str]:
+        return [start for start in self._by_start if start != self._start]
+
+    @property
+    def is_first_of_its_start(self) -> bool:
+        return self._start not in self._by_start
+
+    def is_own(self, record: PageRecord) -> bool:
+        """Return whether the last run from this start was also the last to visit the URL."""
+        return record.run in self._by_start.get(self._start, ())
+
+    def drop_start(self, start: str, successor: str | None) -> None:
+        runs = self._by_start.pop(start, [])
+        if successor:
+            self._by_start[successor] = runs
+        self._ledger.set_fact("runs by start", msgspec.json.encode(self._by_start).decode())
+
     def claim_start(self, *, is_offline: bool, has_failed: bool) -> set[int]:
         """Gives the runs whose records are still the latest word. A start that has never worked may be a typo."""
         if self._start in self._by_start or not has_failed:

@@ -60,6 +60,7 @@ class Reason(StrEnum):
     FOREIGN_FRAME = auto()
     GROWN_ALIKE = auto()
     DWINDLED = auto()
+    FORGOTTEN = auto()
 
 
 _WORDING = {
@@ -73,7 +74,7 @@ _WORDING = {
     Reason.BAD_REDIRECT: "redirects to an address that is not http(s)",
     Reason.REDIRECT_LOOP: "too many redirects",
     Reason.LOGIN_REDIRECT: "redirects to a login page; give a login with RIPPERONI_COOKIES or RIPPERONI_AUTH",
-    Reason.START_MOVED: "it now redirects to {}; if the site has moved, start from there",
+    Reason.START_MOVED: "it now redirects to {}",
     Reason.CHALLENGE: "the server sent a bot challenge",
     Reason.LOGIN_FORM: "the server sent a login form; give a login with RIPPERONI_COOKIES",
     Reason.NOT_RENDERED: "the page is built by scripts, and no browser rendered it",
@@ -99,12 +100,13 @@ _WORDING = {
     Reason.HELD_BACK: "held back with the run{}",
     Reason.GROWN_ALIKE: "quarantined: it now says the same as others, which a later run accepts if it still does",
     Reason.DWINDLED: "quarantined: its own requests failed, and most of its text is gone; --force accepts that",
+    Reason.FORGOTTEN: "its start was taken out of the task",
     Reason.BAD_DOCUMENT: "not converted: {}",
     Reason.FOREIGN_FRAME: "it only frames {} from another site; start from there",
     Reason.SCAN: "the document has no text, as in a scan",
     Reason.OUT_OF_SCOPE: "a page outside the scope, where a document was expected",
 }
-_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED))
+_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.FORGOTTEN))
 _RULE_WORDING = {
     Rule.ACTION: "a link that acts",
     Rule.PLATFORM: "a view that the site's software is known to have",

@@ -1,7 +1,7 @@
 """`Store`: it opens a task, takes pages and states, and ends with a report."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from enum import Enum, auto
 from itertools import filterfalse
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.store import files, recovery
+from ripperoni_scrapy.store import files, jobs, recovery
 from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.guard import Guard
@@ -31,6 +31,7 @@ from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.retirement import Departures, delete_files, prune
 from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.signature import Signature
+from ripperoni_scrapy.store.starts import Starts
 from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
@@ -108,6 +109,7 @@ class Store:
         if not is_under_way or not self.run.is_resumed:
             recovery.sign(folder, ledger)
         self.names = Names(folder, ledger, self.run.number)
+        self.starts = Starts(ledger)
         self.guard = Guard(folder, ledger, self.names, self.run.number, self._save, is_forced=options.force)
 
     # What is there.
@@ -157,6 +159,17 @@ class Store:
         if page.markdown and (copy.is_placeholder or copy.digest == files.digest_of(page)):
             return None
         return Failed(Reason.LOGIN_FORM if page.placeholder == "login" else Reason.EMPTIED)
+
+    def prefixes_of_others(self, but: Container[str] = ()) -> list[str]:
+        """Return the scopes of the task's other starts."""
+        prefixes = (self.starts.get(start).prefix for start in self.run.other_starts() if start not in but)
+        return list(filter(None, prefixes))
+
+    def drop_start(self, start: str, successor: str | None = None) -> None:
+        """Take a start out of the task. Its pages stay as they are, and are the successor's if it has one."""
+        self.run.drop_start(start, successor)
+        self.starts.delete(start)
+        jobs.forget(self.folder, start)
 
     # Taking pages and states.
 

@@ -194,3 +194,50 @@ def test_a_clone_of_a_mirror_with_old_removals_goes_on(task):
     shutil.rmtree(task.root / ".ripperoni")
     walk(task, site(PATHS[:4]))
     assert (task.report.faults, task.report.counts["removed"], len(task.listed())) == ([], 0, 5)
+
+
+def test_a_hundred_nights_need_no_force_and_let_no_outage_in(task, tmp_path):
+    chance, outages = random.Random(1), 0
+    texts = {f"/p{number}": [f"first {number}"] for number in range(24)}
+    redirects = {}
+    for night in range(100):
+        if 0 < night < 98:
+            _edit(texts, redirects, chance, night)
+        pages = redirects | {path: _merged(path, parts) for path, parts in texts.items()}
+        pages["/"] = page("Home", "", *texts)
+        if 0 < night < 98 and night % 7 == 0:
+            struck = chance.sample(sorted(texts), chance.choice([3, 5, len(texts)]))
+            is_sitewide = len(struck) == len(texts)
+            answers = [f"<h1>OUTAGE</h1><p>Back at 03:{night % 60:02}.</p>", *[None, redirect("/")] * is_sitewide]
+            walk(task, pages | dict.fromkeys(struck, chance.choice(answers)), prune=True)
+            outages += 1
+            assert bool(task.report.faults) == is_sitewide
+            assert set(struck) & set(task.listed()) == set(struck) - {f"/q{night}"}
+        else:
+            walk(task, pages, prune=True)
+            assert task.report.faults == []
+        assert not any(b"OUTAGE" in content for content in contents(task).values())
+    walk(fresh := Task(tmp_path / "fresh"), pages)
+    assert (outages, contents(task)) == (13, contents(fresh))
+
+
+def _merged(path, parts):
+    paragraphs = "".join(page(path, part).partition("</h1>")[2].removesuffix("</main>") for part in parts)
+    return f"<main><h1>{path}</h1>{paragraphs}</main>"
+
+
+def _edit(texts, redirects, chance, night):
+    kind = chance.choice(["edit", "edit", "add", "add", "add", "remove", "merge", "fill"])
+    first, *others = chance.sample(sorted(texts), 3)
+    if kind == "add" or len(texts) < 20:
+        texts[f"/q{night}"] = [f"new {night}"]
+    elif kind == "edit":
+        texts[first][0] = f"edit {night}"
+    elif kind == "remove":
+        del texts[first]
+    elif kind == "fill":
+        texts |= {path: [f"filled {night}"] for path in (first, *others)}
+    else:
+        for other in others:
+            texts[first] += texts.pop(other)
+            redirects[other] = redirect(first)
