@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from ripperoni_scrapy import settings as bundled
-from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
+from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
 from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
 from ripperoni_scrapy.options import Options

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from ripperoni_scrapy.document.fields import select_fields
-from ripperoni_scrapy.document.style import Style
 from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.html.fields import select_fields
+from ripperoni_scrapy.html.style import Style
 
 PREFIX = "RIPPERONI_"
 

@@ -22,7 +22,7 @@ LAYERS = [
     ["store"],
     ["convert"],
     ["options", "classify"],
-    ["document"],
+    ["html"],
     ["urls", "errors", "hashes", "printable", "meta", "media_types", "processes", "settings"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
@@ -34,7 +34,7 @@ MODULES = {
 IMPORT_CORE = """
 import importlib, pkgutil, sys
 
-for layer in ("document", "classify", "convert", "store", "exports", "mirror"):
+for layer in ("html", "classify", "convert", "store", "exports", "mirror"):
     package = importlib.import_module(f"ripperoni_scrapy.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(".worker"):

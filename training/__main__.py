@@ -8,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 
 from ripperoni_scrapy import Document
-from ripperoni_scrapy.document.content import network
+from ripperoni_scrapy.html.content import network
 from training.examples import example_of, host_of, read_corpora
 from training.fitting import ensemble, fit
 from training.scoring import report

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from ripperoni_scrapy.document.content.features import Features, describe
-from ripperoni_scrapy.document.content.outline import Outline
-from ripperoni_scrapy.document.markdown.tree import Tree
-from ripperoni_scrapy.document.markup import Markup
+from ripperoni_scrapy.html.content.features import Features, describe
+from ripperoni_scrapy.html.content.outline import Outline
+from ripperoni_scrapy.html.markdown.tree import Tree
+from ripperoni_scrapy.html.markup import Markup
 
 GRAM = 4
 SHORTEST_PROSE = 12

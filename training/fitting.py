@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ripperoni_scrapy.document.content.features import END, Shape
-from ripperoni_scrapy.document.content.network import (
+from ripperoni_scrapy.html.content.features import END, Shape
+from ripperoni_scrapy.html.content.network import (
     END_ID,
     GATES,
     MESSAGE,

@@ -7,7 +7,7 @@ from statistics import fmean
 import cmarkgfm
 import turbohtml
 
-from ripperoni_scrapy.document.elements import BLOCKS
+from ripperoni_scrapy.html.elements import BLOCKS
 from training.examples import words
 
 

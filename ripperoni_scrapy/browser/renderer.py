@@ -25,7 +25,7 @@ from ripperoni_scrapy.browser.traffic import Network, ScriptCache, Traffic
 from ripperoni_scrapy.convert.sessions import without_added_session, without_secrets
 from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
-from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE
+from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError
 from ripperoni_scrapy.urls import origin_of

@@ -2,7 +2,7 @@
 
 import re
 
-from ripperoni_scrapy.document.relative_times import AFTER, ASIAN_UNIT_AGO, BEFORE, NAMED, SOME, UNIT
+from ripperoni_scrapy.html.relative_times import AFTER, ASIAN_UNIT_AGO, BEFORE, NAMED, SOME, UNIT
 
 _AFTER_A_WORD = "|".join(rf"(?<=(?i:{re.escape(word)})\s\d)" for word in BEFORE)
 # Each pattern starts with one class of characters, which lets a search pass over the rest quickly.

@@ -14,8 +14,8 @@ from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.missing import says_not_found
 from ripperoni_scrapy.classify.passages import passages_of, run_together, without_targets
 from ripperoni_scrapy.classify.platforms import PLATFORMS, UNKNOWN, Platform, platform_of
-from ripperoni_scrapy.document.elements import part_of
-from ripperoni_scrapy.document.urls import base_url, resolve_link
+from ripperoni_scrapy.html.elements import part_of
+from ripperoni_scrapy.html.urls import base_url, resolve_link
 from ripperoni_scrapy.urls import host_of, origin_of, page_url, resolve
 
 _FURTHER_PAGES = "link:is([rel~=next i], [rel~=prev i], [rel~=alternate i][hreflang])[href]"

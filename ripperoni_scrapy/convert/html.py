@@ -10,13 +10,13 @@ from ripperoni_scrapy.convert.anchors import map_anchors, term_anchor
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
 from ripperoni_scrapy.convert.source import XHTML, Source
-from ripperoni_scrapy.document.elements import part_of, words_of
-from ripperoni_scrapy.document.fields import select_fields
-from ripperoni_scrapy.document.links import find_foreign_frame, find_refresh, find_script_redirect, refresh_target
-from ripperoni_scrapy.document.markup import decode
-from ripperoni_scrapy.document.page import Document
-from ripperoni_scrapy.document.placeholders import kind_of_placeholder
-from ripperoni_scrapy.document.urls import base_url
+from ripperoni_scrapy.html.document import Document
+from ripperoni_scrapy.html.elements import part_of, words_of
+from ripperoni_scrapy.html.fields import select_fields
+from ripperoni_scrapy.html.links import find_foreign_frame, find_refresh, find_script_redirect, refresh_target
+from ripperoni_scrapy.html.markup import decode
+from ripperoni_scrapy.html.placeholders import kind_of_placeholder
+from ripperoni_scrapy.html.urls import base_url
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.printable import printable
 

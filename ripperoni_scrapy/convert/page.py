@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from ripperoni_scrapy.classify.facts import PageFacts
-from ripperoni_scrapy.document.content.choice import DOUBTFUL
-from ripperoni_scrapy.document.placeholders import Placeholder
+from ripperoni_scrapy.html.content.choice import DOUBTFUL
+from ripperoni_scrapy.html.placeholders import Placeholder
 
 
 class Page(msgspec.Struct, frozen=True, kw_only=True):

@@ -9,7 +9,7 @@ from ripperoni_scrapy import MarkdownConverter
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.store.files import PageFiles, front_matter, split_front_matter
-from tests.document.test_markdown_round_trip import Trees
+from tests.html.test_markdown_round_trip import Trees
 from tests.rendering import render
 from tests.server import Reply, page, redirect
 

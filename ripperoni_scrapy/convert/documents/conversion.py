@@ -13,9 +13,9 @@ from ripperoni_scrapy.convert.documents.outline import symbols_of
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
 from ripperoni_scrapy.convert.source import Source
-from ripperoni_scrapy.document.markup import MAX_PAGE_SIZE, decode, normalize_newlines
-from ripperoni_scrapy.document.page import MarkdownConverter
 from ripperoni_scrapy.errors import DocumentError
+from ripperoni_scrapy.html.document import MarkdownConverter
+from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE, decode, normalize_newlines
 from ripperoni_scrapy.options import Options
 
 # By name, since each brings a library that takes a while to load.

@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 from ripperoni_scrapy.convert.documents.draft import Draft
 from ripperoni_scrapy.convert.documents.packages import metadata_in, open_package, parse_part
-from ripperoni_scrapy.document.elements import part_of
-from ripperoni_scrapy.document.markup import Markup
 from ripperoni_scrapy.errors import DocumentError
+from ripperoni_scrapy.html.elements import part_of
+from ripperoni_scrapy.html.markup import Markup
 
 _ENCRYPTION = "META-INF/encryption.xml"
 _NOTE_LINKS = "a[href^='#']:is([role^=doc-], [class*=note], sup > *, :has(> sup))"

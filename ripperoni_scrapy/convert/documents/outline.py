@@ -7,7 +7,7 @@ import msgspec
 
 from ripperoni_scrapy.convert.anchors import heading_anchors
 from ripperoni_scrapy.convert.markdown_blocks import blocks_of, read_heading
-from ripperoni_scrapy.document.symbols import Symbol
+from ripperoni_scrapy.html.symbols import Symbol
 
 
 def symbols_of(markdown: str, page_lines: list[int]) -> list[dict[str, Any]]:

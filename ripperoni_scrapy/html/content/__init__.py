@@ -1,0 +1,24 @@
+"""Which parts of a page are its content. An extractor proposes; the user's selectors have the last word."""
+
+from turbohtml import Element
+
+from ripperoni_scrapy.html.content.choice import Choice, spare
+from ripperoni_scrapy.html.markdown.rules.footnotes import find_notes
+from ripperoni_scrapy.html.markdown.tree import Tree
+lazy from ripperoni_scrapy.html.style import Style
+
+
+def choose_content(tree: Tree, style: Style) -> Choice:
+    choice = style.load_extractor()(tree) if style.content == "main" else Choice([], "full")
+    wanted = [element for selector in style.keep for element in tree.select(selector)]
+    for element in wanted:  # asked for by name, so no rule may take it for hidden noise
+        for holder in (element, *element.ancestors):
+            if type(holder) is Element:
+                holder.attrs.pop("hidden", None)
+                holder.attrs.pop("style", None)
+    if choice.dropped:
+        gone = set(choice.dropped)
+        notes = find_notes(tree)
+        wanted += (note for reference, note in notes if gone.isdisjoint(reference.ancestors))
+    unwanted = [element for selector in style.drop for element in tree.select(selector)]
+    return choice._replace(dropped=spare(choice.dropped, wanted) + unwanted)

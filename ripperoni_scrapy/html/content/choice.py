@@ -1,0 +1,46 @@
+"""What an extractor gives back."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from turbohtml import Element, Node
+
+from ripperoni_scrapy.html.markdown.tree import Tree
+
+DOUBTFUL = 0.6
+"""Below this confidence a choice deserves a look."""
+
+
+class Choice(NamedTuple):
+    dropped: list[Node]
+    """The elements and text nodes that are not content."""
+    method: str
+    confidence: float = 1.0
+
+
+type Extractor = Callable[[Tree], Choice]
+"""Chooses, and changes nothing in the tree."""
+
+
+def spare(dropped: Iterable[Node], kept: Iterable[Element]) -> list[Node]:
+    """`dropped`, less the `kept` elements and everything in them."""
+    kept = set(kept)
+    if not kept:
+        return list(dropped)
+    holders: set[Node] = set()
+    for element in kept:
+        for ancestor in element.ancestors:
+            if ancestor in holders:
+                break
+            holders.add(ancestor)
+    pending = [node for node in dropped if kept.isdisjoint(node.ancestors)]
+    remaining: list[Node] = []
+    while pending:
+        node = pending.pop()
+        if node in kept:
+            continue
+        if node in holders:
+            pending += node.children
+        else:
+            remaining.append(node)
+    return remaining

@@ -1,0 +1,47 @@
+"""Readers' comments under an article are left out whole. In a forum, where they are the content, they stay."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import concat
+
+from ripperoni_scrapy.html.content.names import is_named_comments
+from ripperoni_scrapy.html.content.outline import Outline
+
+_BOXES = frozenset(("div", "section", "aside", "ol", "ul", "li", "article"))
+_DISCUSSION = re.compile(r"forum|topic|thread|discuss|communit|boards?\b|questions?/|/comments/|/t/", re.IGNORECASE)
+_SHORTEST_POST, _SHORTEST_ARTICLE = 200, 500
+_MOST_COMMENTS = 8
+"""Times the length of what they answer. Beyond that, they are what the page is for."""
+_THREAD_SCORE = 0.2
+"""The mean score from which the replies to a short post, or in a forum, are content."""
+
+
+def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], url: str | None) -> None:
+    boxes = _comment_boxes(outline)
+    if not boxes:
+        return
+    kept_before = [0, *accumulate(size * kept for size, kept in zip(outline.sizes, keep, strict=True))]
+    is_blog = "respond" in outline.ids or "commentform" in outline.ids  # the form under a blog's comments
+    shortest = 1 if is_blog else _SHORTEST_POST
+    spans: list[slice] = []
+    for span in map(outline.blocks_in, boxes):
+        is_nested = bool(spans) and span.start < spans[-1].stop
+        if kept_before[span.start] >= shortest and not is_nested:
+            spans.append(span)
+    if not spans:
+        return
+    comments = [block for span in spans for block in range(span.start, span.stop)]
+    size = sum(outline.sizes[block] for block in comments)
+    content = sum(outline.sizes[block] * scores[block] for block in comments)
+    above = kept_before[spans[0].start]
+    is_under_article = above > max(_SHORTEST_ARTICLE, size / _MOST_COMMENTS) and not _DISCUSSION.search(url or "")
+    if is_blog or is_under_article or content < size * _THREAD_SCORE:
+        for block in comments:
+            keep[block] = False
+
+
+def _comment_boxes(outline: Outline) -> list[int]:
+    names = map(concat, outline.classes, outline.ids, strict=True)
+    likely = [box for box, name in enumerate(names) if "omment" in name or "disqus" in name]  # a quick first sieve
+    return [box for box in likely if outline.tags[box] in _BOXES and is_named_comments(outline.elements[box])]

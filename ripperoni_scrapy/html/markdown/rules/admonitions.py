@@ -1,0 +1,68 @@
+"""Notes, tips and warnings become GFM alerts."""
+
+import re
+
+from turbohtml import Element
+
+from ripperoni_scrapy.html.elements import HEADINGS, child_elements, words_of
+from ripperoni_scrapy.html.markdown.marks import verbatim
+from ripperoni_scrapy.html.markdown.tree import Tree
+
+_KINDS = {
+    "NOTE": ("note", "info", "information", "seealso", "abstract", "example", "question", "todo"),
+    "TIP": ("tip", "hint", "success"),
+    "IMPORTANT": ("important",),
+    "WARNING": ("warning", "attention", "warn"),
+    "CAUTION": ("caution", "danger", "error", "failure", "bug"),
+}
+_KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
+_BOXES = (
+    *("admonition", "admonitionblock", "theme-admonition", "markdown-alert", "custom-block", "callout", "notecard"),
+    *("starlight-aside", "confluence-information-macro", "book-hint"),
+)
+# These names mean a box only together with a kind.
+_BOXES_WITH_KIND = ("alert", "notice", "notices", "note", "tip", "important", "warning", "caution")
+_TITLE_CLASS = re.compile(r"title|heading|header|\blabel\b", re.IGNORECASE)
+_BOX_TAGS = ":is(div, aside, section, details, blockquote, p, dl)"
+
+
+def normalize(tree: Tree) -> None:
+    boxes = tree.with_class(_BOXES + _BOXES_WITH_KIND, template=_BOX_TAGS + "{}")
+    for box in boxes + tree.select(f"{_BOX_TAGS}[data-callout]"):
+        classes = f"{box.attr('class') or ''} {box.attr('data-callout') or ''}".lower()
+        kind = _kind_in(classes)
+        if box.tag == "details":  # some themes style every one of these as a box
+            is_box = bool(kind) and not box.has_class("alert")
+        else:
+            is_box = bool(kind) or not set(_BOXES).isdisjoint(classes.split())
+        if is_box and box.text.strip() and not box.closest("td, th, a") and not box.select_one("[data-note]"):
+            _quote(box, kind or "NOTE")
+
+
+def _kind_in(classes: str) -> str | None:
+    """The last class that names a kind decides: frameworks put the general name first."""
+    kinds = [_KIND_OF[word] for name in classes.split() for word in name.split("-")[-1:] if word in _KIND_OF]
+    own = re.search(r"admonition-(\w+)", classes)
+    return _KIND_OF.get(own[1] if own else "") or (kinds[-1] if kinds else None)
+
+
+def _quote(box: Element, kind: str) -> None:
+    # Asciidoctor and DocBook lay a box out as a table, with an icon on the left.
+    if (icon := box.select_one(":scope > table td:is(.icon, [rowspan]:has(img))")) and (table := icon.closest("table")):
+        icon.extract()
+        table.attrs["role"] = "presentation"
+        if (title := table.select_one("th")) and words_of(title).upper() == kind:
+            title.extract()
+    first = next(iter(child_elements(box)), None)
+    if first and first.tag not in HEADINGS and _is_title(first) and first.text.strip() != box.text.strip():
+        if words_of(first).rstrip(":").upper() in (kind, "INFO"):
+            first.extract()
+        else:
+            first.wrap_children(Element("strong"))
+    box.tag = "blockquote"
+    box.attrs.clear()
+    box.insert(0, Element("p", None, [verbatim(f"[!{kind}]")]))
+
+
+def _is_title(element: Element) -> bool:
+    return element.matches("dt, [data-summary]") or bool(_TITLE_CLASS.search(element.attr("class") or ""))

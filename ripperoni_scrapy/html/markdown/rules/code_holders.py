@@ -1,0 +1,119 @@
+"""Code that a page holds in divs, tables or a bare <code> gets a <pre>."""
+
+import re
+from textwrap import dedent
+
+from turbohtml import Element, Text
+
+from ripperoni_scrapy.html.elements import HEADING_SELECTOR, inline_neighbour, parent_of
+from ripperoni_scrapy.html.markdown.rules.styles import KEEPS_LINES, MONOSPACE
+from ripperoni_scrapy.html.markdown.tree import Tree
+
+EDITOR_LINES = (
+    *("code-line", "codeline", "token-line", "cm-line", "ec-line", "view-line", "ace_line", "ql-code-block"),
+    "ltx_listingline",
+)
+_CODE_CELLS = ("blob-code", "hljs-ln-code", "crayon-code")
+_DIAGRAMS = ("mermaid", "plantuml")
+_ALWAYS_CODE = ("hljs", "w3-code", "programlisting", "ltx_listing", "notion-code-block", "codecolorer")
+# It takes several lines to make these code, and for the vaguer names, a highlighter's or a typewriter's lines.
+_NAMED_CODE = (
+    *("code", "codeblock", "code-block", "code_block", "codeBlock", "codebox", "code-snippet", "sourceCode"),
+    *("source-code", "terminal", "console"),
+)
+_OFTEN_CODE = (*_NAMED_CODE, "fragment", "highlight")
+_DECLARED = (
+    "div:is([data-slate-type=pre], [data-slate-type=code-block], [data-code-language], [data-language],"
+    " [class^=language-], [style*=font-family i])"
+)
+_LINES = "div.line, [class*=code-line], [data-line], [data-slate-type=code-line]"
+_PROSE = f"pre, {HEADING_SELECTOR}, table, img, blockquote, ul, p, form"
+_NO_BLOCK_HERE = f"pre, td, th, dt, a, summary, {HEADING_SELECTOR}"
+_SOURCE_INDENT = re.compile(r"\n[ \t\n]*")
+
+
+def normalize(tree: Tree) -> None:
+    for element in list(tree.root.iter_elements(("xmp", "listing", "plaintext"))):
+        element.tag = "pre"
+    cells = tree.with_class(_CODE_CELLS, template="td{}")
+    cells += tree.with_class(("syntaxhighlighter",), template="{} td.code")
+    for cell in cells:
+        if (table := cell.closest("table")) and not table.closest("pre"):
+            table.wrap(Element("pre"))
+    for diagram in tree.with_class(_DIAGRAMS, template=":is(div, pre, code){}"):
+        if not diagram.select_one(_PROSE) and diagram.text.strip():
+            diagram.attrs["data-language"] = next(name for name in _DIAGRAMS if diagram.has_class(name))
+            if not diagram.closest("pre"):
+                diagram.tag = "pre"
+                spelling = "<br>" if "\n" in diagram.text.strip() else "\n"  # within a line, it is a label's syntax
+                for line_break in diagram.select("br"):
+                    line_break.replace_with(Text(spelling))
+                diagram.text = dedent(diagram.text).strip()
+    for editor in tree.with_class(("CodeMirror-code",)):
+        editor.tag = "pre"
+    parents = dict.fromkeys(map(parent_of, tree.with_class(EDITOR_LINES, template="div{}:not(pre *)")))
+    for holder in (*parents, *tree.with_class(_ALWAYS_CODE, template="div{}")):
+        if holder and holder.tag in ("div", "code") and _is_free(holder):
+            _make_block(holder)
+    # Innermost first, which leaves a wrapper's toolbar outside the block.
+    for holder in reversed(tree.select(_DECLARED) + tree.with_class(_OFTEN_CODE, template="div{}")):
+        if _holds_code(holder):
+            _make_block(holder)
+    for code in list(tree.root.iter_elements("code")):
+        has_lines = "\n" in code.text or (len(code) > 1 and code.select_one("br"))
+        if has_lines and _is_block(code):
+            _drop_source_layout(code)
+            code.wrap(Element("pre"))
+
+
+def _is_free(holder: Element) -> bool:
+    return not holder.closest("pre") and not holder.select_one(_PROSE)
+
+
+def _holds_code(holder: Element) -> bool:
+    style = holder.attr("style") or ""
+    is_monospace = bool(MONOSPACE.search(style))
+    is_named = holder.matches("[data-slate-type], [data-code-language]") or any(map(holder.has_class, _NAMED_CODE))
+    if not (is_monospace or is_named or holder.select_one(_LINES)) or not _is_free(holder):
+        return False
+    if holder.select_one(_LINES):
+        return True
+    is_bare = holder.select_one("div, a, code") is None
+    if is_bare and "\n" in holder.text.strip() and (is_named or KEEPS_LINES.search(style)):
+        return True
+    return holder.select_one("br, div + div") is not None and (is_monospace or is_bare)
+
+
+def _make_block(holder: Element) -> None:
+    _drop_source_layout(holder)
+    if holder.tag == "code":
+        holder.wrap(Element("pre"))
+    else:
+        holder.tag = "pre"
+
+
+def _drop_source_layout(holder: Element) -> None:
+    """Where elements make the lines, the newlines between them only lay out the HTML."""
+    has_breaks = holder.select_one("br") is not None and not KEEPS_LINES.search(holder.attr("style") or "")
+    for node in [node for node in holder.descendants if type(node) is Text and "\n" in node.data]:
+        beside = (node.previous_sibling, node.next_sibling)
+        if node.data.isspace() and any(type(other) is Element and other.tag == "div" for other in beside):
+            node.data = ""
+        elif has_breaks:
+            lines = _SOURCE_INDENT.split(node.data)
+            node.data = " ".join(filter(None, lines))
+
+
+def _is_block(code: Element) -> bool:
+    if code.closest(_NO_BLOCK_HERE) or code.select_one("pre, table"):
+        return False
+    text = code.text
+    has_breaks = code.select_one("br") is not None
+    if not has_breaks and "\n" not in text.strip():
+        return False
+    if code.matches(":is([class*=language-], .hljs, [style*=pre]):not(p *)"):
+        return True
+    if inline_neighbour(code, skip_space=True) or inline_neighbour(code, after=True, skip_space=True):
+        return text.startswith("\n") and text.rstrip(" \t").endswith("\n") and not code.closest("p, li")
+    # One newline in a paragraph is more likely an editor's wrapping.
+    return not code.select_one("a") and (has_breaks or text.count("\n") > 1 or not code.closest("p, li"))

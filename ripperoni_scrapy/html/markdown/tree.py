@@ -1,0 +1,112 @@
+"""The tree that normalizing rules work on."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import cast
+
+from turbohtml import Document, Element
+
+from ripperoni_scrapy.html.elements import part_of
+from ripperoni_scrapy.html.markdown.assembly import assemble
+from ripperoni_scrapy.html.urls import base_url
+
+_MATH_LOADER = re.compile("mathjax|katex")
+_CELLS = "td, th, [role=cell], [role=gridcell], div[class*=table]"
+_MOST_SIMILAR_CLASSES = 50
+_ICON_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "name", "icon")
+
+
+class Tree:
+    """A disposable copy of a page's body, which rules change in place."""
+
+    def __init__(self, dom: Document, url: str | None) -> None:
+        self.root: Element = part_of(dom, "body")
+        self.head: Element = part_of(dom, "head")
+        self.url = url
+        self._dom = dom
+        self.base = base_url(dom, url)
+        self.only_labels_of: tuple[str, ...] = ()
+        """The tags whose addresses are not wanted."""
+        self._scripts = dom.select("script")
+        self.style_sheets = list(self.head.iter_elements("style"))
+        self.head.remove("template")  # so that the body alone holds what `select_by_tag` looks for
+        templates = []
+        for element in list(self.root.iter_elements(("svg", "style", "template"))):
+            if element.tag == "template":
+                templates.append(element)
+            elif element.tag == "style":
+                self.style_sheets.append(element)
+            elif element.closest(_CELLS):
+                element.insert_before(_icon_for(element))
+        assemble(self.root, templates)
+        self.root.remove("script:not([type^='math/' i]), style, svg, select, template")
+
+    def refresh(self) -> None:
+        """Forget what has been worked out about the tree, since it may have changed."""
+        for name, member in vars(Tree).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    @cached_property
+    def class_names(self) -> frozenset[str]:
+        return _words_in(cast("list[str]", self.root.xpath(".//@class")))
+
+    @cached_property
+    def typesets_math(self) -> bool:
+        names = (script.attr(name) for script in self._scripts for name in ("src", "type", "id"))
+        return bool(_MATH_LOADER.search(" ".join(filter(None, names)).lower()))
+
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        return _words_in(element.attr("role") or "" for element in self.select("[role]"))
+
+    @cached_property
+    def controlled_ids(self) -> frozenset[str]:
+        """The ids of the panels that buttons open."""
+        buttons = self.select("[aria-controls]:not([aria-haspopup])")
+        return _words_in(button.attr("aria-controls") or "" for button in buttons)
+
+    @cached_property
+    def text_length(self) -> int:
+        return len(self.root.text.strip())
+
+    def select(self, selector: str) -> list[Element]:
+        return self.root.select(selector)
+
+    def select_by_tag(self, selector: str) -> list[Element]:
+        """`select`, for elements of one tag that belongs in a body. It costs no walk while the tree stays as it is."""
+        return self._dom.select(selector)  # only a document has an index
+
+    def with_class(self, names: Iterable[str], *, template: str = "{}") -> list[Element]:
+        """Elements with any of these classes. It costs no walk on the many pages that use none of them."""
+        present = self.class_names.intersection(names)
+        if not present:
+            return []
+        selector = ",".join(f'[class~="{name}"]' for name in present)
+        return self.root.select(template.format(f":is({selector})"))
+
+    def with_role(self, roles: Iterable[str]) -> list[Element]:
+        present = ",".join(f'[role="{role}"]' for role in self.roles.intersection(roles))
+        return self.root.select(present) if present else []
+
+    def classes_like(self, *, starts: tuple[str, ...] = (), ends: tuple[str, ...] = ()) -> list[str]:
+        similar = [name for name in self.class_names if name.startswith(starts) or name.endswith(ends)]
+        return sorted(name for name in similar if '"' not in name and "\\" not in name)[:_MOST_SIMILAR_CLASSES]
+
+
+def _words_in(values: Iterable[str]) -> frozenset[str]:
+    return frozenset(" ".join(set(values)).split())
+
+
+def _icon_for(drawing: Element) -> Element:
+    """An empty element that keeps the names of a drawing in a table, where an icon is data."""
+    names = [drawing.attr(name) for name in _ICON_ATTRIBUTES]
+    names += [use.attr("href") or use.attr("xlink:href") for use in drawing.iter_elements("use")]
+    title = drawing.select_one("title")
+    label = drawing.attr("aria-label") or (title.text if title else "")
+    outline = " ".join((path.attr("d") or path.attr("points") or "")[:80] for path in drawing.select("path, polyline"))
+    return Element("i", {"data-icon": " ".join(filter(None, names)), "aria-label": label, "data-outline": outline})
+
+
+type Rule = Callable[[Tree], None]

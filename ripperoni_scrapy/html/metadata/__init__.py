@@ -1,0 +1,47 @@
+"""What a page says about itself, in its markup or around its headline. What it does not say is absent."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from turbohtml import Document, Element
+
+from ripperoni_scrapy.html.metadata.authors import find_author
+from ripperoni_scrapy.html.metadata.dates import find_dates
+from ripperoni_scrapy.html.metadata.declarations import Declarations
+from ripperoni_scrapy.html.metadata.layout import Layout
+from ripperoni_scrapy.html.metadata.tags import find_tags
+from ripperoni_scrapy.html.metadata.titles import find_title
+from ripperoni_scrapy.html.urls import base_url
+from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.urls import resolve
+
+type Metadata = dict[str, Any]
+
+
+def read_metadata(dom: Document, url: str | None, kept: list[Element]) -> Metadata:
+    """`kept` has the headings and paragraphs of `dom` that were chosen as its content, in order."""
+    base = base_url(dom, url)
+    declared = Declarations(dom)
+    title, headline = find_title(dom, declared, kept, url)
+    layout = Layout(dom, headline, kept)
+    language = _first(declared.values("language")).replace("_", "-")
+    canonical = _first(resolve(base, address) for address in declared.values("canonical"))
+    published, modified = find_dates(declared, layout, language, url or canonical)
+    metadata = {
+        "title": printable(title),
+        "description": _first(declared.values("description")),
+        "author": printable(find_author(declared, layout)),
+        "published": published,
+        "modified": modified,
+        "tags": find_tags(dom, declared, layout),
+        "language": language,
+        "site_name": _first(declared.values("site_name")),
+        "canonical": canonical,
+        "image": _first(resolve(base, address) for address in declared.values("image")),
+        "json_ld": declared.json_ld.blocks,
+    }
+    return {field: value for field, value in metadata.items() if value}
+
+
+def _first(values: Iterable[str | None]) -> str:
+    return next(filter(None, values), "")

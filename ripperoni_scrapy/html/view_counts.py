@@ -1,0 +1,29 @@
+"""A forum's list is often a grid of boxes. Its header is not content, so a bare count of views gets its label."""
+
+import re
+from typing import cast
+
+from turbohtml import Element
+
+from ripperoni_scrapy.html.elements import child_elements, parent_of, words_of
+
+VIEWS = "Views"
+_HEADERS = f".//*[self::div or self::span or self::li][not(*)][normalize-space() = '{VIEWS}']"
+_COUNT = re.compile(r"\d[\d.,]*+[kKM]?")
+_FEWEST_COLUMNS, _MOST_HEADERS, _LEVELS_UP = 3, 10, 3
+
+
+def label_view_counts(body: Element) -> None:
+    for header in cast("list[Element]", body.xpath(_HEADERS))[:_MOST_HEADERS]:
+        header_row = parent_of(header)
+        columns = child_elements(header_row) if header_row else []
+        if header_row is None or len(columns) < _FEWEST_COLUMNS:
+            continue
+        grid = header_row
+        for _ in range(_LEVELS_UP):
+            grid = parent_of(grid) or grid
+        place = columns.index(header)
+        for cell in grid.select(f"{header.tag}:nth-child({place + 1}):nth-last-child({len(columns) - place})"):
+            count = words_of(cell)
+            if _COUNT.fullmatch(count):
+                cell.text = f"{VIEWS}: {count}"
