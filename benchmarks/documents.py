@@ -16,13 +16,13 @@ from benchmarks.measuring import ROOT, race, report
 from benchmarks.robustness import mutate
 from ripperoni_scrapy import media_types
 from ripperoni_scrapy.convert.converters import convert
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.sitemaps import read_sitemap
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 
 MANUALS = Path("/usr/share/R/doc/manual")
-SAMPLES = ROOT / "tests/documents/samples"
+SAMPLES = ROOT / "tests/formats/samples"
 LITEPARSE = {"ocr_enabled": False, "output_format": "markdown", "image_mode": "off", "quiet": True}
 TABLE = "Name,Price,Note\n" + "".join(f'Loaf {n},{n}.5,"dark, sour"\n' for n in range(20_000))
 LISTS = {
@@ -89,7 +89,7 @@ def mutate_text(body, generator):
 
 def readers(_):
     """Two minutes of mutated documents, sitemaps and feeds through their readers."""
-    from tests.documents.pdfs import build_pdf, lines, table
+    from tests.formats.pdfs import build_pdf, lines, table
 
     pdf = build_pdf([lines("Title", size=18), table(("a", "b"), ("1", "2"), ("3", "4"))], bookmarks=[(1, "Title", 1)])
     files = [("a.pdf", pdf, mutate_bytes), ("b.pdf", (MANUALS / "R-data.pdf").read_bytes(), mutate_bytes)]

@@ -22,10 +22,10 @@ from w3lib.url import safe_url_string
 
 from ripperoni_scrapy import media_types, meta
 from ripperoni_scrapy.convert.sessions import without_secrets
-from ripperoni_scrapy.convert.source import HTML, XHTML, Source, Validators
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.source import HTML, XHTML, Source, Validators
 from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, failure_of
 from ripperoni_scrapy.urls import resolve
 

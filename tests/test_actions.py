@@ -1,8 +1,8 @@
 import pytest
 
 from ripperoni_scrapy.convert.converters import convert
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 
 MENU = "".join(f'<a href="{{folder}}/{name}{{suffix}}">{name}</a>' for name in ("alter", "begin", "select"))
 

@@ -22,8 +22,9 @@ LAYERS = [
     ["store"],
     ["convert"],
     ["options", "classify"],
-    ["html"],
-    ["urls", "errors", "hashes", "printable", "meta", "media_types", "processes", "settings"],
+    ["formats"],
+    ["html", "gfm"],
+    ["source", "urls", "errors", "hashes", "printable", "meta", "media_types", "processes", "settings"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
 MODULES = {
@@ -34,7 +35,7 @@ MODULES = {
 IMPORT_CORE = """
 import importlib, pkgutil, sys
 
-for layer in ("html", "classify", "convert", "store", "exports", "mirror"):
+for layer in ("html", "gfm", "formats", "classify", "convert", "store", "exports", "mirror"):
     package = importlib.import_module(f"ripperoni_scrapy.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(".worker"):

@@ -12,8 +12,8 @@ from ripperoni_scrapy.api.messages import CrawlReport, Order
 from ripperoni_scrapy.errors import FetchError, SetupError
 from ripperoni_scrapy.urls import typed_url
 lazy from ripperoni_scrapy.convert.page import Page
-lazy from ripperoni_scrapy.convert.source import Source
 lazy from ripperoni_scrapy.mirror.pages import PageData, page_data
+lazy from ripperoni_scrapy.source import Source
 lazy from ripperoni_scrapy.store.files import full_fields_of
 
 _PLUG_INS = ("rules", "extractor", "serializer", "js_actions")

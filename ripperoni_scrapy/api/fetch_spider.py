@@ -6,11 +6,11 @@ from typing import Any
 from scrapy.http import Response
 
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Frontier
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.errors import FetchError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.spiders import PagesSpider
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import explain

@@ -7,10 +7,10 @@ import msgspec
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.html import parse_html
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import DocumentError
 from ripperoni_scrapy.html.query import MARKDOWN_QUERIES
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.states import SCAN, explain
 
 type Answer = dict[str, Any]

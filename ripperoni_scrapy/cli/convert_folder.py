@@ -8,11 +8,11 @@ import msgspec
 
 from ripperoni_scrapy.cli.sources import address_of, files_in, map_sources
 from ripperoni_scrapy.convert.converters import convert
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.layout import slug
 from ripperoni_scrapy.store.manifest import entry_for
 from ripperoni_scrapy.store.opening import folder_for, is_task, local_ledger

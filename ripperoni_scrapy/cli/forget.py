@@ -2,12 +2,12 @@
 
 import sys
 
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.scope import Scope
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.jobs import Job, read_jobs
 from ripperoni_scrapy.store.opening import existing_task, local_ledger
 from ripperoni_scrapy.store.record import PageRecord

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from ripperoni_scrapy.cli.sources import map_sources
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import HTML, Source
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.exports.local_links import image_urls
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.html.markup import decode
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.source import HTML, Source
 from ripperoni_scrapy.store.files import read_fields
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.jobs import Job, remember, split_options

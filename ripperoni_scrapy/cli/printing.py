@@ -13,11 +13,11 @@ from ripperoni_scrapy.cli import answers
 from ripperoni_scrapy.cli.sources import call_on, files_in, map_sources, read_file
 from ripperoni_scrapy.convert.html import matched_selectors, parse_html
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError, SetupError
 from ripperoni_scrapy.html.query import MARKDOWN_QUERIES
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.files import front_matter, full_fields_of
 from ripperoni_scrapy.store.report import unmatched_selectors
 from ripperoni_scrapy.urls import typed_url

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from ripperoni_scrapy import media_types
 from ripperoni_scrapy.classify.attachments import stem_behind, stem_of
 from ripperoni_scrapy.convert.converters import time_allowed
-from ripperoni_scrapy.convert.source import HTML, XHTML, Source
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import HTML, XHTML, Source
 from ripperoni_scrapy.store.layout import TASK_ID
 lazy from ripperoni_scrapy.convert.pool import Pool
 

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from ripperoni_scrapy.convert.documents.conversion import convert_document
+from ripperoni_scrapy.convert.document import convert_document
 from ripperoni_scrapy.convert.html import convert_html
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 
 _BYTES_PER_TIMEOUT = 2 * 1024 * 1024
 _MOST_TIMEOUTS = 10

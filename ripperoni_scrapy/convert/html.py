@@ -6,10 +6,9 @@ import msgspec
 
 from ripperoni_scrapy.classify.passages import without_targets
 from ripperoni_scrapy.classify.reading import read_facts
-from ripperoni_scrapy.convert.anchors import map_anchors, term_anchor
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
-from ripperoni_scrapy.convert.source import XHTML, Source
+from ripperoni_scrapy.gfm.anchors import map_anchors, term_anchor
 from ripperoni_scrapy.html.document import Document
 from ripperoni_scrapy.html.elements import part_of, words_of
 from ripperoni_scrapy.html.fields import select_fields
@@ -19,6 +18,7 @@ from ripperoni_scrapy.html.placeholders import kind_of_placeholder
 from ripperoni_scrapy.html.urls import base_url
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.printable import printable
+from ripperoni_scrapy.source import XHTML, Source
 
 _LONGEST_PLACEHOLDER = 20_000
 _LONGEST_STUB = 300

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.missing import probe_of_redirect
 from ripperoni_scrapy.classify.passages import similarity
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Visit
 from ripperoni_scrapy.crawling.scope import Scope
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.outages import ALIKE
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.starts import Move

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ripperoni_scrapy.classify.facts import PageFacts
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.states import Failed, LeftOut, State
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from ripperoni_scrapy.classify.coverage import Home, Seen, Verdict, keys_of, may_be_covered
 from ripperoni_scrapy.classify.rules import Rule
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Visit
 from ripperoni_scrapy.crawling.probes import Probes
 from ripperoni_scrapy.crawling.review import Review
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import WAITING, Duplicate, Gone, Held, Omitted, Reason, Saved
 from ripperoni_scrapy.store.store import Store

@@ -8,7 +8,6 @@ from ripperoni_scrapy.classify.addresses import address_of
 from ripperoni_scrapy.classify.attachments import names_document
 from ripperoni_scrapy.classify.coverage import Seen
 from ripperoni_scrapy.classify.facts import PageFacts
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.boundary import Boundary, Site
 from ripperoni_scrapy.crawling.frontier import Frontier, Visit
 from ripperoni_scrapy.crawling.leads import Leads
@@ -19,6 +18,7 @@ from ripperoni_scrapy.crawling.selection import Selection
 from ripperoni_scrapy.crawling.sitemap_dates import SitemapDates
 from ripperoni_scrapy.crawling.sitemaps import read_sitemap
 from ripperoni_scrapy.logs import logger
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.states import Failed, Held, LeftOut, Omitted, Reason, State, explain, is_judged
 from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, origin_of, page_url, resolve

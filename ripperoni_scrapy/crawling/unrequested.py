@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.addresses import address_of, without_numbers
 from ripperoni_scrapy.classify.novelty import Bitmap
-from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.states import Omitted
 from ripperoni_scrapy.store.store import Store
 

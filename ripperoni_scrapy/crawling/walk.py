@@ -8,9 +8,9 @@ from ripperoni_scrapy.classify.actions import acts_by_url
 from ripperoni_scrapy.classify.attachments import names_document
 from ripperoni_scrapy.classify.missing import is_probe
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.frontier import Frontier, Visit
 from ripperoni_scrapy.crawling.policy import Policy
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.ledger import MAX_REDIRECTS
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import (

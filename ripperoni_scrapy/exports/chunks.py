@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ripperoni_scrapy.convert.markdown_blocks import CODE, Block
-from ripperoni_scrapy.convert.plain_text import plain_text
 from ripperoni_scrapy.exports.outline import outline_in
 from ripperoni_scrapy.exports.sections import sections_of
+from ripperoni_scrapy.gfm.blocks import CODE, Block
+from ripperoni_scrapy.gfm.plain_text import plain_text
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.files import PageFiles, split_front_matter
 

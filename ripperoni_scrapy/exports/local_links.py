@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from ripperoni_scrapy.classify.addresses import index_aliases
-from ripperoni_scrapy.convert.anchors import term_anchor
-from ripperoni_scrapy.convert.markdown_blocks import CODE, PREFIX
 from ripperoni_scrapy.exports.outline import Term
+from ripperoni_scrapy.gfm.anchors import term_anchor
+from ripperoni_scrapy.gfm.blocks import CODE, PREFIX
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import Copy
 from ripperoni_scrapy.urls import page_url, shared_folders

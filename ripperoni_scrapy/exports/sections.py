@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from ripperoni_scrapy.convert.markdown_blocks import Block, blocks_of, read_heading
 from ripperoni_scrapy.errors import QueryError
 from ripperoni_scrapy.exports.outline import Outline
+from ripperoni_scrapy.gfm.blocks import Block, blocks_of, read_heading
 
 _LOWEST_HEADING = 6
 _NAMES_SHOWN = 50

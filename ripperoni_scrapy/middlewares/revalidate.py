@@ -10,7 +10,6 @@ from scrapy.http import Response
 from w3lib.encoding import http_content_type_encoding
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.crawling.frontier import Visit
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.extensions import Run
@@ -18,6 +17,7 @@ from ripperoni_scrapy.responses import DoneAlready, validators_of
 from ripperoni_scrapy.runtime import replay
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.runtime.item_fields import is_personal
+from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import Duplicate, Saved
 from ripperoni_scrapy.store.store import Store

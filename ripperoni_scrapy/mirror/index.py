@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from ripperoni_scrapy import __version__
-from ripperoni_scrapy.convert.plain_text import plain_text
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.exports.chunks import chunks_of
+from ripperoni_scrapy.gfm.plain_text import plain_text
 from ripperoni_scrapy.mirror.pages import list_pages
 from ripperoni_scrapy.mirror.words import searchable
 from ripperoni_scrapy.store.files import read_files

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ripperoni_scrapy.convert.plain_text import plain_text
+from ripperoni_scrapy.gfm.plain_text import plain_text
 from ripperoni_scrapy.mirror.words import is_lone_character, words_in
 
 _WEIGHTS = "6, 2, 1"  # of a chunk's own heading, of its title and the headings above, and of its text

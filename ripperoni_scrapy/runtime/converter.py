@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from ripperoni_scrapy.convert.converters import convert, time_allowed
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.pool import Pool
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 
 _QUEUED_PER_WORKER = 16
 

@@ -8,10 +8,10 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.responses import is_permanent_redirect, redirect_target
 from ripperoni_scrapy.runtime import replay
 from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Gone, Held, Reason, Redirected, Saved
 from ripperoni_scrapy.store.store import Store

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.files import encode_json
 
 

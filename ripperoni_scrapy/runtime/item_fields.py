@@ -10,9 +10,9 @@ from scrapy.http import Response
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import HTML, XHTML, Source
 from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.responses import validators_of
+from ripperoni_scrapy.source import HTML, XHTML, Source
 from ripperoni_scrapy.store.files import encode_json, full_fields_of
 from ripperoni_scrapy.urls import page_url
 

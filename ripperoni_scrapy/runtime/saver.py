@@ -10,12 +10,12 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import PageError
 from ripperoni_scrapy.runtime import item_fields
 from ripperoni_scrapy.runtime.converter import Converter
 from ripperoni_scrapy.runtime.faults import Faults
 from ripperoni_scrapy.runtime.held_pages import HeldPages
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import Failed, Held, LeftOut, Reason, Saved, failure_of
 from ripperoni_scrapy.store.store import Store

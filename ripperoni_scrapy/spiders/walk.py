@@ -15,7 +15,6 @@ from twisted.python.failure import Failure
 
 from ripperoni_scrapy import meta, responses
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.crawling.frontier import Frontier, Visit
 from ripperoni_scrapy.crawling.policy import Policy
@@ -29,6 +28,7 @@ from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.runtime.item_fields import name_of
 from ripperoni_scrapy.runtime.packing import pack
 from ripperoni_scrapy.runtime.rendering import mode_of, needs_browser
+from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
 from ripperoni_scrapy.store.files import read_fields
 from ripperoni_scrapy.store.folder import call_without_blocking

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.hashes import full_hash, short_hash
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import sibling
 

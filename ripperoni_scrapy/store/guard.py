@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.passages import Passages, longest_passage, similarity
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.files import digest_of
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import held_path

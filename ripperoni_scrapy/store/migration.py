@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ripperoni_scrapy.convert.source import Validators
 from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.source import Validators
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord

@@ -7,7 +7,7 @@ import msgspec
 
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import Passages
-from ripperoni_scrapy.convert.source import Source, Validators
+from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Gone, Redirected, State
 
 _LONGEST_PAUSE = 64

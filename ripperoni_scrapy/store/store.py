@@ -12,9 +12,9 @@ from ripperoni_scrapy.classify.addresses import index_aliases
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store import files, jobs, recovery
 from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder

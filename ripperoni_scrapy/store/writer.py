@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.counters import differ_only_in_counters
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.hashes import full_hash
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store import files
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.history import History

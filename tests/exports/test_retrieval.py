@@ -3,9 +3,9 @@ from llms_txt import parse_llms_file
 
 from ripperoni_scrapy import Document, Mirror
 from ripperoni_scrapy.convert.converters import convert
-from ripperoni_scrapy.convert.plain_text import plain_text
 from ripperoni_scrapy.exports.outline import Heading, Outline
 from ripperoni_scrapy.exports.sections import section_named
+from ripperoni_scrapy.gfm.plain_text import plain_text
 from ripperoni_scrapy.options import Options
 from tests.store.tasks import ORIGIN, page, source
 

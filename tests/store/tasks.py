@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import passages_of
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.convert.source import Source, Validators
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.store.folder import LocalFolder
 from ripperoni_scrapy.store.opening import local_ledger
 from ripperoni_scrapy.store.signature import Signature

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from ripperoni_scrapy.convert.converters import convert
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from tests.server import Reply, redirect
 from tests.store.tasks import ORIGIN
 from tests.walk.walking import walk

@@ -3,13 +3,13 @@
 from collections import deque
 
 from ripperoni_scrapy.convert.converters import convert
-from ripperoni_scrapy.convert.source import Source
 from ripperoni_scrapy.crawling.boundary import Site
 from ripperoni_scrapy.crawling.frontier import LocalFrontier
 from ripperoni_scrapy.crawling.site_policy import SitePolicy
 from ripperoni_scrapy.crawling.sitemaps import is_xml_sitemap
 from ripperoni_scrapy.crawling.walk import Walk
 from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.states import Failed, Reason
 from tests.server import Reply
 from tests.store.tasks import ORIGIN

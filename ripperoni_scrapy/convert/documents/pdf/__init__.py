@@ -1,5 +1,0 @@
-"""Reads a PDF as HTML, page by page."""
-
-from ripperoni_scrapy.convert.documents.pdf.reader import read_pdf
-
-__all__ = ["read_pdf"]

@@ -1,0 +1,39 @@
+"""A document's symbols. It has no source lines that anyone could look up, so they are those of its Markdown."""
+
+from bisect import bisect_right
+from typing import Any
+
+import msgspec
+
+from ripperoni_scrapy.gfm.anchors import heading_anchors
+from ripperoni_scrapy.gfm.blocks import blocks_of, read_heading
+from ripperoni_scrapy.html.symbols import Symbol
+
+
+def symbols_of(markdown: str, page_lines: list[int]) -> list[dict[str, Any]]:
+    anchors = heading_anchors(markdown)
+    above: list[tuple[int, str]] = []
+    symbols = []
+    for block in blocks_of(markdown):
+        if block.kind not in ("heading", "fence"):
+            continue
+        lines = markdown[block.start : block.end].split("\n")
+        level, name = read_heading(lines[0]) if block.kind == "heading" else (None, lines[0].rpartition("`")[2])
+        above = [heading for heading in above if level is None or heading[0] < level]
+        page = bisect_right(page_lines, block.line)
+        symbol = Symbol(
+            name=name or "code",
+            kind="heading" if level else "module",
+            level=level,
+            line=block.line,
+            end_line=block.line + len(lines) - 1,
+            column=1,
+            end_column=len(lines[-1]) + 1,
+            container=" > ".join(name for _, name in above) or None,
+            anchor=f"page={page}" if page else anchors.get(block.line),
+        )
+        symbols.append(
+            msgspec.structs.asdict(symbol) | {"markdown_line": block.line} | ({"page": page} if page else {})
+        )
+        above += [(level, name)] if level else []
+    return symbols

@@ -1,0 +1,104 @@
+"""Opens a PDF with PDFium, or says why it cannot be read."""
+
+import ctypes
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pypdfium2  # type: ignore[import-untyped]
+import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
+
+from ripperoni_scrapy.errors import DocumentError
+from ripperoni_scrapy.formats.pdf.extraction import extract_page
+from ripperoni_scrapy.formats.pdf.fonts import Font
+from ripperoni_scrapy.formats.pdf.layout import Page
+from ripperoni_scrapy.formats.pdf.metadata import read_metadata
+
+MAX_PAGES = 10_000
+MAX_JUNK_BEFORE_HEADER = 1024
+DAMAGED = "the PDF is truncated or damaged"
+
+INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
+OBJECT_START = re.compile(rb"\d\s\d+\sobj\b")
+LINEARIZED_LENGTH = re.compile(rb"/Linearized\b(?:(?!/Linearized\b)[^>])*?/L\s+(\d{1,15})")
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    title: str
+    level: int
+    page: int
+    """Both count from 1."""
+
+
+def from_header(body: bytes) -> bytes:
+    """The file without any junk before its header. liteparse hands what does not start with one to LibreOffice."""
+    start = body.find(b"%PDF-", 0, MAX_JUNK_BEFORE_HEADER + len(b"%PDF-"))
+    if start < 0:
+        raise DocumentError("the file is not a PDF: it has no %PDF- header")
+    return body[start:]
+
+
+class PdfFile:
+    def __init__(self, body: bytes) -> None:
+        if _is_truncated(body):
+            raise DocumentError(DAMAGED)
+        try:
+            self._document = pypdfium2.PdfDocument(body)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code == pdfium.FPDF_ERR_PASSWORD:
+                raise DocumentError("the PDF is encrypted and needs a password") from error
+            if error.err_code == pdfium.FPDF_ERR_SECURITY:
+                raise DocumentError("the PDF is encrypted by an unsupported method") from error
+            raise DocumentError(DAMAGED) from error
+        self.page_count = len(self._document)
+        if self.page_count > MAX_PAGES:
+            self.close()
+            raise DocumentError(f"the PDF has {self.page_count:,} pages, over the limit of {MAX_PAGES:,}")
+
+    def close(self) -> None:
+        self._document.close()
+
+    def metadata(self) -> dict[str, Any]:
+        info = {key: _read_string(pdfium.FPDF_GetMetaText, self._document, key.encode()) for key in INFO_KEYS}
+        return read_metadata(info, language=_read_string(pdfium.FPDFCatalog_GetLanguage, self._document))
+
+    def bookmarks(self) -> list[Bookmark]:
+        """Those that lead to a page, in the order of the outline."""
+        bookmarks = []
+        seen = set()  # a damaged outline may be a loop
+        pending = [(pdfium.FPDFBookmark_GetFirstChild(self._document, None), 1)]
+        while pending:
+            entry, level = pending.pop()
+            if not entry or ctypes.addressof(entry.contents) in seen:
+                continue
+            seen.add(ctypes.addressof(entry.contents))
+            pending.append((pdfium.FPDFBookmark_GetNextSibling(self._document, entry), level))
+            pending.append((pdfium.FPDFBookmark_GetFirstChild(self._document, entry), level + 1))
+            destination = pdfium.FPDFBookmark_GetDest(self._document, entry)
+            index = pdfium.FPDFDest_GetDestPageIndex(self._document, destination)
+            if index >= 0:
+                bookmarks.append(Bookmark(_read_string(pdfium.FPDFBookmark_GetTitle, entry), level, index + 1))
+        return bookmarks
+
+    def pages(self) -> list[Page]:
+        fonts: dict[str, Font] = {}
+        return [extract_page(self._document.raw, number, fonts) for number in range(1, self.page_count + 1)]
+
+
+def _is_truncated(body: bytes) -> bool:
+    """PDFium repairs what it can of a file that is cut short, and would not say that the rest is gone."""
+    end = max(body.rfind(b"%%EOF"), body.rfind(b"startxref"))
+    if end < 0 or OBJECT_START.search(body, end):
+        return True
+    # A linearized file has an end mark after its first page too, but it states its length.
+    stated = LINEARIZED_LENGTH.search(body[:1024])
+    return stated is not None and body.count(b"startxref") < 2 and len(body) < int(stated[1])
+
+
+def _read_string(getter: Callable[..., int], *arguments: object) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    getter(*arguments, buffer, size)
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")

@@ -1,0 +1,46 @@
+"""The steps from a PDF's bytes to its HTML."""
+
+from contextlib import closing
+
+from ripperoni_scrapy.formats.draft import Draft
+from ripperoni_scrapy.formats.pdf.contents import claim_contents
+from ripperoni_scrapy.formats.pdf.continuation import join_columns, join_pages
+from ripperoni_scrapy.formats.pdf.file import PdfFile, from_header
+from ripperoni_scrapy.formats.pdf.flow import Flow
+from ripperoni_scrapy.formats.pdf.headings import claim_bookmarked, claim_prominent
+from ripperoni_scrapy.formats.pdf.layout import Paragraph
+from ripperoni_scrapy.formats.pdf.markup import HtmlWriter
+from ripperoni_scrapy.formats.pdf.order import in_reading_order
+from ripperoni_scrapy.formats.pdf.running_heads import remove_furniture
+from ripperoni_scrapy.formats.pdf.tables import claim_tables
+from ripperoni_scrapy.formats.pdf.typography import Typography, unmark_monospaced_prose
+from ripperoni_scrapy.formats.pdf.wrapping import Unwrapper
+
+
+def read_pdf(body: bytes) -> Draft:
+    """One part for each page. Raises `DocumentError` if the file is no PDF, or is locked, damaged or too long."""
+    body = from_header(body)
+    with closing(PdfFile(body)) as file:
+        pages, bookmarks, metadata = file.pages(), file.bookmarks(), file.metadata()
+
+    unmark_monospaced_prose(pages)
+    typography = Typography(pages)
+    remove_furniture(pages, typography.body_size)
+    for page in pages:
+        page.lines = in_reading_order(page.lines)
+
+    # From the surest evidence to the least sure. What nothing claims is running text.
+    bookmarked = claim_bookmarked(pages, bookmarks, typography)
+    for page in pages:
+        claim_contents(page)
+    claim_tables(pages, body)
+    claim_prominent(pages, bookmarked, typography)
+    blocks = [join_columns(Flow(page, typography).blocks()) for page in pages]
+    join_pages(blocks, typography.body_size)
+
+    writer = HtmlWriter(Unwrapper(pages))
+    parts = [
+        writer.page([*own, *(Paragraph([line]) for line in page.sideways)])
+        for page, own in zip(pages, blocks, strict=True)
+    ]
+    return Draft(parts, metadata, [page.number for page in pages if page.is_missing])
