@@ -20,7 +20,7 @@ from ripperoni_scrapy.spiders.walk import WalkSpider
 
 _COMPONENTS = {
     # Before the feed exporter, which must not see a page's HTML.
-    "EXTENSIONS": {"extensions.Run": -10, "extensions.Progress": 0},
+    "EXTENSIONS": {"run.extension.Run": -10, "run.progress.Progress": 0},
     "SPIDER_MIDDLEWARES": {"middlewares.GuestSpiderMiddleware": 5, "middlewares.CaptureMiddleware": 10},
     "DOWNLOADER_MIDDLEWARES": {
         "middlewares.PublicOnlyMiddleware": 90,

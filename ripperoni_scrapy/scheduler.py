@@ -12,10 +12,10 @@ from scrapy_redis.scheduler import Scheduler
 
 from ripperoni_scrapy.cluster.frontier import RedisFrontier
 from ripperoni_scrapy.errors import StorageError
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.logs import logger
-from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.faults import Faults
 
 _POLL_SECONDS = 0.1
 _FIELDS = ("url", "callback", "errback", "method", "headers", "body", "meta", "cb_kwargs", "priority", "dont_filter")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawling import Crawler
+from tests.crawler import Crawler
 from tests.server import Site
 from tests.store.tasks import Task
 

@@ -3,7 +3,7 @@
 import socket
 import subprocess
 
-from tests.crawling import wait_for
+from tests.crawler import wait_for
 
 
 def free_port():

@@ -11,7 +11,7 @@ import pytest
 from ripperoni_scrapy import Document
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.spiders import PagesSpider, SiteSpider
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 from tests.server import Reply
 
 DOCS = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))}

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from graphlib import TopologicalSorter
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 
 PACKAGE = "ripperoni_scrapy"
 LAYERS = [
@@ -13,8 +13,7 @@ LAYERS = [
     ["api", "addon"],
     ["spiders", "middlewares", "scheduler"],
     ["pipelines"],
-    ["extensions"],
-    ["runtime"],
+    ["run"],
     ["browser", "cluster", "items", "signals"],
     ["crawling", "responses"],
     ["mirror"],

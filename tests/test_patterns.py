@@ -17,7 +17,7 @@ from functools import cache
 
 import pytest
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 
 PACKAGE = "ripperoni_scrapy"
 RUNS_ON_IMPORT = f"{PACKAGE}.api.host"

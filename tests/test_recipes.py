@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 from tests.server import Reply, page
 
 RECIPES = (ROOT / "docs/guides/recipes.md").read_text("utf-8")

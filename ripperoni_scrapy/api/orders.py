@@ -14,8 +14,8 @@ from ripperoni_scrapy.api.fetch_spider import FetchSpider
 from ripperoni_scrapy.api.messages import CrawlReport, Order
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import UnknownKeywordError
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.options import PREFIX, Options, suggest
+from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.spiders import PagesSpider, SiteSpider
 from ripperoni_scrapy.spiders.walk import WalkSpider
 

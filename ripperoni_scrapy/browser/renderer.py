@@ -19,12 +19,12 @@ from scrapy.http import HtmlResponse, Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.browser.driver import Driver, apply_page_methods, browser_loop
 from ripperoni_scrapy.browser.finding import NoBrowserError
-from ripperoni_scrapy.browser.guard import Guard
+from ripperoni_scrapy.browser.proxy import Guard
 from ripperoni_scrapy.browser.tab import Tab
 from ripperoni_scrapy.browser.traffic import Network, ScriptCache, Traffic
 from ripperoni_scrapy.convert.sessions import without_added_session, without_secrets
-from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
+from ripperoni_scrapy.crawling.networks import Addresses
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Request, Response
 
-from ripperoni_scrapy.crawling.addresses import split_domain
+from ripperoni_scrapy.crawling.networks import split_domain
 
 _BRING_DATA = ("script", "xhr", "fetch")
 _POLL_AFTER = 3

@@ -13,8 +13,8 @@ from scrapy import Request
 from scrapy.http import Headers, Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.networks import Addresses
 from ripperoni_scrapy.responses import encoding_of
 from ripperoni_scrapy.urls import origin_of
 

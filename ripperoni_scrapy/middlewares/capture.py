@@ -8,13 +8,13 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.pipelines import ConvertPipeline, ImagesPipeline, JsonWriterPipeline, MarkdownWriterPipeline
 from ripperoni_scrapy.responses import is_html
-from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.item_fields import body_of, source_of
-from ripperoni_scrapy.runtime.saver import ItemSaver
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.faults import Faults
+from ripperoni_scrapy.run.item_fields import body_of, source_of
+from ripperoni_scrapy.run.saver import ItemSaver
 from ripperoni_scrapy.store.states import LeftOut, Reason
 
 

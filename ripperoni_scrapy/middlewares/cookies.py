@@ -8,7 +8,7 @@ from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.httpobj import urlparse_cached
 
-from ripperoni_scrapy.crawling.addresses import split_domain
+from ripperoni_scrapy.crawling.networks import split_domain
 
 
 class OfflineCookiesMiddleware(CookiesMiddleware):

@@ -10,7 +10,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
-from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.urls import is_same_site
 
 

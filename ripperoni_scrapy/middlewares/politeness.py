@@ -17,10 +17,10 @@ from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy.crawling.pacing import Clock
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError
-from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.faults import Faults
 
 _FIRST_BACKOFF = 0.5
 _SLOWEST_INTERVAL = 2.0

@@ -9,8 +9,8 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.crawling.addresses import Addresses
-from ripperoni_scrapy.extensions import Run
+from ripperoni_scrapy.crawling.networks import Addresses
+from ripperoni_scrapy.run.extension import Run
 
 
 class PublicOnlyMiddleware:

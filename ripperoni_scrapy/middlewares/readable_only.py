@@ -10,8 +10,8 @@ from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from ripperoni_scrapy import media_types, meta
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import DocumentTooLargeError, file_name, media_type
+from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.source import HTML, XHTML
 
 _LIST_OF_URLS = re.compile(r"xml|gzip|text/plain|text/markdown|octet-stream")

@@ -7,10 +7,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.packing import unpack
-from ripperoni_scrapy.store.guard import Guard
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.faults import Faults
+from ripperoni_scrapy.run.packing import unpack
+from ripperoni_scrapy.store.quarantine import Guard
 
 
 class ReleaseMiddleware:

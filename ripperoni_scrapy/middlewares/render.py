@@ -8,10 +8,10 @@ from scrapy.http import Response
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import PageFailedError, is_html, is_redirect, redirect_target, source_of
-from ripperoni_scrapy.runtime.converter import Converter
-from ripperoni_scrapy.runtime.rendering import Rendering, mode_of, needs_browser
+from ripperoni_scrapy.run.converter import Converter
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.rendering import Rendering, mode_of, needs_browser
 
 
 class RenderMiddleware:

@@ -12,11 +12,11 @@ from w3lib.encoding import http_content_type_encoding
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawling.frontier import Visit
 from ripperoni_scrapy.crawling.policy import Policy
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import DoneAlready, validators_of
-from ripperoni_scrapy.runtime import replay
-from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.item_fields import is_personal
+from ripperoni_scrapy.run import replay
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.faults import Faults
+from ripperoni_scrapy.run.item_fields import is_personal
 from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import Duplicate, Saved

@@ -9,8 +9,8 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.sessions import secrets_among, without_added_session, without_secrets
 from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import is_redirect, redirect_target, text_of
+from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.urls import page_url
 
 _HOPS = "ripperoni_session_hops"

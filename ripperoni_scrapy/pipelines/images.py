@@ -11,9 +11,9 @@ from twisted.python.failure import Failure
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.exports.local_links import image_urls
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.responses import media_type
-from ripperoni_scrapy.runtime.item_fields import name_of
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.item_fields import name_of
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.layout import image_path
 

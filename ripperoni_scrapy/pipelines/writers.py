@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Self
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
-from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.item_fields import body_of
-from ripperoni_scrapy.runtime.saver import ItemSaver, Write
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.faults import Faults
+from ripperoni_scrapy.run.item_fields import body_of
+from ripperoni_scrapy.run.saver import ItemSaver, Write
 from ripperoni_scrapy.store.writer import PageWriter
 
 

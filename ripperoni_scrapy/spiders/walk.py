@@ -21,13 +21,13 @@ from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.crawling.sitemaps import MAX_SITEMAP_SIZE, is_text_sitemap, is_xml_sitemap
 from ripperoni_scrapy.crawling.walk import Walk
 from ripperoni_scrapy.errors import PageError, RipperoniError
-from ripperoni_scrapy.extensions import Run
 from ripperoni_scrapy.items import PageItem
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.runtime.item_fields import name_of
-from ripperoni_scrapy.runtime.packing import pack
-from ripperoni_scrapy.runtime.rendering import mode_of, needs_browser
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.item_fields import name_of
+from ripperoni_scrapy.run.packing import pack
+from ripperoni_scrapy.run.rendering import mode_of, needs_browser
 from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
 from ripperoni_scrapy.store.files import read_fields

@@ -4,7 +4,7 @@ from ripperoni_scrapy.store.files import parse_saved
 from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.retirement import Departures
+from ripperoni_scrapy.store.removals import Departures
 from ripperoni_scrapy.store.states import Saved
 
 

@@ -10,7 +10,7 @@ from ripperoni_scrapy.classify.passages import Passages, longest_passage, simila
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.retirement import Departures
+from ripperoni_scrapy.store.removals import Departures
 from ripperoni_scrapy.store.states import Held, Reason, Saved
 from ripperoni_scrapy.urls import path_and_query
 

@@ -18,7 +18,6 @@ from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store import files, jobs, recovery
 from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.guard import Guard
 from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.layout import HELD, draft_of, held_path, sibling
 from ripperoni_scrapy.store.ledger import Ledger
@@ -26,9 +25,10 @@ from ripperoni_scrapy.store.manifest import write_manifest
 from ripperoni_scrapy.store.migration import migrate
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.outages import note_logins
+from ripperoni_scrapy.store.quarantine import Guard
 from ripperoni_scrapy.store.record import Cached, PageRecord
+from ripperoni_scrapy.store.removals import Departures, delete_files, prune
 from ripperoni_scrapy.store.report import Report
-from ripperoni_scrapy.store.retirement import Departures, delete_files, prune
 from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.starts import Starts

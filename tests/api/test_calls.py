@@ -10,7 +10,7 @@ from aiohttp import web
 from scrapy.http import HtmlResponse
 
 from ripperoni_scrapy import Document, FetchError, SetupError, crawl, crawl_async, fetch, fetch_async
-from tests.crawling import wait_for
+from tests.crawler import wait_for
 from tests.formats.pdfs import simple_pdf
 from tests.server import Reply, page, redirect
 

@@ -4,7 +4,7 @@ import os
 import psutil
 import pytest
 
-from tests.crawling import wait_for
+from tests.crawler import wait_for
 from tests.server import Reply, Site, page, redirect
 
 pytestmark = pytest.mark.usefixtures("browser")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 from tests.server import page
 
 COMMAND = str(Path(sys.executable).with_name("ripperoni"))

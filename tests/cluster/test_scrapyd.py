@@ -6,7 +6,7 @@ import urllib.request
 from urllib.parse import urlencode
 
 from tests.cluster.conftest import BIN, Server
-from tests.crawling import ROOT, wait_for
+from tests.crawler import ROOT, wait_for
 from tests.server import page
 
 RULE = """

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import redis
 
-from tests.crawling import Crawler, wait_for
+from tests.crawler import Crawler, wait_for
 from tests.server import Reply, page
 from tests.store import format_1
 

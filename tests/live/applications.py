@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
-from tests.crawling import wait_for
+from tests.crawler import wait_for
 from tests.processes import Server
 
 PHP = Path(__file__).parent / "php"

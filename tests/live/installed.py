@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 from tests.live.proxy import RecordingProxy
 from tests.processes import Server
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from tests.crawling import Crawler
+from tests.crawler import Crawler
 from tests.live.mirrors import changes_of
 
 FILES_PER_PAGE, REQUESTS_PER_PAGE = 2, 6

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 from tests.server import page
 
 

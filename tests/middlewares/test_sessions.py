@@ -6,7 +6,7 @@ from scrapy.http import HtmlResponse
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.sessions import secrets_among, without_secrets, without_sessions
-from ripperoni_scrapy.runtime.packing import pack, unpack
+from ripperoni_scrapy.run.packing import pack, unpack
 from tests.server import Reply, page, redirect
 
 ID = "0a1b2c3d4e5f60718293"

@@ -115,7 +115,7 @@ def test_a_robots_txt_that_cannot_be_read_allows_nothing(crawl):
     """All the servers are ours, on loopback. A stub of the resolver calls one of them private."""
     crawl.write(
         "stub.py",
-        "from ripperoni_scrapy.crawling.addresses import Addresses\n"
+        "from ripperoni_scrapy.crawling.networks import Addresses\n"
         "async def of(self, host): return ['10.0.0.1' if host == 'localhost' else '93.184.216.34']\n"
         "Addresses.of = of\nclass Stub: ...",
     )

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.crawling import Crawler, wait_for
+from tests.crawler import Crawler, wait_for
 from tests.server import Reply, page
 
 PAGES = 2000

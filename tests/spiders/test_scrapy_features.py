@@ -2,7 +2,7 @@
 
 import signal
 
-from tests.crawling import wait_for
+from tests.crawler import wait_for
 from tests.server import Reply, page
 
 

@@ -5,7 +5,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from tests.crawling import ROOT
+from tests.crawler import ROOT
 from tests.server import Reply, page, redirect
 
 ORIGIN = "http://127.0.0.1:8000"

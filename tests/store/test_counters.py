@@ -3,7 +3,7 @@
 import pytest
 
 from ripperoni_scrapy import Document
-from tests.walk.walking import walk
+from tests.crawling.walking import walk
 
 ROW = '<div class="row"><div><a href="/t">{}</a></div><div>{}</div><div>{}</div></div>'.format
 GRID = f"<div><div>{ROW('Topic', 'Replies', 'Views')}</div><div>{ROW('Relay chatters', '{}', '{}')}</div></div>".format

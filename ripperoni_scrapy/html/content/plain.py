@@ -6,8 +6,8 @@ stays, short sections and link-only indexes too.
 
 from turbohtml import Element, Node
 
+from ripperoni_scrapy.html.content.boilerplate import furniture_in
 from ripperoni_scrapy.html.content.choice import spare
-from ripperoni_scrapy.html.content.furniture import furniture_in
 from ripperoni_scrapy.html.content.names import holds_publishing_boxes
 from ripperoni_scrapy.html.content.outline import Outline
 from ripperoni_scrapy.html.elements import HEADINGS

@@ -6,10 +6,10 @@ from threadpoolctl import ThreadpoolController
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.html.content import confidence, network
+from ripperoni_scrapy.html.content.boilerplate import furniture_in
 from ripperoni_scrapy.html.content.choice import Choice
 from ripperoni_scrapy.html.content.coherence import make_coherent
 from ripperoni_scrapy.html.content.features import describe
-from ripperoni_scrapy.html.content.furniture import furniture_in
 from ripperoni_scrapy.html.content.names import holds_publishing_boxes
 from ripperoni_scrapy.html.content.outline import Outline
 from ripperoni_scrapy.html.content.plain import main_landmark, outside_landmark

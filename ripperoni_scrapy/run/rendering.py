@@ -13,8 +13,8 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.browser.finding import NoBrowserError, check_browser_options
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials
+from ripperoni_scrapy.crawling.networks import Addresses
 from ripperoni_scrapy.html.shells import Shell
 from ripperoni_scrapy.options import Options
 lazy from ripperoni_scrapy.browser.renderer import Renderer

@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from ripperoni_scrapy.hashes import short_hash
-from ripperoni_scrapy.runtime.packing import pack, unpack
+from ripperoni_scrapy.run.packing import pack, unpack
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.layout import replay_path
 

@@ -9,10 +9,10 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.extensions import Run
-from ripperoni_scrapy.runtime import item_fields
-from ripperoni_scrapy.runtime.guest import Guest
-from ripperoni_scrapy.runtime.saver import ItemSaver
+from ripperoni_scrapy.run import item_fields
+from ripperoni_scrapy.run.extension import Run
+from ripperoni_scrapy.run.external_spider import Guest
+from ripperoni_scrapy.run.saver import ItemSaver
 
 
 class _GuestMiddleware:

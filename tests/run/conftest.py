@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from tests.runtime.hosts import ADDON, HEAD
+from tests.run.hosts import ADDON, HEAD
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import pytest
 from ripperoni_scrapy.convert.converters import convert
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.source import Source
+from tests.crawling.walking import walk
 from tests.server import Reply, redirect
 from tests.store.tasks import ORIGIN
-from tests.walk.walking import walk
 
 NOINDEX = '<meta name="robots" content="noindex">'
 OLD = "<p>A sentence that has since been cut.</p>"

@@ -1,8 +1,8 @@
 import pytest
 
+from tests.crawling.walking import walk
 from tests.server import page, redirect
 from tests.store.tasks import ORIGIN
-from tests.walk.walking import walk
 
 TREE = {"/": page("Home", "b", "a"), "/a": page("A", "a/1"), "/b": page("B", "/", "a"), "/a/1": page("One")}
 

@@ -14,7 +14,7 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.outages import ALIKE, Judgement, has_dwindled, is_drastic, judge_run, wording_of
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.retirement import Departures, delete_files
+from ripperoni_scrapy.store.removals import Departures, delete_files
 from ripperoni_scrapy.store.states import NOT_VISITED, Failed, Held, LeftOut, Reason, Saved, explain
 
 

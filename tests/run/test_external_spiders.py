@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from tests.crawling import wait_for
-from tests.runtime.hosts import ADDON, HEAD, own
+from tests.crawler import wait_for
+from tests.run.hosts import ADDON, HEAD, own
 from tests.server import Reply, page, redirect
 
 STRANGERS = """

@@ -8,7 +8,7 @@ import asyncio
 import ipaddress
 from contextlib import suppress
 
-from ripperoni_scrapy.crawling.addresses import Addresses
+from ripperoni_scrapy.crawling.networks import Addresses
 
 _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED, _REFUSED = (b"\x05" + code + b"\x00\x01" + bytes(6) for code in (b"\x00", b"\x02"))

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.runtime import item_fields
-from ripperoni_scrapy.runtime.converter import Converter
-from ripperoni_scrapy.runtime.faults import Faults
-from ripperoni_scrapy.runtime.held_pages import HeldPages
+from ripperoni_scrapy.run import item_fields
+from ripperoni_scrapy.run.converter import Converter
+from ripperoni_scrapy.run.faults import Faults
+from ripperoni_scrapy.run.held_pages import HeldPages
 from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import Failed, Held, LeftOut, Reason, Saved, failure_of

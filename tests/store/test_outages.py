@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
+from tests.crawling.walking import walk
 from tests.server import Reply, redirect
 from tests.store.tasks import Task
-from tests.walk.walking import walk
 
 PATHS = [f"/p{number}" for number in range(12)]
 

@@ -7,8 +7,8 @@ from collections import Counter
 
 import pytest
 
+from tests.crawling.walking import walk
 from tests.store.tasks import Task
-from tests.walk.walking import walk
 
 SUSPICIOUS = ["tag", "history", "print", "delete", "search", "page", "sort", "feed"]
 PLAIN = ["flour", "salt", "oven", "rest", "fold", "crust", "yeast", "steam", "rye", "spelt", "malt", "seed"]

@@ -9,8 +9,8 @@ from scrapy.http import Response
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.responses import is_permanent_redirect, redirect_target
-from ripperoni_scrapy.runtime import replay
-from ripperoni_scrapy.runtime.faults import Faults
+from ripperoni_scrapy.run import replay
+from ripperoni_scrapy.run.faults import Faults
 from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Gone, Held, Reason, Redirected, Saved

@@ -1,6 +1,6 @@
 """Another project's spider gets a mirror that follows the site, whatever its requests and its pipelines are like."""
 
-from tests.runtime.hosts import own
+from tests.run.hosts import own
 from tests.server import Reply, page
 
 

@@ -1,4 +1,4 @@
-"""Through real crawls. tests/store/test_bad_nights.py has the kinds of night."""
+"""Through real crawls. tests/store/test_outages.py has the kinds of night."""
 
 from tests.server import Reply, page
 

@@ -12,9 +12,9 @@ from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
-from ripperoni_scrapy.crawling.addresses import Addresses
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.crawling.frontier import Frontier, LocalFrontier
+from ripperoni_scrapy.crawling.networks import Addresses
 from ripperoni_scrapy.crawling.pacing import Clock, LocalClock
 from ripperoni_scrapy.crawling.policy import Policy
 from ripperoni_scrapy.errors import SetupError, StorageError
@@ -23,15 +23,15 @@ from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.printable import printable
-from ripperoni_scrapy.runtime.converter import Converter
-from ripperoni_scrapy.runtime.faults import ABORTED, Faults
-from ripperoni_scrapy.runtime.guest import Guest
-from ripperoni_scrapy.runtime.held_pages import HeldPages
-from ripperoni_scrapy.runtime.item_fields import is_page_item
-from ripperoni_scrapy.runtime.job import describe_job
-from ripperoni_scrapy.runtime.rendering import Rendering
-from ripperoni_scrapy.runtime.saver import ItemSaver
-from ripperoni_scrapy.runtime.task_name import task_name
+from ripperoni_scrapy.run.converter import Converter
+from ripperoni_scrapy.run.external_spider import Guest
+from ripperoni_scrapy.run.faults import ABORTED, Faults
+from ripperoni_scrapy.run.held_pages import HeldPages
+from ripperoni_scrapy.run.item_fields import is_page_item
+from ripperoni_scrapy.run.job import describe_job
+from ripperoni_scrapy.run.rendering import Rendering
+from ripperoni_scrapy.run.saver import ItemSaver
+from ripperoni_scrapy.run.task_name import task_name
 from ripperoni_scrapy.signals import page_settled
 from ripperoni_scrapy.store.jobs import Job, read_jobs, remember
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
