@@ -21,12 +21,12 @@ from ripperoni_scrapy.spiders.walk import WalkSpider
 _COMPONENTS = {
     # Before the feed exporter, which must not see a page's HTML.
     "EXTENSIONS": {"run.extension.Run": -10, "run.progress.Progress": 0},
-    "SPIDER_MIDDLEWARES": {"middlewares.GuestSpiderMiddleware": 5, "middlewares.CaptureMiddleware": 10},
+    "SPIDER_MIDDLEWARES": {"middlewares.ExternalSpiderMiddleware": 5, "middlewares.CaptureMiddleware": 10},
     "DOWNLOADER_MIDDLEWARES": {
         "middlewares.PublicOnlyMiddleware": 90,
         "middlewares.RenderMiddleware": 520,
         "middlewares.RevalidateMiddleware": 530,
-        "middlewares.GuestDownloaderMiddleware": 610,  # it sees a redirect before Scrapy follows it
+        "middlewares.ExternalDownloaderMiddleware": 610,  # it sees a redirect before Scrapy follows it
         "middlewares.CredentialsMiddleware": 720,
     },
     "ITEM_PIPELINES": {

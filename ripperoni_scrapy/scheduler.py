@@ -73,11 +73,11 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
     def enqueue_request(self, request: Request) -> Any:
         if request is _WAKE_UP:
             return True
-        with self._faults.guard():
+        with self._faults.catching():
             return super().enqueue_request(request)
 
     def next_request(self) -> Any:
-        with self._faults.guard():
+        with self._faults.catching():
             self._frontier.become_busy()
             return super().next_request()
 

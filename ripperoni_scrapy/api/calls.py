@@ -8,7 +8,7 @@ from typing import Any
 lazy import asyncio
 
 from ripperoni_scrapy.api.client import Host, SharedHost
-from ripperoni_scrapy.api.messages import CrawlReport, Order
+from ripperoni_scrapy.api.messages import Call, CrawlReport
 from ripperoni_scrapy.errors import FetchError, SetupError
 from ripperoni_scrapy.urls import typed_url
 lazy from ripperoni_scrapy.convert.page import Page
@@ -33,7 +33,7 @@ def start_fetch(url: str, keywords: dict[str, Any]) -> Future[tuple[Source, Page
     if typed_url(str(url)) is None:
         raise FetchError(re.sub("(?<![^/])[^/]*@", "", str(url)), "it is not an http(s) URL")
     _check_plug_ins(keywords)
-    return _fetcher.submit(Order("fetch", keywords | {"urls": [str(url)], "RIPPERONI_DRY_RUN": True}))
+    return _fetcher.submit(Call("fetch", keywords | {"urls": [str(url)], "RIPPERONI_DRY_RUN": True}))
 
 
 def _as_data(source: Source, page: Page) -> PageData:
@@ -42,13 +42,13 @@ def _as_data(source: Source, page: Page) -> PageData:
 
 def crawl(url: str | Iterable[str], **keywords: Any) -> CrawlReport:
     """Mirror a site, or a list of URLs. Keywords are spider arguments, and settings in lower case."""
-    return carry_out(_order_for(url, keywords))
+    return carry_out(_call_for(url, keywords))
 
 
-def carry_out(order: Order) -> CrawlReport:
+def carry_out(call: Call) -> CrawlReport:
     host = Host()
     try:
-        report: CrawlReport = host.submit(order).result()
+        report: CrawlReport = host.submit(call).result()
     finally:
         host.stop()
     return report
@@ -56,23 +56,23 @@ def carry_out(order: Order) -> CrawlReport:
 
 async def crawl_async(url: str | Iterable[str], **keywords: Any) -> CrawlReport:
     """If it is cancelled, the run stops as after Ctrl-C, and the next one goes on with it."""
-    order, host = _order_for(url, keywords), Host()
+    call, host = _call_for(url, keywords), Host()
     try:
-        report: CrawlReport = await asyncio.wrap_future(host.submit(order))
+        report: CrawlReport = await asyncio.wrap_future(host.submit(call))
     finally:
         await asyncio.to_thread(host.stop)
     return report
 
 
-def _order_for(url: str | Iterable[str], keywords: dict[str, Any]) -> Order:
+def _call_for(url: str | Iterable[str], keywords: dict[str, Any]) -> Call:
     _check_plug_ins(keywords)
     keywords = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in keywords.items()}
     if isinstance(url, str):
-        return Order("site", keywords | {"url": url})
+        return Call("site", keywords | {"url": url})
     urls = list(map(str, url))
     if not urls:
         raise SetupError("the list of URLs is empty")
-    return Order("pages", keywords | {"urls": urls})
+    return Call("pages", keywords | {"urls": urls})
 
 
 def _check_plug_ins(keywords: dict[str, Any]) -> None:

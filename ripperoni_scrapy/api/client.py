@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from ripperoni_scrapy.api.messages import Order
+from ripperoni_scrapy.api.messages import Call
 from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.processes import start_module
 
@@ -19,7 +19,7 @@ _SECONDS_TO_STOP = 10
 
 
 class Host:
-    """It takes any number of orders at once, and ends when it is told to or when this process does."""
+    """It takes any number of calls at once, and ends when it is told to or when this process does."""
 
     def __init__(self) -> None:
         self._process = start_module("ripperoni_scrapy.api.host")
@@ -27,18 +27,18 @@ class Host:
         self._pending: dict[int, Future[Any]] = {}
         self._numbers = itertools.count()
         self._lock = threading.RLock()
-        self.takes_orders = True
+        self.takes_calls = True
         self._reader = threading.Thread(target=self._read_answers, daemon=True)
         self._reader.start()
         atexit.register(self.stop)
 
-    def submit(self, order: Order) -> Future[Any]:
+    def submit(self, call: Call) -> Future[Any]:
         future: Future[Any] = Future()
         future.set_running_or_notify_cancel()
         with self._lock:
             number = next(self._numbers)
             try:
-                message = pickle.dumps((number, pickle.dumps(order)))  # one that cannot be loaded fails alone
+                message = pickle.dumps((number, pickle.dumps(call)))  # one that cannot be loaded fails alone
             except (pickle.PicklingError, AttributeError, TypeError) as error:
                 raise SetupError(f"a keyword's value cannot be handed to the crawl's process: {error}") from None
             self._pending[number] = future
@@ -48,14 +48,14 @@ class Host:
     def retire(self) -> None:
         """Let it end once it has answered."""
         with self._lock:
-            self.takes_orders = False
+            self.takes_calls = False
             if not self._pending:
                 self.interrupt()
 
     def interrupt(self) -> None:
         """As Ctrl-C does."""
         with self._lock:
-            self.takes_orders = False
+            self.takes_calls = False
             self._send(pickle.dumps(None))
 
     def stop(self) -> None:
@@ -77,7 +77,7 @@ class Host:
                 self._answer(*pickle.load(self._process.stdout))
         atexit.unregister(self.stop)
         with self._lock:
-            self.takes_orders = False
+            self.takes_calls = False
             for number in list(self._pending):
                 self._answer(
                     number, RipperoniError(f"the crawl's process ended with status {self._process.returncode}")
@@ -86,7 +86,7 @@ class Host:
     def _answer(self, number: int, result: Any) -> None:
         with self._lock:
             future = self._pending.pop(number)
-            if not self.takes_orders:
+            if not self.takes_calls:
                 self.retire()
         if isinstance(result, Exception):
             future.set_exception(result)
@@ -107,11 +107,11 @@ class SharedHost:
         self._surroundings: object = None
         self._lock = threading.Lock()
 
-    def submit(self, order: Order) -> Future[Any]:
+    def submit(self, call: Call) -> Future[Any]:
         surroundings = os.getcwd(), dict(os.environ), list(sys.path)  # noqa: PTH109  (proxies, certificates, plug-ins)
         with self._lock:
-            if self._host is None or not self._host.takes_orders or surroundings != self._surroundings:
+            if self._host is None or not self._host.takes_calls or surroundings != self._surroundings:
                 if self._host:
                     self._host.retire()
                 self._host, self._surroundings = Host(), surroundings
-            return self._host.submit(order)
+            return self._host.submit(call)

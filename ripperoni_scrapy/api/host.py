@@ -1,4 +1,4 @@
-"""The process that crawls for a caller: it carries out the orders on its standard input, all in one reactor."""
+"""The process that crawls for a caller: it carries out the calls on its standard input, all in one reactor."""
 
 import asyncio
 import gc
@@ -17,16 +17,16 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     leave_signals_and_output()
     gc.disable()  # loading makes no garbage
-    from ripperoni_scrapy.api.orders import Orders  # here, so that the forked workers inherit it
+    from ripperoni_scrapy.api.runner import CallRunner  # here, so that the forked workers inherit it
 
     pool = Pool(None)
     pool.warm_up(min(pool.size, 2))  # a crawl starts more as it needs them
-    orders = Orders(pool)
+    calls = CallRunner(pool)
     spare_the_collector()
 
-    async def answer(number: int, order: bytes) -> None:
+    async def answer(number: int, call: bytes) -> None:
         try:
-            result = await orders.carry_out(pickle.loads(order))
+            result = await calls.carry_out(pickle.loads(call))
         except RipperoniError as error:
             result = error
         except Exception as error:
@@ -38,11 +38,11 @@ def main() -> None:
     def listen() -> None:
         with suppress(EOFError), open(0, "rb", closefd=False) as source:
             while message := pickle.load(source):
-                asyncio.run_coroutine_threadsafe(answer(*message), orders.loop)
-        asyncio.run_coroutine_threadsafe(orders.stop(), orders.loop)
+                asyncio.run_coroutine_threadsafe(answer(*message), calls.loop)
+        asyncio.run_coroutine_threadsafe(calls.stop(), calls.loop)
 
     threading.Thread(target=listen, daemon=True).start()
-    orders.serve()
+    calls.serve()
     pool.close()
     logging.shutdown()
     os._exit(0)  # the caller is waiting, and there is nothing left to put away

@@ -8,7 +8,7 @@ from ripperoni_scrapy.errors import SetupError
 lazy from ripperoni_scrapy.mirror.reader import Mirror
 
 
-class Order(NamedTuple):
+class Call(NamedTuple):
     spider: Literal["site", "pages", "fetch"]
     keywords: dict[str, Any]
     """Spider arguments, and settings in either letter case."""

@@ -14,7 +14,7 @@ _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED, _REFUSED = (b"\x05" + code + b"\x00\x01" + bytes(6) for code in (b"\x00", b"\x02"))
 
 
-class Guard:
+class PublicOnlyProxy:
     def __init__(self, addresses: Addresses) -> None:
         self._addresses = addresses
         self._server: asyncio.Server | None = None

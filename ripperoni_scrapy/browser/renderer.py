@@ -19,7 +19,7 @@ from scrapy.http import HtmlResponse, Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.browser.driver import Driver, apply_page_methods, browser_loop
 from ripperoni_scrapy.browser.finding import NoBrowserError
-from ripperoni_scrapy.browser.proxy import Guard
+from ripperoni_scrapy.browser.proxy import PublicOnlyProxy
 from ripperoni_scrapy.browser.tab import Tab
 from ripperoni_scrapy.browser.traffic import Network, ScriptCache, Traffic
 from ripperoni_scrapy.convert.sessions import without_added_session, without_secrets
@@ -48,7 +48,7 @@ class Renderer:
         self._places = asyncio.Semaphore(self._settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _TABS)
         self._idle: defaultdict[bool, list[Tab]] = defaultdict(list)
         self._network = Network(self._download, credentials, addresses, ScriptCache())
-        self._guard = Guard(addresses)
+        self._proxy = PublicOnlyProxy(addresses)
         self._reactors_loop, self._browsers_loop = asyncio.get_running_loop(), browser_loop(self._settings)
 
     async def render(self, request: Request, response: Response) -> Response:
@@ -145,7 +145,7 @@ class Renderer:
             options["permissions"] = ["local-network-access"]
         # Behind somebody else's proxy, the check of each request in `Traffic` is all that we can do.
         if is_public and not driver.has_own_network and getproxies().keys().isdisjoint(("http", "https", "all")):
-            options["proxy"] = await self._guard.proxy()
+            options["proxy"] = await self._proxy.proxy()
         return await driver.new_page("ripperoni-public" if is_public else "ripperoni-private", options)
 
     async def _read(self, tab: Tab, traffic: Traffic, request: Request, response: Response) -> Response:
@@ -189,7 +189,7 @@ class Renderer:
     async def _close(self) -> None:
         if self._driver:
             await self._discard(self._driver)
-        self._guard.close()
+        self._proxy.close()
 
 
 async def _run_in[Result](loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, Result]) -> Result:

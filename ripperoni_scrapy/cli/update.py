@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ripperoni_scrapy.api.calls import carry_out
-from ripperoni_scrapy.api.messages import Order
+from ripperoni_scrapy.api.messages import Call
 from ripperoni_scrapy.cli.logins import Logins
 from ripperoni_scrapy.cli.parser import SPIDER_ARGUMENTS
 from ripperoni_scrapy.errors import RipperoniError, SetupError
@@ -90,7 +90,7 @@ def _run(folder: Folder, job: Job, arguments: dict[str, Any], logins: Logins) ->
         print(f"{name} is not sent to {job.start}, which was crawled without it", file=sys.stderr)
     keywords = {name: value for name, value in job.arguments.items() if name in ("url", "urls", *SPIDER_ARGUMENTS)}
     keywords |= arguments | {"LOG_ENABLED": True, "output_dir": output_dir, "task": task} | job.settings | given
-    report = carry_out(Order("site" if job.spider == "site" else "pages", keywords))
+    report = carry_out(Call("site" if job.spider == "site" else "pages", keywords))
     if report.preview:
         print(printable(report.preview))
     return report.ok

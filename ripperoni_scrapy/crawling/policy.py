@@ -51,7 +51,7 @@ class Policy:
     def sitemap_entries(self, url: str, body: bytes) -> Iterable[Visit]:
         return ()
 
-    def leftovers(self) -> Iterable[Visit]:
+    def orphans(self) -> Iterable[Visit]:
         """Where to go when the links have run out."""
         return ()
 

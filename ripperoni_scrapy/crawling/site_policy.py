@@ -211,7 +211,7 @@ class SitePolicy(Policy):
     def note_probe_redirect(self, probe: Visit, target: str) -> list[Visit]:
         return self._moves.note_redirect(probe, target)
 
-    def leftovers(self) -> Iterator[Visit]:
+    def orphans(self) -> Iterator[Visit]:
         """Saved pages that nothing links to any more are still checked, unless they should never have been saved."""
         scope, max_depth = self._boundary.scope(), self._site.max_depth
         if scope is None:

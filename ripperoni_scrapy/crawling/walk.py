@@ -56,9 +56,9 @@ class Walk:
         if isinstance(refusal, Failed):
             self._store.settle(source, refusal)
             return [], False
-        if pack and self._store.guard.is_wary_of(source, page):
+        if pack and self._store.quarantine.is_wary_of(source, page):
             visits = self._schedule(self._policy.links(source, page.facts, None))
-            self._store.guard.hold(source, page, pack())
+            self._store.quarantine.hold(source, page, pack())
             self._frontier.mark_done(source.url, saved=True)
             return visits, False
         state = refusal or self._policy.judge(source, page.facts)
@@ -209,7 +209,7 @@ class Walk:
             self._schedule(self._policy.next_trials())
             visits = self._release(room)
         if not visits and room != 0:
-            visits = self._schedule(self._policy.leftovers()) or self._release(room)
+            visits = self._schedule(self._policy.orphans()) or self._release(room)
         return visits
 
     def _once_more(self) -> list[Visit]:
@@ -217,7 +217,7 @@ class Walk:
         if skipped := self._policy.wrongly_skipped():
             return skipped
         self._policy.settle_missing_pages()
-        held = self._store.guard.release()
+        held = self._store.quarantine.release()
         if held is None:
             return []
         released = [Visit(record.url, record.depth, is_released=True) for record in held]

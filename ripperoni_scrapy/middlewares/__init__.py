@@ -3,7 +3,7 @@
 from ripperoni_scrapy.middlewares.capture import CaptureMiddleware
 from ripperoni_scrapy.middlewares.cookies import OfflineCookiesMiddleware
 from ripperoni_scrapy.middlewares.credentials import CredentialsMiddleware
-from ripperoni_scrapy.middlewares.external import GuestDownloaderMiddleware, GuestSpiderMiddleware
+from ripperoni_scrapy.middlewares.external import ExternalDownloaderMiddleware, ExternalSpiderMiddleware
 from ripperoni_scrapy.middlewares.politeness import PolitenessMiddleware
 from ripperoni_scrapy.middlewares.public_only import PublicOnlyMiddleware
 from ripperoni_scrapy.middlewares.readable_only import ReadableOnlyMiddleware
@@ -17,8 +17,8 @@ from ripperoni_scrapy.middlewares.whole_body import WholeBodyMiddleware
 __all__ = [
     "CaptureMiddleware",
     "CredentialsMiddleware",
-    "GuestDownloaderMiddleware",
-    "GuestSpiderMiddleware",
+    "ExternalDownloaderMiddleware",
+    "ExternalSpiderMiddleware",
     "OfflineCookiesMiddleware",
     "PolitenessMiddleware",
     "PublicOnlyMiddleware",

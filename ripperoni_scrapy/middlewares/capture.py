@@ -64,5 +64,5 @@ class CaptureMiddleware:
             pipeline: Any = self._crawler.get_item_pipeline(step)
             if pipeline:
                 page = await pipeline.process_item(page)
-        with self._faults.guard():
+        with self._faults.catching():
             self._saver.leave(page, LeftOut(Reason.NOT_WRITTEN))

@@ -15,7 +15,7 @@ from ripperoni_scrapy.run.external_spider import Guest
 from ripperoni_scrapy.run.saver import ItemSaver
 
 
-class _GuestMiddleware:
+class _ExternalMiddleware:
     def __init__(self, guest: Guest, saver: ItemSaver) -> None:
         self._guest, self._saver = guest, saver
 
@@ -27,13 +27,13 @@ class _GuestMiddleware:
         return cls(run.guest, run.saver)
 
 
-class GuestDownloaderMiddleware(_GuestMiddleware):
+class ExternalDownloaderMiddleware(_ExternalMiddleware):
     def process_response(self, request: Request, response: Response) -> Response:
         self._guest.note_absence(request, response)
         return response
 
 
-class GuestSpiderMiddleware(_GuestMiddleware):
+class ExternalSpiderMiddleware(_ExternalMiddleware):
     """It tells the pipelines where each page came from. Of an unchanged page, only the requests go on."""
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:

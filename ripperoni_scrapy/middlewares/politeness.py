@@ -71,7 +71,7 @@ class PolitenessMiddleware:
         while self._crawler.engine.running:
             if len(host.failing) >= _GIVE_UP_AFTER:
                 raise PageFailedError(f"not tried, after {_GIVE_UP_AFTER} failures in a row on this host")
-            with self._faults.guard():
+            with self._faults.catching():
                 interval = max(host.crawl_delay, host.slowdown, self._shared_delay)
                 if not (wait := self._clock.try_start(host.name, interval, host.limit)):
                     return
@@ -84,7 +84,7 @@ class PolitenessMiddleware:
             if response.status in (429, 503):
                 host.failing.add(request.url)
                 host.slowdown = min(max(2 * host.slowdown, _FIRST_BACKOFF / 2), _SLOWEST_INTERVAL)
-                with self._faults.guard():
+                with self._faults.catching():
                     self._clock.hold(host.name, min(max(_retry_after(response), host.slowdown), self._max_wait))
             else:
                 host.failing.clear()
@@ -105,7 +105,7 @@ class PolitenessMiddleware:
     def _leave(self, request: Request) -> None:
         host = self._under_way.pop(request)
         host.places.release()
-        with self._faults.guard():
+        with self._faults.catching():
             self._clock.finish(host.name)
 
     def _note_robots(self, robotparser: RobotParser, request: Request) -> None:

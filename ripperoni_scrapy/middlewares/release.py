@@ -10,21 +10,21 @@ from ripperoni_scrapy import meta
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.faults import Faults
 from ripperoni_scrapy.run.packing import unpack
-from ripperoni_scrapy.store.quarantine import Guard
+from ripperoni_scrapy.store.quarantine import Quarantine
 
 
 class ReleaseMiddleware:
-    def __init__(self, guard: Guard, faults: Faults) -> None:
-        self._guard, self._faults = guard, faults
+    def __init__(self, quarantine: Quarantine, faults: Faults) -> None:
+        self._quarantine, self._faults = quarantine, faults
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        return cls(run.open_store().guard, run.faults)
+        return cls(run.open_store().quarantine, run.faults)
 
     def process_request(self, request: Request) -> Response | None:
         if meta.URL in request.meta and meta.RELEASED in request.meta:
-            with self._faults.guard():
-                packed = self._guard.take_response(request.meta[meta.URL])
+            with self._faults.catching():
+                packed = self._quarantine.take_response(request.meta[meta.URL])
                 return unpack(packed) if packed else None
         return None

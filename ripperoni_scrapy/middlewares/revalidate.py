@@ -49,7 +49,7 @@ class RevalidateMiddleware:
         request.headers.pop("If-None-Match", None)  # those of the request that redirected here
         request.headers.pop("If-Modified-Since", None)
         request.meta.pop(_SAVED, None)
-        with self._faults.guard():
+        with self._faults.catching():
             store = self._open_store()
             record = store.ledger.record(url)
             was_converted = bool(record.cached.signature)
@@ -82,7 +82,7 @@ class RevalidateMiddleware:
         if meta.URL in request.meta:
             response.flags.append(meta.UNCHANGED)
             return response
-        with self._faults.guard():
+        with self._faults.catching():
             store = self._open_store()
             validators = replace(validators, is_personal=is_personal(request))
             store.confirm(Source(url, status=response.status, validators=validators), store.ledger.record(url))

@@ -24,7 +24,7 @@ class ConvertPipeline:
         if self._saver.takes(item):
             result = "skipped"
             if body_of(item) and not self._faults.is_stopping:
-                with self._faults.guard():
+                with self._faults.catching():
                     result = await self._saver.convert(item)
             self._stats.inc_value(f"ripperoni/convert/{result}")
         return item

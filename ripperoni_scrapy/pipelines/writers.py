@@ -29,7 +29,7 @@ class _WriterPipeline:
         if self._saver.takes(item):
             result = "skipped"
             if body_of(item):
-                with self._faults.guard():
+                with self._faults.catching():
                     result = await self._saver.write(item, type(self).write)
             self._stats.inc_value(f"ripperoni/{self.step}/{result}")
         return item

@@ -210,7 +210,7 @@ class Run:
         self._item_left(item, Failed(Reason.PIPELINE_RAISED, f"{failure.value!r:.200}"))
 
     def _item_left(self, item: Any, state: LeftOut | Failed) -> None:
-        with self.faults.guard():
+        with self.faults.catching():
             self.saver.leave(item, state)
         if is_page_item(item) and not self.faults.is_stopping:  # before a feed sees it
             for name in ("html", "xhtml", "document_body"):

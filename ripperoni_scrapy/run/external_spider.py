@@ -52,7 +52,7 @@ class Guest:
         if self._has_checked or not self._crawler.engine.spider_is_idle():  # it may have just given itself more to do
             return
         visited, unvisited = 0, []
-        with self._faults.guard():
+        with self._faults.catching():
             self.settle_absences(store)
             for record in store.ledger.records():
                 visited += record.run == store.run.number
@@ -84,7 +84,7 @@ class Guest:
     async def keep_for_replay(self, request: Request, response: Response) -> None:
         is_repeatable = request.method == "GET" and response.status == 200
         if is_repeatable and (url := page_url(response.url)) and not self._faults.is_stopping:
-            with self._faults.guard():
+            with self._faults.catching():
                 folder = self._open_store().folder
                 await call_without_blocking(folder, replay.keep, folder, url, request, response)
 

@@ -45,7 +45,7 @@ class Faults:
             self._closing = asyncio.ensure_future(self._crawler.engine.close_spider_async(reason=ABORTED, error=True))
 
     @contextmanager
-    def guard(self) -> Iterator[None]:
+    def catching(self) -> Iterator[None]:
         """Scrapy would log an exception and exit with 0. A ledger or a folder that cannot be used aborts the run."""
         try:
             yield

@@ -28,7 +28,7 @@ _DISK_IS_UNUSABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 
 @dataclass(eq=False)
-class _Parcel:
+class _PendingItem:
     """What travels with an item. It is kept beside the item, since another project's item class has no room for it."""
 
     item: Any
@@ -64,13 +64,13 @@ class ItemSaver:
         """Those for which there were several pages."""
         self._open_store, self._converter, self._faults = open_store, converter, faults
         self._writes: list[Write] = []
-        self._parcels: dict[str, list[_Parcel]] = {}
-        self._by_item: dict[int, _Parcel] = {}
+        self._pending_by_url: dict[str, list[_PendingItem]] = {}
+        self._by_item: dict[int, _PendingItem] = {}
         self._writing: dict[str, asyncio.Lock] = {}
 
     @property
     def has_pages_under_way(self) -> bool:
-        return bool(self._parcels)
+        return bool(self._pending_by_url)
 
     def takes(self, item: Any) -> bool:
         """Whether the pipelines act on this item."""
@@ -84,46 +84,46 @@ class ItemSaver:
         """Each enabled writer adds its own, in order. A page is committed after the last."""
         self._writes.append(write)
 
-    def attach(self, item: Any, source: Source, page: Page | None = None) -> _Parcel:
+    def attach(self, item: Any, source: Source, page: Page | None = None) -> _PendingItem:
         """Say where an item's HTML came from, and what it gave if it has been converted."""
-        parcel = _Parcel(item, source, page)
+        pending = _PendingItem(item, source, page)
         if (key := hash(source.url)) in self._attached:
             self.shared_urls[source.url] = None
         self._attached.add(key)
-        self._by_item[id(item)] = parcel
-        self._parcels.setdefault(source.url, []).append(parcel)
-        return parcel
+        self._by_item[id(item)] = pending
+        self._pending_by_url.setdefault(source.url, []).append(pending)
+        return pending
 
     async def convert(self, item: Any) -> Result:
         """Fill the item in, and claim the path that it will be written to."""
         store = self._open_store()
-        parcel = self._parcel_of(item, is_converted=False)
-        if parcel and parcel.source.url != item_fields.name_of(item):
-            self._give_up(parcel, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
-            parcel = None
-        parcel = parcel or self.attach(item, item_fields.source_of(item))
-        source = replace(parcel.source, body=item_fields.body_of(item))
+        pending = self._pending_of(item, is_converted=False)
+        if pending and pending.source.url != item_fields.name_of(item):
+            self._give_up(pending, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
+            pending = None
+        pending = pending or self.attach(item, item_fields.source_of(item))
+        source = replace(pending.source, body=item_fields.body_of(item))
         if source.status and source.status >= HTTPStatus.BAD_REQUEST:  # the project lets error pages through
-            self._give_up(parcel, Failed(Reason.HTTP_STATUS, str(source.status)))
+            self._give_up(pending, Failed(Reason.HTTP_STATUS, str(source.status)))
             return "skipped"
-        if parcel.page is None or source.body != parcel.source.body:
+        if pending.page is None or source.body != pending.source.body:
             try:
                 page = await self._converter.convert(source)
             except PageError as error:
-                self._give_up(parcel, failure_of(error))
+                self._give_up(pending, failure_of(error))
                 return "error"
             # The walk has gone on from the page as it was fetched, and must do the same after a 304.
-            parcel.page = replace(page, facts=parcel.page.facts) if parcel.page else page
-        parcel.source = source
-        parcel.is_held = self._is_to_be_held(source, parcel.page)
-        if not (parcel.is_superseded or parcel.is_held):
-            parcel.writer = store.begin(source, parcel.page)
-            if parcel.writer is None:
-                self._remove(parcel)
+            pending.page = replace(page, facts=pending.page.facts) if pending.page else page
+        pending.source = source
+        pending.is_held = self._is_to_be_held(source, pending.page)
+        if not (pending.is_superseded or pending.is_held):
+            pending.writer = store.begin(source, pending.page)
+            if pending.writer is None:
+                self._remove(pending)
                 return "skipped"
-        path = parcel.writer.path if parcel.writer else store.ledger.record(source.url).path
-        parcel.markdown_is_own = item_fields.has_own_markdown(item)
-        item_fields.fill_in(item, source, parcel.page, path)
+        path = pending.writer.path if pending.writer else store.ledger.record(source.url).path
+        pending.markdown_is_own = item_fields.has_own_markdown(item)
+        item_fields.fill_in(item, source, pending.page, path)
         return "success"
 
     def _is_to_be_held(self, source: Source, page: Page) -> bool:
@@ -134,14 +134,14 @@ class ItemSaver:
         record = store.ledger.record(source.url)
         if record.run == store.run.number and isinstance(record.state, Saved):
             return False  # it would only replace an earlier item of this run
-        return store.guard.is_wary_of(source, page) and store.refusal(source, page) is None
+        return store.quarantine.is_wary_of(source, page) and store.refusal(source, page) is None
 
     def save_held_pages(self) -> None:
         """Write those that the judgement of the run lets through."""
         if not self._held:
             return
         store = self._open_store()
-        for record in store.guard.release() or ():
+        for record in store.quarantine.release() or ():
             source, page = self._held.get(record.url)
             if writer := store.begin(source, page):
                 for write in self._writes:
@@ -150,67 +150,67 @@ class ItemSaver:
 
     def page_of(self, item: Any) -> Page | None:
         """As the pipelines so far have left it, if it is on its way to being written."""
-        parcel = self._parcel_of(item, is_converted=True)
-        if not (parcel and parcel.page and parcel.is_converted):
+        pending = self._pending_of(item, is_converted=True)
+        if not (pending and pending.page and pending.is_converted):
             return None
-        return item_fields.edited(parcel.page, item, markdown_is_own=parcel.markdown_is_own)
+        return item_fields.edited(pending.page, item, markdown_is_own=pending.markdown_is_own)
 
     def set_images(self, item: Any, images: dict[str, str | None]) -> None:
-        parcel = self._parcel_of(item, is_converted=True)
-        if parcel and parcel.page:
-            parcel.page = replace(parcel.page, images=images)
+        pending = self._pending_of(item, is_converted=True)
+        if pending and pending.page:
+            pending.page = replace(pending.page, images=images)
 
     async def write(self, item: Any, write: Write) -> Result:
-        parcel, page = self._parcel_of(item, is_converted=True), self.page_of(item)
-        if parcel is None or page is None:
+        pending, page = self._pending_of(item, is_converted=True), self.page_of(item)
+        if pending is None or page is None:
             return "skipped"
-        store, siblings = self._open_store(), self._parcels[parcel.source.url]
-        for earlier in siblings[: siblings.index(parcel)]:
+        store, siblings = self._open_store(), self._pending_by_url[pending.source.url]
+        for earlier in siblings[: siblings.index(pending)]:
             earlier.is_superseded = True
         try:
-            async with self._writing.setdefault(parcel.source.url, asyncio.Lock()):
-                if parcel.is_superseded:
+            async with self._writing.setdefault(pending.source.url, asyncio.Lock()):
+                if pending.is_superseded:
                     return "skipped"
-                if parcel.writer:
-                    await call_without_blocking(store.folder, write, parcel.writer, page)
+                if pending.writer:
+                    await call_without_blocking(store.folder, write, pending.writer, page)
                 if write is self._writes[-1]:
-                    self._finish(parcel, page)
+                    self._finish(pending, page)
         except OSError as error:
-            self._write_failed(parcel, error)
+            self._write_failed(pending, error)
             return "error"
         return "success"
 
-    def _finish(self, parcel: _Parcel, page: Page) -> None:
+    def _finish(self, pending: _PendingItem, page: Page) -> None:
         store = self._open_store()
-        if parcel.writer:
-            store.commit(parcel.writer, page)
+        if pending.writer:
+            store.commit(pending.writer, page)
         elif self._held is not None:
-            self._held.put(parcel.source, page)
-            store.guard.hold(parcel.source, page)
-        self._remove(parcel)
+            self._held.put(pending.source, page)
+            store.quarantine.hold(pending.source, page)
+        self._remove(pending)
 
-    def _write_failed(self, parcel: _Parcel, error: OSError) -> None:
+    def _write_failed(self, pending: _PendingItem, error: OSError) -> None:
         cause = str(error.strerror or error)
         fault = f"writing to {self._open_store().folder.location} failed: {cause}"
         self._faults.add(fault)
-        self._give_up(parcel, Failed(Reason.WRITE_FAILED, cause))
+        self._give_up(pending, Failed(Reason.WRITE_FAILED, cause))
         if error.errno in _DISK_IS_UNUSABLE:
             self._faults.abort(fault)
 
     def leave(self, item: Any, state: LeftOut | Failed) -> None:
         """The item is out of the pipelines. The state applies unless its page has one already."""
-        parcel = self._by_item.get(id(item))
-        if parcel is None and not self._writes and self.takes(item):
-            parcel = self._parcel_of(item, is_converted=True)
-        if parcel is None:
+        pending = self._by_item.get(id(item))
+        if pending is None and not self._writes and self.takes(item):
+            pending = self._pending_of(item, is_converted=True)
+        if pending is None:
             if isinstance(state, Failed) and self.takes(item):
                 self._offer_again(item_fields.name_of(item))
             return
         page = self.page_of(item)
-        if not self._writes and parcel.writer and page and state.reason is Reason.NOT_WRITTEN:
-            self._finish(parcel, page)  # both writers are off, as for a feed alone
+        if not self._writes and pending.writer and page and state.reason is Reason.NOT_WRITTEN:
+            self._finish(pending, page)  # both writers are off, as for a feed alone
         else:
-            self._give_up(parcel, state)
+            self._give_up(pending, state)
 
     def _offer_again(self, url: str) -> None:
         """A pipeline behind the writers has failed, so the next run must not take the page for unchanged."""
@@ -218,30 +218,30 @@ class ItemSaver:
             store = self._open_store()
             store.distrust(store.ledger.record(url))
 
-    def _give_up(self, parcel: _Parcel, state: LeftOut | Failed) -> None:
+    def _give_up(self, pending: _PendingItem, state: LeftOut | Failed) -> None:
         """Dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first."""
-        self._remove(parcel)
+        self._remove(pending)
         if self._faults.is_stopping:
             return
-        store, url = self._open_store(), parcel.source.url
+        store, url = self._open_store(), pending.source.url
         record = store.ledger.record(url)
         is_saved = record.run == store.run.number and isinstance(record.state, Saved | Held) and record.cached.signature
-        if not (parcel.is_superseded or url in self._parcels or is_saved):
-            if parcel.writer:
-                parcel.writer.discard()
-            store.settle(parcel.source, state)
+        if not (pending.is_superseded or url in self._pending_by_url or is_saved):
+            if pending.writer:
+                pending.writer.discard()
+            store.settle(pending.source, state)
 
-    def _parcel_of(self, item: Any, *, is_converted: bool) -> _Parcel | None:
+    def _pending_of(self, item: Any, *, is_converted: bool) -> _PendingItem | None:
         """A pipeline may hand on a copy of its item, which is then known by its URL."""
-        if parcel := self._by_item.get(id(item)):
-            return parcel
-        siblings = self._parcels.get(item_fields.name_of(item), ())
-        return next((parcel for parcel in siblings if parcel.is_converted == is_converted), None)
+        if pending := self._by_item.get(id(item)):
+            return pending
+        siblings = self._pending_by_url.get(item_fields.name_of(item), ())
+        return next((pending for pending in siblings if pending.is_converted == is_converted), None)
 
-    def _remove(self, parcel: _Parcel) -> None:
-        url = parcel.source.url
-        self._by_item.pop(id(parcel.item), None)
-        self._parcels[url].remove(parcel)
-        if not self._parcels[url]:
-            del self._parcels[url]
+    def _remove(self, pending: _PendingItem) -> None:
+        url = pending.source.url
+        self._by_item.pop(id(pending.item), None)
+        self._pending_by_url[url].remove(pending)
+        if not self._pending_by_url[url]:
+            del self._pending_by_url[url]
             self._writing.pop(url, None)

@@ -95,13 +95,13 @@ class WalkSpider(Spider):
         self._walk = Walk(run.policy, self._store, run.frontier)
         self._first_url, self._may_start_at_sitemap = run.policy.seeds[0].url, run.policy.reads_start_as_sitemap
         self.crawler.signals.connect(self._on_idle, signals.spider_idle)
-        with self._faults.guard():
+        with self._faults.catching():
             for request in self._requests(self._walk.start()):
                 yield request
 
     def _on_idle(self) -> None:
         visits = None
-        with self._faults.guard():
+        with self._faults.catching():
             visits = self._walk.idle()
             for request in self._requests(visits or ()):
                 self.crawler.engine.crawl(request)
@@ -127,13 +127,13 @@ class WalkSpider(Spider):
     # What comes back.
 
     def _on_sitemap(self, response: Response, **kwargs: Any) -> Iterable[Request]:
-        with self._faults.guard():
+        with self._faults.catching():
             yield from self._requests(self._walk.sitemap(_visit_of(response), response.url, response.body))
 
     async def _on_failure(self, failure: Failure) -> AsyncIterator[Any]:
         assert failure.value
         visit = _visit_of(failure.request)  # type: ignore[attr-defined]
-        with self._faults.guard():
+        with self._faults.catching():
             if isinstance(failure.value, responses.DoneAlready):
                 async for output in self._reuse(visit, self._walk.done_already(visit)):
                     yield output
@@ -150,7 +150,7 @@ class WalkSpider(Spider):
 
     async def _on_response(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
         visit = _visit_of(response)
-        with self._faults.guard():
+        with self._faults.catching():
             try:
                 async for output in self._outputs(visit, response, kwargs):
                     yield output

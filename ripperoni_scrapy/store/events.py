@@ -4,22 +4,22 @@ from ripperoni_scrapy.store.files import parse_saved
 from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.removals import Departures
+from ripperoni_scrapy.store.removals import Removals
 from ripperoni_scrapy.store.states import Saved
 
 
-def events_of_run(departures: Departures, ledger: Ledger, history: History) -> list[Event]:
+def events_of_run(removals: Removals, ledger: Ledger, history: History) -> list[Event]:
     """After the unwanted copies have been retired, and before they are pruned."""
-    events = {record.url: _arrival(record, history) for record in map(ledger.record, departures.changed)}
-    events |= {url: Event("added", url, path, title) for url, path, title in departures.added}
-    for record in map(ledger.record, departures.urls):
+    events = {record.url: _arrival(record, history) for record in map(ledger.record, removals.changed)}
+    events |= {url: Event("added", url, path, title) for url, path, title in removals.added}
+    for record in map(ledger.record, removals.urls):
         if not (record.path and record.copy) or record.is_listed:
             continue
         before = history.before(history.next_number, record.path)
         if before is None or not before.markdown:  # an earlier run has told of it, or nobody ever knew of it
             continue
         successor = events.get(ledger.end_of_aliases(record).url)
-        if successor and successor.kind == "added" and departures.has_moved(record):
+        if successor and successor.kind == "added" and removals.has_moved(record):
             events[successor.url] = Event(
                 "moved", successor.url, successor.path, successor.title, record.url, record.path
             )

@@ -10,7 +10,7 @@ from ripperoni_scrapy.classify.passages import Passages, longest_passage, simila
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.removals import Departures
+from ripperoni_scrapy.store.removals import Removals
 from ripperoni_scrapy.store.states import Held, Reason, Saved
 from ripperoni_scrapy.urls import path_and_query
 
@@ -77,34 +77,34 @@ def has_dwindled(before: PageFacts, now: PageFacts) -> bool:
     return now.passages.size < max(_LONGEST_APOLOGY, before.passages.size / 2)
 
 
-def judge_run(departures: Departures, ledger: Ledger) -> Judgement:
-    records = list(map(ledger.record, departures.urls))
+def judge_run(removals: Removals, ledger: Ledger) -> Judgement:
+    records = list(map(ledger.record, removals.urls))
     held = [_Replacement(record, record.state) for record in records if isinstance(record.state, Held)]
-    lost = [record.url for record in records if departures.is_newly_lost(record)]
+    lost = [record.url for record in records if removals.is_newly_lost(record)]
     at_risk = lost + [page.record.url for page in held]
-    if at_risk and any(_has_lost_login(ledger.record(url), ledger) for url in departures.start_pages):
+    if at_risk and any(_has_lost_login(ledger.record(url), ledger) for url in removals.start_pages):
         return Judgement(f"the site no longer offers to log out, and {_count(at_risk)} would be lost")
 
     incomplete = [page.record.url for page in held if page.held.is_incomplete]
-    if _is_across_the_site(len(incomplete), departures.copies):
+    if _is_across_the_site(len(incomplete), removals.copies):
         return Judgement(f"{_count(incomplete)} would lose their content because the site's own requests failed")
 
-    alike = _pages_grown_alike([page for page in held if not page.is_confirmed()], departures.copies)
-    if _is_across_the_site(len(alike), departures.copies) or (alike and 2 * len(alike) >= departures.copies):
+    alike = _pages_grown_alike([page for page in held if not page.is_confirmed()], removals.copies)
+    if _is_across_the_site(len(alike), removals.copies) or (alike and 2 * len(alike) >= removals.copies):
         return Judgement(f"{_count(alike)} that differed now say the same")
 
     # An external spider that meets a notice gets no further, and so never sees that other pages have it too.
     dead_ends = [page for page in held if page.is_dead_end()]
-    cut_off = departures.unreached_from(page.record for page in dead_ends)
-    if cut_off and _is_across_the_site(len(dead_ends) + cut_off - len(departures.added), departures.copies + cut_off):
+    cut_off = removals.unreached_from(page.record for page in dead_ends)
+    if cut_off and _is_across_the_site(len(dead_ends) + cut_off - len(removals.added), removals.copies + cut_off):
         urls = [page.record.url for page in dead_ends]
         return Judgement(f"{_count(urls)} lost both text and links, so that {cut_off} more were not reached")
 
     # A site that has been rebuilt has new pages in place of the old ones.
-    if _is_across_the_site(len(lost) - len(departures.added), departures.copies):
-        lost = _without_merged_pages(lost, held, departures, ledger)
-    if _is_across_the_site(len(lost) - len(departures.added), departures.copies):
-        return Judgement(f"{_count(lost)} of the {departures.copies} saved are gone at once")
+    if _is_across_the_site(len(lost) - len(removals.added), removals.copies):
+        lost = _without_merged_pages(lost, held, removals, ledger)
+    if _is_across_the_site(len(lost) - len(removals.added), removals.copies):
+        return Judgement(f"{_count(lost)} of the {removals.copies} saved are gone at once")
     return Judgement(odd_pages=dict.fromkeys(alike, Reason.GROWN_ALIKE) | dict.fromkeys(incomplete, Reason.DWINDLED))
 
 
@@ -136,13 +136,11 @@ def _groups_of(held: list[_Replacement]) -> Iterator[_Group]:
     yield from by_longest.values()
 
 
-def _without_merged_pages(
-    lost: list[str], held: list[_Replacement], departures: Departures, ledger: Ledger
-) -> list[str]:
+def _without_merged_pages(lost: list[str], held: list[_Replacement], removals: Removals, ledger: Ledger) -> list[str]:
     """A page is not lost if its text has gone to the page that it redirects to, or to new and edited ones."""
     successors = map(ledger.end_of_aliases, map(ledger.record, lost))
     urls = {record.url for record in successors if isinstance(record.state, Saved)}
-    urls.update(departures.changed, (url for url, _, _ in departures.added))
+    urls.update(removals.changed, (url for url, _, _ in removals.added))
 
     def passages_at(url: str) -> Passages:
         return ledger.record(url).cached.facts.passages
@@ -151,9 +149,9 @@ def _without_merged_pages(
     return [url for url in lost if not passages_at(url).said or similarity(passages_at(url), gained) < ALIKE]
 
 
-def note_logins(departures: Departures, ledger: Ledger) -> None:
+def note_logins(removals: Removals, ledger: Ledger) -> None:
     """After a good run: which start pages showed it to be logged in."""
-    for record in map(ledger.record, departures.start_pages):
+    for record in map(ledger.record, removals.start_pages):
         if _offers_log_out(record):
             ledger.set_fact(f"logged in {record.url}", "yes")
         elif isinstance(record.state, Saved) and ledger.fact(f"logged in {record.url}"):

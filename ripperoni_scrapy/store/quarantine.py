@@ -14,11 +14,11 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.outages import ALIKE, Judgement, has_dwindled, is_drastic, judge_run, wording_of
 from ripperoni_scrapy.store.record import PageRecord
-from ripperoni_scrapy.store.removals import Departures, delete_files
+from ripperoni_scrapy.store.removals import Removals, delete_files
 from ripperoni_scrapy.store.states import NOT_VISITED, Failed, Held, LeftOut, Reason, Saved, explain
 
 
-class Guard:
+class Quarantine:
     """`save` stores a record that has its outcome, and tells those who listen for that."""
 
     def __init__(
@@ -50,17 +50,17 @@ class Guard:
         state = Held(page.facts, wording_of(page.markdown, source.url), lacks_content)
         self._ledger.save(replace(record.visited(self._run, source), state=state))
 
-    def judge(self, departures: Departures) -> Judgement:
-        return Judgement() if self._is_forced else judge_run(departures, self._ledger)
+    def judge(self, removals: Removals) -> Judgement:
+        return Judgement() if self._is_forced else judge_run(removals, self._ledger)
 
     def release(self) -> list[PageRecord] | None:
         """Quarantine the odd pages, and return the other held ones, to be saved after all. Return None in an outage."""
-        departures = Departures(self._ledger, self._run)
-        judgement = self.judge(departures)
+        removals = Removals(self._ledger, self._run)
+        judgement = self.judge(removals)
         if judgement.outage:
             return None
         released = []
-        for record in map(self._ledger.record, departures.urls):
+        for record in map(self._ledger.record, removals.urls):
             if not (record.copy and isinstance(record.state, Held)):
                 continue
             if reason := judgement.odd_pages.get(record.url):
@@ -71,15 +71,15 @@ class Guard:
                 released.append(record)
         return released
 
-    def quarantine_new_pages(self, departures: Departures) -> bool:
+    def quarantine_new_pages(self, removals: Removals) -> bool:
         """Take back the new pages that say the same as quarantined ones, and return whether there were any."""
         notices: dict[int, Passages] = {}
-        for record in map(self._ledger.record, departures.urls):
+        for record in map(self._ledger.record, removals.urls):
             notice = record.copy.quarantined if record.copy else None
             if notice and notice.said and isinstance(record.state, Failed) and record.state.is_quarantine:
                 notices[longest_passage(notice)] = notice
         count = 0
-        for url, _, _ in departures.added if notices else ():
+        for url, _, _ in removals.added if notices else ():
             record = self._ledger.record(url)
             passages = record.cached.facts.passages
             notice = notices.get(longest_passage(passages))
@@ -93,15 +93,15 @@ class Guard:
         self._folder.delete(held_path(url))
         return response
 
-    def reject(self, departures: Departures, outage: str | None) -> None:
+    def reject(self, removals: Removals, outage: str | None) -> None:
         """No page is lost or replaced, and what is new may well be a notice."""
-        records = list(map(self._ledger.record, departures.urls))
+        records = list(map(self._ledger.record, removals.urls))
         for record in [
-            record for record in records if isinstance(record.state, Held) or departures.is_newly_lost(record)
+            record for record in records if isinstance(record.state, Held) or removals.is_newly_lost(record)
         ]:
             cause = "" if isinstance(record.state, Held) else f": {explain(record.state)}"
             self._ledger.save(replace(record, state=Failed(Reason.HELD_BACK, cause)))
-        for record in self._ledger.records() if departures.added else ():
+        for record in self._ledger.records() if removals.added else ():
             if record.run == self._run and record.state == Saved("new"):
                 delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
         if outage:

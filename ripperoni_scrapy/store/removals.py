@@ -14,7 +14,7 @@ from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Omitted, Reason, Redirected, Saved
 
 
-class Departures:
+class Removals:
     """The pages with a copy that a run visited and did not save, beside those that it added or changed."""
 
     def __init__(self, ledger: Ledger, run: int) -> None:
@@ -147,9 +147,9 @@ def _has_left(record: PageRecord) -> bool:
     return isinstance(record.state, Gone | Redirected) or record.state == LeftOut(Reason.FORGOTTEN)
 
 
-def prune(urls: list[str], departures: Departures, folder: Folder, ledger: Ledger, names: Names) -> None:
+def prune(urls: list[str], removals: Removals, folder: Folder, ledger: Ledger, names: Names) -> None:
     for record in map(ledger.record, urls):
-        if departures.may_be_deleted(record):
+        if removals.may_be_deleted(record):
             delete_files(record, folder, names)
     in_use = {path for record in ledger.records() if record.copy for path in record.copy.images.values()}
     for path in list(filter(is_saved_image, folder.walk())):

@@ -25,9 +25,9 @@ from ripperoni_scrapy.store.manifest import write_manifest
 from ripperoni_scrapy.store.migration import migrate
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.outages import note_logins
-from ripperoni_scrapy.store.quarantine import Guard
+from ripperoni_scrapy.store.quarantine import Quarantine
 from ripperoni_scrapy.store.record import Cached, PageRecord
-from ripperoni_scrapy.store.removals import Departures, delete_files, prune
+from ripperoni_scrapy.store.removals import Removals, delete_files, prune
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.signature import Signature
@@ -110,7 +110,7 @@ class Store:
             recovery.sign(folder, ledger)
         self.names = Names(folder, ledger, self.run.number)
         self.starts = Starts(ledger)
-        self.guard = Guard(folder, ledger, self.names, self.run.number, self._save, is_forced=options.force)
+        self.quarantine = Quarantine(folder, ledger, self.names, self.run.number, self._save, is_forced=options.force)
 
     # What is there.
 
@@ -294,13 +294,13 @@ class Store:
             raise StorageError("part of the ledger was lost during the run; the next run rebuilds it from the files")
         is_over = ending not in (Ending.CUT_SHORT, Ending.BROKEN)
         if ending is not Ending.BROKEN:
-            departures = Departures(self.ledger, self.run.number)
-            outage = self.guard.judge(departures).outage
+            removals = Removals(self.ledger, self.run.number)
+            outage = self.quarantine.judge(removals).outage
             self.is_accepted = outage is None and ending is not Ending.START_FAILED
             if self.is_accepted:
-                self._accept(departures, ending, export)
+                self._accept(removals, ending, export)
             elif is_over:
-                self.guard.reject(departures, outage)
+                self.quarantine.reject(removals, outage)
         latest_runs = self.run.claim_start(is_offline=self._is_offline, has_failed=ending is Ending.START_FAILED)
         write_manifest(self.folder, self.ledger, latest_runs)
         if is_over:
@@ -311,31 +311,31 @@ class Store:
             self.run.mark_cut_short()
         return self.report()
 
-    def _accept(self, departures: Departures, ending: Ending, export: Export) -> None:
-        if self.guard.quarantine_new_pages(departures):
-            departures = Departures(self.ledger, self.run.number)
-        note_logins(departures, self.ledger)
-        unwanted = departures.retire(self._history)
-        unwanted += [url for url in departures.retired_earlier if not self._is_anothers(url)]
-        events = events_of_run(departures, self.ledger, self._history)
+    def _accept(self, removals: Removals, ending: Ending, export: Export) -> None:
+        if self.quarantine.quarantine_new_pages(removals):
+            removals = Removals(self.ledger, self.run.number)
+        note_logins(removals, self.ledger)
+        unwanted = removals.retire(self._history)
+        unwanted += [url for url in removals.retired_earlier if not self._is_anothers(url)]
+        events = events_of_run(removals, self.ledger, self._history)
         if ending is Ending.COMPLETE:
-            for url in filterfalse(self._is_anothers, departures.forgotten):
+            for url in filterfalse(self._is_anothers, removals.forgotten):
                 self.ledger.delete("pages", url)
             if self._options.prune:
-                prune(unwanted, departures, self.folder, self.ledger, self.names)
+                prune(unwanted, removals, self.folder, self.ledger, self.names)
         relinked, self._spared = export(self.folder, self.ledger, self._options, self._history)
         if ending is not Ending.CUT_SHORT:
             told = {event.path for event in events}
             self._history.record(
                 events + [event for event in relinked if event.path not in told], self._options.chunk_size
             )
-            self._events = events if departures.copies else []  # all of a first run is news
+            self._events = events if removals.copies else []  # all of a first run is news
 
     def _is_anothers(self, url: str) -> bool:
         return self.run.belongs_to_another_start(self.ledger.record(url))
 
     def report(self) -> Report:
-        report = Report(self.folder.location, faults=self.guard.faults(), events=self._events)
+        report = Report(self.folder.location, faults=self.quarantine.faults(), events=self._events)
         report.spared += self._spared
         for record in self.ledger.records():
             if record.run == self.run.number:

@@ -34,7 +34,7 @@ def site_page(main):
     <div class="site-footer"><p>Copyright 2024 Daily. All rights reserved.</p>{links("Legal", 5)}</div></body></html>"""
 
 
-def assert_no_furniture(markdown):
+def assert_no_boilerplate(markdown):
     assert not [word for word in ("cookies", "Menu", "Popular", "Copyright", "Legal") if word in markdown]
 
 
@@ -61,7 +61,7 @@ def test_an_article_comes_through_whole(language, extractor):
         "[^1]: See the minutes.",
     ):
         assert part in markdown
-    assert_no_furniture(markdown)
+    assert_no_boilerplate(markdown)
 
 
 def test_a_forum_keeps_every_post():
@@ -78,7 +78,7 @@ def test_a_forum_keeps_every_post():
         site_page(f'<h1>New pier</h1><div class="thread">{posts}</div>'), "https://example.com/forum/t/1"
     ).content()
     assert all(f"Post{number}" in markdown for number in range(6))
-    assert_no_furniture(markdown)
+    assert_no_boilerplate(markdown)
 
 
 def test_a_listing_keeps_its_cards():
@@ -88,7 +88,7 @@ def test_a_listing_keeps_its_cards():
         site_page(f'<h1>Chairs</h1><div class="product-grid">{cards}</div>'), "https://example.com/collections/chairs"
     ).content()
     assert all(f"Oak chair {number}." in markdown for number in range(16))
-    assert_no_furniture(markdown)
+    assert_no_boilerplate(markdown)
 
 
 def test_a_declared_container_is_trusted():
@@ -102,11 +102,11 @@ def test_a_dokuwiki_page_loses_its_label_and_its_stamp():
     assert Document(f'<div id="dokuwiki__content"><div class="pad">{page}</div></div>').content() == "# Pier\n\nShort."
 
 
-def test_a_plain_document_keeps_all_but_its_furniture():
+def test_a_plain_document_keeps_all_but_its_boilerplate():
     html = f'<div class="navbar">{links("Menu", 4)}</div><h1>Index</h1>{links("Chapter", 300)}<h2 id="cookies">Jar</h2><div id=footer>Copyright</div>'
     markdown = Document(html).content()
     assert (markdown.count("- [Chapter"), markdown.endswith("## Jar")) == (300, True)
-    assert_no_furniture(markdown)
+    assert_no_boilerplate(markdown)
 
 
 def test_keep_and_drop_overrule_the_extractor():
@@ -211,7 +211,7 @@ def test_no_tag_in_the_head_changes_what_is_kept(tag):
 def test_a_manual_in_a_publishers_theme_keeps_every_entry():
     markdown = Document(manual_page(f"<div class=social-links>{links('Menu', 3)}</div>")).content()
     assert (markdown.count("### vent"), markdown.count("[Lid]")) == (9, 9)
-    assert_no_furniture(markdown)
+    assert_no_boilerplate(markdown)
 
 
 @pytest.mark.parametrize("extractor", ["auto", "trafilatura"])

@@ -26,7 +26,7 @@ def everywhere(answer):
     return {path: answer(path) for path in PATHS}
 
 
-BAD_NIGHTS = {
+OUTAGES = {
     "one notice": everywhere(lambda _: "<h1>メンテナンス中</h1><p>しばらくお待ちください。</p>")
     | {"/": "<p>メンテナンス中</p>"},
     "a notice under each title": everywhere(lambda path: page(path, "The database is down")),
@@ -45,12 +45,12 @@ def contents(task):
     return {str(path.relative_to(task.root)): path.read_bytes() for path in paths if ".ripperoni" not in path.parts}
 
 
-@pytest.mark.parametrize("night", BAD_NIGHTS)
-def test_a_bad_night_changes_nothing_and_says_so(task, night):
+@pytest.mark.parametrize("night", OUTAGES)
+def test_an_outage_changes_nothing_and_says_so(task, night):
     walk(task, site())
     before = contents(task)
     for _ in range(2):
-        walk(task, site() | BAD_NIGHTS[night], prune=True)
+        walk(task, site() | OUTAGES[night], prune=True)
         assert contents(task) == before
         assert task.start_fault or "--force" in task.report.faults[0]
         assert not {"removed", "changed", "new"} & set(task.outcomes().values())
@@ -64,7 +64,7 @@ def test_force_accepts_it_once_and_for_all(task, night):
     walk(task, site())
     before = contents(task)
     for force in (True, False):
-        walk(task, site() | BAD_NIGHTS[night], prune=True, force=force)
+        walk(task, site() | OUTAGES[night], prune=True, force=force)
         assert (task.report.faults, contents(task) != before) == ([], True)
 
 
@@ -105,7 +105,7 @@ def test_twenty_mixed_nights_end_like_a_fresh_crawl(task, tmp_path, seed):
         if chance.random() < 0.2:
             del texts[chance.choice(sorted(texts))]
         pages = {path: page(path, text) for path, text in texts.items()} | {"/": page("Home", "", *texts)}
-        faults = BAD_NIGHTS | {"errors": everywhere(lambda _: Reply(status=302, headers={"Location": "/login"}))}
+        faults = OUTAGES | {"errors": everywhere(lambda _: Reply(status=302, headers={"Location": "/login"}))}
         is_bad = 0 < night < 19 and chance.random() < 0.5
         walk(task, pages | faults[chance.choice(sorted(faults))] if is_bad else pages, prune=True)
     walk(fresh := Task(tmp_path / "fresh"), pages)

@@ -11,7 +11,7 @@ from ripperoni_scrapy.formats.pdf.headings import claim_bookmarked, claim_promin
 from ripperoni_scrapy.formats.pdf.layout import Paragraph
 from ripperoni_scrapy.formats.pdf.markup import HtmlWriter
 from ripperoni_scrapy.formats.pdf.order import in_reading_order
-from ripperoni_scrapy.formats.pdf.running_heads import remove_furniture
+from ripperoni_scrapy.formats.pdf.running_heads import remove_running_heads
 from ripperoni_scrapy.formats.pdf.tables import claim_tables
 from ripperoni_scrapy.formats.pdf.typography import Typography, unmark_monospaced_prose
 from ripperoni_scrapy.formats.pdf.wrapping import Unwrapper
@@ -25,7 +25,7 @@ def read_pdf(body: bytes) -> Draft:
 
     unmark_monospaced_prose(pages)
     typography = Typography(pages)
-    remove_furniture(pages, typography.body_size)
+    remove_running_heads(pages, typography.body_size)
     for page in pages:
         page.lines = in_reading_order(page.lines)
 

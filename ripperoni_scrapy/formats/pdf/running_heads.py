@@ -34,7 +34,7 @@ class EdgeRow:
         return {self.text, *(_value(number) - self.page.number for number in NUMBER.findall(self.text))}
 
 
-def remove_furniture(pages: list[Page], body_size: float) -> None:
+def remove_running_heads(pages: list[Page], body_size: float) -> None:
     by_height: defaultdict[int, list[EdgeRow]] = defaultdict(list)
     for page in pages:
         rows = rows_of(page.lines)
@@ -43,16 +43,16 @@ def remove_furniture(pages: list[Page], body_size: float) -> None:
         for row in _edge_rows(page, rows[::-1], body_size, at_foot=True):
             by_height[round(row.lines[0].baseline - page.height)].append(row)
 
-    furniture: set[Line] = set()
+    running_heads: set[Line] = set()
     for height, rows_here in by_height.items():
         about_here = [row for near in (height - 1, height, height + 1) for row in by_height.get(near, ())]
         running = _running_signatures(about_here, len(pages))
         for row in rows_here:
             is_running = bool(running) if row.stands_apart else not running.isdisjoint(row.signatures())
             if is_running or _is_own_page_number(row):
-                furniture.update(row.lines)
+                running_heads.update(row.lines)
     for page in pages:
-        page.lines = [line for line in page.lines if line not in furniture]
+        page.lines = [line for line in page.lines if line not in running_heads]
 
 
 def _edge_rows(page: Page, rows: list[list[Line]], body_size: float, *, at_foot: bool = False) -> list[EdgeRow]:
@@ -78,7 +78,7 @@ def _is_clear_space(steps: list[float], size: float) -> bool:
 
 
 def _running_signatures(rows: list[EdgeRow], page_count: int) -> set[str | int]:
-    """Those that recur among the rows at one height, if enough do to make it the place of furniture."""
+    """Those that recur among the rows at one height, if enough do to make it the place of a running head."""
     signatures = [row.signatures() for row in rows if row.stands_apart and not row.is_alone]
     counts = Counter(signature for own in signatures for signature in own)
     repeating = sum(any(counts[signature] > 1 for signature in own) for own in signatures)

@@ -18,16 +18,16 @@ _NOTE = re.compile(r"note|admonition|topic|tip|warning|callout|aside")
 _MOSTLY_LINKS = 0.4
 
 
-def furniture_in(root: Element) -> list[Element]:
+def boilerplate_in(root: Element) -> list[Element]:
     size = len(root.text)
     candidates = root.select(
         ":is(nav, aside, footer, header, form),"
         " :is(div, table, ul, p, address, section, td):is([class], [id], [role], [summary])"
     )
-    return [element for element in candidates if _is_furniture(element) and not _is_the_page(element, size)]
+    return [element for element in candidates if _is_boilerplate(element) and not _is_the_page(element, size)]
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_boilerplate(element: Element) -> bool:
     tag, classes = element.tag, element.attr("class") or ""
     if tag in ("nav", "footer") or element.attr("role") in _LANDMARKS:
         return not re.search(r"toc|contents", f"{classes} {element.attr('id')}", re.IGNORECASE) or _is_sidebar(element)
@@ -38,14 +38,14 @@ def _is_furniture(element: Element) -> bool:
     if tag == "form":
         return len(element.text) < 200
     identifier, summary = element.attr("id") or "", element.attr("summary") or ""
-    is_named_so = _names_furniture(f"{classes} {summary}") or (
-        _names_furniture(identifier) and not _is_made_from_title(identifier, element)
+    is_named_so = _names_boilerplate(f"{classes} {summary}") or (
+        _names_boilerplate(identifier) and not _is_made_from_title(identifier, element)
     )
     return is_named_so and not element.closest(".sect1, .section, .chapter, .sectionbody")
 
 
 @lru_cache(maxsize=2048)
-def _names_furniture(names: str) -> bool:
+def _names_boilerplate(names: str) -> bool:
     return _NAMED.search(names) is not None
 
 
@@ -58,7 +58,7 @@ def _is_made_from_title(identifier: str, element: Element) -> bool:
 
 
 def _is_amid_text(aside: Element) -> bool:
-    if _names_furniture(aside.attr("class") or "") or _is_mostly_links(aside):
+    if _names_boilerplate(aside.attr("class") or "") or _is_mostly_links(aside):
         return False
     return aside.matches(":is(p, pre, ul, ol, table, figure, h2, h3) + *")
 

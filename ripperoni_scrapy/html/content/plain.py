@@ -1,12 +1,12 @@
 """Plain documents: hand-written or generated pages with none of a publishing site's boxes.
 
-What little is not content on such a page is either named as furniture or sits at its edges. So everything else
+What little is not content on such a page is either named as boilerplate or sits at its edges. So everything else
 stays, short sections and link-only indexes too.
 """
 
 from turbohtml import Element, Node
 
-from ripperoni_scrapy.html.content.boilerplate import furniture_in
+from ripperoni_scrapy.html.content.boilerplate import boilerplate_in
 from ripperoni_scrapy.html.content.choice import spare
 from ripperoni_scrapy.html.content.names import holds_publishing_boxes
 from ripperoni_scrapy.html.content.outline import Outline
@@ -26,9 +26,9 @@ def outside_plain_document(tree: Tree) -> list[Node] | None:
         return outside_landmark(tree, landmark)
     outline = Outline(tree.root)
     keep = [True] * len(outline.texts)
-    furniture = set(furniture_in(tree.root))
+    boilerplate = set(boilerplate_in(tree.root))
     for box, element in enumerate(outline.elements):
-        if element in furniture and box not in outline.runs:
+        if element in boilerplate and box not in outline.runs:
             outline.mark(keep, box, False)
     if article := _lone_article(outline, keep):
         return outside_landmark(tree, article)
@@ -49,7 +49,7 @@ def main_landmark(tree: Tree) -> Element | None:
 
 def outside_landmark(tree: Tree, landmark: Element) -> list[Node]:
     titles = [] if landmark.select_one("h1") else tree.select("h1:not(nav *, :has(a))")
-    return spare(tree.root.children, [landmark, *titles[:1]]) + list(furniture_in(landmark))
+    return spare(tree.root.children, [landmark, *titles[:1]]) + list(boilerplate_in(landmark))
 
 
 def _lone_article(outline: Outline, keep: list[bool]) -> Element | None:

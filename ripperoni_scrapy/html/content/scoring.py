@@ -6,7 +6,7 @@ from threadpoolctl import ThreadpoolController
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.html.content import confidence, network
-from ripperoni_scrapy.html.content.boilerplate import furniture_in
+from ripperoni_scrapy.html.content.boilerplate import boilerplate_in
 from ripperoni_scrapy.html.content.choice import Choice
 from ripperoni_scrapy.html.content.coherence import make_coherent
 from ripperoni_scrapy.html.content.features import describe
@@ -25,7 +25,7 @@ _MOST, _NEARLY_ALL = 0.7, 0.97
 def choose_by_model(tree: Tree) -> Choice:
     outline = Outline(tree.root)
     if not outline.texts or len(outline.tags) > _MOST_BOXES:
-        dropped: list[Node] = list(furniture_in(tree.root))
+        dropped: list[Node] = list(boilerplate_in(tree.root))
         return Choice(dropped, "plain", confidence.of_unscored(tree, dropped))
     scores, threshold = _score(tree, outline)
     keep = make_coherent(outline, scores, threshold, tree.url)

@@ -1,4 +1,4 @@
-"""An order becomes a Scrapy crawl, with the bundled project's settings."""
+"""A call becomes a Scrapy crawl, with the bundled project's settings."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ lazy from twisted.internet import reactor
 
 from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.api.fetch_spider import FetchSpider
-from ripperoni_scrapy.api.messages import CrawlReport, Order
+from ripperoni_scrapy.api.messages import Call, CrawlReport
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import UnknownKeywordError
 from ripperoni_scrapy.options import PREFIX, Options, suggest
@@ -23,7 +23,7 @@ _SPIDERS: dict[str, type[WalkSpider]] = {"site": SiteSpider, "pages": PagesSpide
 _SCRAPY_SETTINGS = [name.lower() for name in vars(default_settings) if name.isupper()]
 
 
-class Orders:
+class CallRunner:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._process = AsyncCrawlerProcess(_settings_with({}))
@@ -38,10 +38,10 @@ class Orders:
         await asyncio.gather(*(crawler.stop_async() for crawler in self._running), *tasks, return_exceptions=True)
         reactor.stop()  # type: ignore[misc]
 
-    async def carry_out(self, order: Order) -> Any:
-        spider = _SPIDERS[order.spider]
-        arguments = {name: value for name, value in order.keywords.items() if name in spider.arguments}
-        others = {name: value for name, value in order.keywords.items() if name not in arguments}
+    async def carry_out(self, call: Call) -> Any:
+        spider = _SPIDERS[call.spider]
+        arguments = {name: value for name, value in call.keywords.items() if name in spider.arguments}
+        others = {name: value for name, value in call.keywords.items() if name not in arguments}
         crawler = Crawler(spider, _settings_with({_setting_for(name, spider): value for name, value in others.items()}))
         self._running[crawler] = asyncio.current_task()
         try:
