@@ -1,8 +1,8 @@
-"""From a document's source to its page."""
+"""Convert a document, such as a PDF or a spreadsheet, to a page."""
 
-import pkgutil
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 from urllib.parse import unquote
 
 from ripperoni_scrapy import media_types
@@ -17,83 +17,130 @@ from ripperoni_scrapy.html.document import MarkdownConverter
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE, decode, normalize_newlines
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.source import Source
+lazy from ripperoni_scrapy.formats.delimited import read_delimited
+lazy from ripperoni_scrapy.formats.epub import read_epub
+lazy from ripperoni_scrapy.formats.markdown import read_markdown
+lazy from ripperoni_scrapy.formats.office import read_office
+lazy from ripperoni_scrapy.formats.pdf import read_pdf
+lazy from ripperoni_scrapy.formats.text import read_text
 
-# By name, since each brings a library that takes a while to load.
-_READERS = dict.fromkeys(media_types.OFFICE.values(), "office:read_office") | {
-    media_types.PDF: "pdf:read_pdf",
-    media_types.OFFICE["epub"]: "epub:read_epub",
-    media_types.CSV: "delimited:read_delimited",
-    media_types.MARKDOWN: "markdown:read_markdown",
-    media_types.TEXT: "text:read_text",
-}
+_OPENING_LINES = (1, 3, 5)
+"""The first three blocks of the Markdown start on these lines, if each is one line long."""
 
 
 def convert_document(source: Source, options: Options) -> Page:
     draft = _read(source)
-    url = source.url or None
-    parts = [
-        part and MarkdownConverter.convert(without_sessions(part, source.url), url, **options.style)
-        for part in draft.parts
-    ]
+    parts = [_convert_part(part, source, options) for part in draft.parts]
     if any(parts):
-        for first, last in _ranges(draft.missing_pages):
-            pages = f"Page {first} has" if first == last else f"Pages {first} to {last} have"
-            parts[first - 1] = f"> [!NOTE]\n> {pages} no text that can be read, as in a scan."
+        _note_missing_pages(parts, draft.missing_pages)
     markdown = "\n\n".join(filter(None, parts))
     page_lines = _first_lines(parts) if source.media_type == media_types.PDF else []
     symbols = symbols_of(markdown, page_lines)
     title = draft.metadata.get("title") or _first_heading(symbols) or source.file_name or _file_name(source.url)
-    links = content_links(markdown)
-    anchors = heading_anchors(markdown) if options.links == "local" else {}
+    metadata = {"title": title} if title else {}
+    extraction: dict[str, Any] = {"method": "document", "confidence": 1.0}
+    if draft.missing_pages:
+        extraction["missing_pages"] = draft.missing_pages
     return Page(
-        markdown=markdown and markdown + "\n",
+        markdown=markdown + "\n" if markdown else "",
         title=title,
-        metadata=({"title": title} if title else {}) | draft.metadata,
+        metadata=metadata | draft.metadata,
         symbols=symbols,
-        links=links,
-        extraction={"method": "document", "confidence": 1.0}
-        | ({"missing_pages": draft.missing_pages} if draft.missing_pages else {}),
+        links=content_links(markdown),
+        extraction=extraction,
         page_lines=page_lines,
         facts=read_document_facts(source.url, markdown, title or ""),
-        anchors={
-            symbol["anchor"]: anchors[symbol["line"]]
-            for symbol in reversed(symbols)
-            if symbol["anchor"] and symbol["line"] in anchors
-        },
+        anchors=_anchors_of(markdown, symbols) if options.links == "local" else {},
     )
 
 
+def _convert_part(html: str, source: Source, options: Options) -> str:
+    if not html:
+        return ""
+    return MarkdownConverter.convert(without_sessions(html, source.url), source.url or None, **options.style)
+
+
+def _note_missing_pages(parts: list[str], missing_pages: list[int]) -> None:
+    """Put a note in place of each run of pages that have no text."""
+    for first, last in _ranges(missing_pages):
+        pages = f"Page {first} has" if first == last else f"Pages {first} to {last} have"
+        parts[first - 1] = f"> [!NOTE]\n> {pages} no text that can be read, as in a scan."
+
+
+def _anchors_of(markdown: str, symbols: list[dict[str, Any]]) -> dict[str, str]:
+    """Map each of the document's fragments, such as `page=2`, to the anchor of its first heading."""
+    anchors = heading_anchors(markdown)
+    return {
+        symbol["anchor"]: anchors[symbol["line"]]
+        for symbol in reversed(symbols)
+        if symbol["anchor"] and symbol["line"] in anchors
+    }
+
+
 def _read(source: Source) -> Draft:
-    body, is_text = source.body, media_types.is_text(source.media_type)
+    body = source.body
+    is_text = media_types.is_text(source.media_type)
     limit = MAX_PAGE_SIZE if is_text else media_types.MAX_DOCUMENT_SIZE
     if len(body) > limit:
         raise DocumentError(f"the document is larger than the limit of {limit >> 20} MiB")
-    read = pkgutil.resolve_name(f"{__package__}.{_READERS[source.media_type]}")
-    draft: Draft = read(normalize_newlines(decode(body, source.encoding)[1]) if is_text else body)
-    return draft
+    read = _reader_for(source.media_type)
+    if is_text:
+        _, text = decode(body, source.encoding)
+        body = normalize_newlines(text)
+    return read(body)
+
+
+def _reader_for(media_type: str) -> Callable[[Any], Draft]:
+    """Return the reader of a format. Each brings a library that takes a while to load, so none is named earlier."""
+    if media_type == media_types.OFFICE["epub"]:
+        return read_epub
+    match media_type:
+        case media_types.PDF:
+            return read_pdf
+        case media_types.CSV:
+            return read_delimited
+        case media_types.MARKDOWN:
+            return read_markdown
+        case media_types.TEXT:
+            return read_text
+    return read_office
 
 
 def _ranges(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    """Return the first and the last number of each run of consecutive numbers."""
     ranges: list[tuple[int, int]] = []
     for number in numbers:
-        first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
-        ranges.append((first, number))
+        if ranges:
+            first, last = ranges[-1]
+            if number == last + 1:
+                ranges[-1] = (first, number)
+                continue
+        ranges.append((number, number))
     return ranges
 
 
 def _first_lines(parts: list[str]) -> list[int]:
-    lines, line = [], 1
+    """Return the line on which each part starts, once the parts are joined."""
+    lines = []
+    line = 1
     for part in parts:
         lines.append(line)
-        line += part.count("\n") + 2 if part else 0
+        if part:
+            line += part.count("\n") + 2  # its last line, and the blank one after it
     return lines
 
 
 def _first_heading(symbols: list[dict[str, object]]) -> str | None:
-    """If it opens the document. A later one names only a section."""
-    opens = symbols and symbols[0]["level"] and symbols[0]["line"] in (1, 3, 5)
-    return str(symbols[0]["name"]) if opens else None
+    """Return the heading that opens the document, if one does. A later one names only a section."""
+    if not symbols:
+        return None
+    first = symbols[0]
+    if first["level"] and first["line"] in _OPENING_LINES:
+        return str(first["name"])
+    return None
 
 
 def _file_name(url: str) -> str | None:
-    return " ".join(unquote(re.split("[?#]", url)[0].rpartition("/")[2]).split()) or None
+    without_query = re.split("[?#]", url)[0]
+    name = unquote(without_query.rpartition("/")[2])
+    return " ".join(name.split()) or None
