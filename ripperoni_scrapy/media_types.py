@@ -1,4 +1,4 @@
-"""Which kind of document a file is: by its content first, then by its declared type and its name."""
+"""Tell which kind of document a file is: by its content first, then by its declared type and its name."""
 
 import re
 import zipfile
@@ -7,8 +7,12 @@ from io import BytesIO
 
 MAX_DOCUMENT_SIZE = 256 * 1024 * 1024
 
-PDF, CSV, MARKDOWN, TEXT = "application/pdf", "text/csv", "text/markdown", "text/plain"
-_OPEN_XML, _OPEN_DOCUMENT = "application/vnd.openxmlformats-officedocument", "application/vnd.oasis.opendocument"
+PDF = "application/pdf"
+CSV = "text/csv"
+MARKDOWN = "text/markdown"
+TEXT = "text/plain"
+_OPEN_XML = "application/vnd.openxmlformats-officedocument"
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
 OFFICE = {
     "docx": f"{_OPEN_XML}.wordprocessingml.document",
     "pptx": f"{_OPEN_XML}.presentationml.presentation",
@@ -36,11 +40,19 @@ _DECLARED = {media_type: media_type for media_type in BY_EXTENSION.values()} | {
 _MAIN_PARTS = {"word/document.xml": "docx", "ppt/presentation.xml": "pptx", "xl/workbook.xml": "xlsx"}
 _VAGUE_TYPE = re.compile(r"|.*(?:octet-?stream|download|unknown|binary)|application/(?:x-)?zip(?:-compressed)?")
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,7})$")
-_SCRIPTS = ("", "php", "asp", "aspx", "ashx", "jsp", "cfm", "cgi", "do")
-_ZIP, _OLE, _RTF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"
+_SCRIPT_EXTENSIONS = ("", "php", "asp", "aspx", "ashx", "jsp", "cfm", "cgi", "do")
+_PDF_HEADER = b"%PDF-"
+_ZIP = b"PK\x03\x04"
+_OLE = b"\xd0\xcf\x11\xe0"
+_RTF = b"{\\rtf"
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|\?xml)\b", re.IGNORECASE)
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+_UTF_16_BOMS = (b"\xff\xfe", b"\xfe\xff")
+
+_BINARY_STARTS = (_PDF_HEADER, _ZIP, b"\x89PNG", b"GIF87a", b"GIF89a", b"\xff\xd8\xff", b"\x1f\x8b")
+_CONTROLS = bytes(byte for byte in range(0x20) if byte not in b"\t\n\f\r\x1b")
+_MAX_STRAY_CONTROLS = 3
+_MAX_STRAY_SHARE = 0.03  # of random bytes, a tenth are control characters
+_SAMPLED_BYTES = 4096  # at either end
 
 
 def extension_of(name: str) -> str:
@@ -53,47 +65,73 @@ def is_text(media_type: str) -> bool:
 
 
 def has_signature(start: bytes) -> bool:
-    return start.startswith((b"%PDF-", _ZIP, _OLE, _RTF))
+    """Return whether these bytes start as a PDF, a ZIP archive, an old office file or RTF does."""
+    return start.startswith((_PDF_HEADER, _ZIP, _OLE, _RTF))
 
 
 def claimed_type(declared: str, name: str) -> str | None:
-    """What its labels say. Servers call all sorts of things plain text, and Windows calls CSV Excel."""
+    """Return the document type that a file's declared type and its name point to, if any."""
     extension = extension_of(name)
-    if declared == TEXT and extension in _SCRIPTS:
-        return TEXT
-    if declared == TEXT or _VAGUE_TYPE.fullmatch(declared) or (declared == OFFICE["xls"] and extension in _TEXTS):
-        return BY_EXTENSION.get(extension)
+    by_extension = BY_EXTENSION.get(extension)
+    if declared == TEXT:  # servers call all sorts of things plain text
+        return TEXT if extension in _SCRIPT_EXTENSIONS else by_extension
+    if _VAGUE_TYPE.fullmatch(declared):
+        return by_extension
+    if declared == OFFICE["xls"] and extension in _TEXTS:  # Windows calls CSV Excel
+        return by_extension
     if declared in _DECLARED:
         return _DECLARED[declared]
-    is_misspelt = (
-        declared.startswith(("application/", "text/pdf")) and "html" not in declared and extension not in _TEXTS
-    )
-    return BY_EXTENSION.get(extension) if is_misspelt else None
+    may_be_misspelt = declared.startswith(("application/", "text/pdf")) and "html" not in declared
+    if may_be_misspelt and extension not in _TEXTS:
+        return by_extension
+    return None
 
 
 def is_unlabelled(declared: str, name: str) -> bool:
-    """Whether only its content can tell what it is."""
-    return declared.startswith(("application/", "binary/")) and extension_of(name) in _SCRIPTS
+    """Return whether only a file's content can tell what it is."""
+    return declared.startswith(("application/", "binary/")) and extension_of(name) in _SCRIPT_EXTENSIONS
 
 
 def document_type(body: bytes, declared: str, name: str) -> str | None:
-    """None if it is no document. One that only claims to be a PDF or an office file is a damaged one."""
-    claimed = claimed_type(declared, name)
-    if body.startswith(b"%PDF-"):
+    """Return the media type of a document, or None if the file is no document.
+
+    A file that only claims to be a PDF or an office file counts as a damaged one.
+    """
+    if body.startswith(_PDF_HEADER):
         return PDF
     if body.startswith(_RTF):
         return OFFICE["rtf"]
-    if body.startswith(_ZIP) and (packaged := _type_of_package(body)):
-        return packaged
-    if claimed and is_text(claimed):
-        return None if has_signature(body) or _is_binary(body[:4096]) or _MARKUP.match(body) else claimed
+    if body.startswith(_ZIP):
+        packaged = _type_of_package(body)
+        if packaged:
+            return packaged
+    claimed = claimed_type(declared, name)
+    if claimed and is_text(claimed) and not _is_plain_text(body):
+        return None
     return claimed
 
 
-def _is_binary(start: bytes) -> bool:
-    """An export may leave a stray control character, or pad its text with zeros."""
-    controls = _CONTROLS.findall(start.rstrip(b"\0"))
-    return len(controls) > max(2, len(start) // 30) and not start.startswith(_UTF_16)
+def is_binary(body: bytes, *, is_utf_16: bool = False) -> bool:
+    """Return whether these bytes are binary data and not text, whatever their label says.
+
+    Text may have a few stray control characters, or be padded with zeros. UTF-16 is full of zeros, so only the
+    signature of a binary format counts against it.
+    """
+    if body.startswith(_BINARY_STARTS):
+        return True
+    if is_utf_16:
+        return False
+    unpadded = body.rstrip(b"\0") or body
+    tail_start = max(_SAMPLED_BYTES, len(unpadded) - _SAMPLED_BYTES)
+    sample = unpadded[:_SAMPLED_BYTES] + unpadded[tail_start:]
+    controls = len(sample) - len(sample.translate(None, _CONTROLS))
+    return controls > max(_MAX_STRAY_CONTROLS, len(sample) * _MAX_STRAY_SHARE)
+
+
+def _is_plain_text(body: bytes) -> bool:
+    if has_signature(body) or _MARKUP.match(body):
+        return False
+    return not is_binary(body, is_utf_16=body.startswith(_UTF_16_BOMS))
 
 
 def _type_of_package(body: bytes) -> str | None:

@@ -1,1 +1,1 @@
-"""Files that are not HTML. A reader for each format gives plain HTML, which the usual rules turn into Markdown."""
+"""Read files that are not HTML. Each format's reader gives plain HTML, which the usual rules turn into Markdown."""

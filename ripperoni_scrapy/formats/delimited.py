@@ -1,4 +1,4 @@
-"""CSV and its kin, as spreadsheets export them and people type them."""
+"""Read CSV and its kin, as spreadsheets export them and people type them."""
 
 import csv
 import re
@@ -13,12 +13,14 @@ from ripperoni_scrapy.formats.draft import Draft, check_cells
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _SEPARATORS = "\x1f\t;,|"  # the first is in no file, and stands for a single column
 _SAMPLED_ROWS = 200
+_SAMPLED_CHARACTERS = 1_000_000
 
 
 def read_delimited(text: str) -> Draft:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     if declared := _DECLARED_SEPARATOR.match(text):
-        text, separator = text[declared.end() :], declared[1]
+        separator = declared[1]
+        text = text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     check_cells(text.count(separator) // 2)  # before they are all in memory
@@ -28,14 +30,18 @@ def read_delimited(text: str) -> Draft:
     # A title or a remark stands alone in its row, above the header.
     start = next((number for number, row in enumerate(rows) if len(row) > 1), 0)
     html = [f"<p>{_cell(row[0])}</p>" for row in rows[:start]]
+    if rows:
+        html.append("<table>")
     for number, row in enumerate(rows[start:]):
-        tag = "<td>" if number else "<th>"
-        html.append(f"{'' if number else '<table>'}<tr>{tag}{tag.join(map(_cell, row))}{tag * (width - len(row))}")
+        tag = "<th>" if number == 0 else "<td>"
+        cells = tag.join(map(_cell, row))
+        padding = tag * (width - len(row))
+        html.append(f"<tr>{tag}{cells}{padding}")
     return Draft(["".join(html)])
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    """Without empty rows, or empty cells at the end of one."""
+    """Yield the rows that are not empty, each without the empty cells at its end."""
     for cells in _records(text, separator):
         row = [cell.strip() for cell in cells]
         while row and not row[-1]:
@@ -45,7 +51,7 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def _records(text: str, separator: str) -> list[list[str]]:
-    """A stray quote, as for inches, is text. It must not swallow the lines after it."""
+    """Split the text into records. A stray quote, as for inches, is text, and must not swallow later lines."""
     try:
         return list(csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
@@ -56,11 +62,15 @@ def _records(text: str, separator: str) -> list[list[str]]:
 
 
 def _regularity(text: str, separator: str) -> int:
-    """How many of the first rows it cuts into the same number of cells. A decimal comma does not cut the header."""
-    rows = islice(csv.reader(StringIO(text[:1_000_000]), delimiter=separator, skipinitialspace=True), _SAMPLED_ROWS)
-    widths = Counter(len(row) for row in rows if row)
-    alike = max((count for width, count in widths.items() if width > 1), default=0)
-    return alike if 2 * alike >= widths[1] + 1 else 0
+    """Return how many of the first rows this separator cuts into the same number of cells.
+
+    The score is 0 if it leaves twice as many rows uncut. A decimal comma scores less, as it does not cut the header.
+    """
+    reader = csv.reader(StringIO(text[:_SAMPLED_CHARACTERS]), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in islice(reader, _SAMPLED_ROWS) if row)
+    uncut = widths.pop(1, 0)
+    alike = max(widths.values(), default=0)
+    return alike if 2 * alike > uncut else 0
 
 
 def _cell(text: str) -> str:

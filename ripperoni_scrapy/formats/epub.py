@@ -1,7 +1,8 @@
-"""An e-book is XHTML already, which our own rules read better than any detour."""
+"""Read an e-book. It is XHTML already, which our own rules read better than any detour."""
 
 import posixpath
 from urllib.parse import unquote
+from zipfile import ZipFile
 
 from ripperoni_scrapy.errors import DocumentError
 from ripperoni_scrapy.formats.draft import Draft
@@ -15,30 +16,48 @@ _NOTE_LINKS = "a[href^='#']:is([role^=doc-], [class*=note], sup > *, :has(> sup)
 
 def read_epub(body: bytes) -> Draft:
     with open_package(body) as package:
-        roots = parse_part(package, "META-INF/container.xml").iter("{*}rootfile")
-        index = next((str(root.get("full-path")) for root in roots), "")
-        contents = parse_part(package, index)
-        files = {item.get("id"): item for item in contents.iter("{*}item")}
-        spine = (files[reference.get("idref")] for reference in contents.iter("{*}itemref"))
-        addresses = (str(item.get("href")) for item in spine if "nav" not in str(item.get("properties")).split())
-        names = [posixpath.normpath(posixpath.join(posixpath.dirname(index), unquote(name))) for name in addresses]
-        locked = (
-            unquote(package.read(_ENCRYPTION).decode(errors="replace")) if _ENCRYPTION in package.namelist() else ""
-        )
-        if any(name in locked for name in names):
+        names = _chapter_names(package)
+        if _is_any_encrypted(package, names):
             raise DocumentError("the e-book is locked by DRM")
         chapters = (_chapter(package.read(name), number) for number, name in enumerate(names))
         return Draft(["".join(chapters)], metadata_in(package))
 
 
+def _chapter_names(package: ZipFile) -> list[str]:
+    """Return the names of the chapters' files in reading order, without the table of contents."""
+    roots = parse_part(package, "META-INF/container.xml").iter("{*}rootfile")
+    index = next((str(root.get("full-path")) for root in roots), "")
+    contents = parse_part(package, index)
+    items = {item.get("id"): item for item in contents.iter("{*}item")}
+    names = []
+    for reference in contents.iter("{*}itemref"):
+        item = items[reference.get("idref")]
+        if "nav" not in str(item.get("properties")).split():
+            path = posixpath.join(posixpath.dirname(index), unquote(str(item.get("href"))))
+            names.append(posixpath.normpath(path))
+    return names
+
+
+def _is_any_encrypted(package: ZipFile, names: list[str]) -> bool:
+    if _ENCRYPTION not in package.namelist():
+        return False
+    encrypted = unquote(package.read(_ENCRYPTION).decode(errors="replace"))
+    return any(name in encrypted for name in names)
+
+
 def _chapter(markup: bytes, number: int) -> str:
-    """A place or a picture within the book has no address. Notes keep their links, under names of this chapter."""
+    """Return a chapter's HTML, without the links and pictures that point into the book and so have no address.
+
+    Notes keep their links, with the chapter's number added to their ids.
+    """
     body = part_of(Markup(markup, xhtml=True).parse(located=False), "body")
     for image in body.select("img:not([src^=http])"):
-        image.tag, image.text = "span", image.attr("alt") or ""
+        image.tag = "span"
+        image.text = image.attr("alt") or ""
     for link in body.select("a[href]:not([href^=http], [href^='mailto:'])"):
         if link.matches(_NOTE_LINKS):
-            link.attrs["href"] = f"#c{number}-{(link.attr('href') or '')[1:]}"
+            fragment = (link.attr("href") or "").removeprefix("#")
+            link.attrs["href"] = f"#c{number}-{fragment}"
         else:
             del link.attrs["href"]
     for target in body.select("[id]"):

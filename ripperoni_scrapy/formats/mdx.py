@@ -1,4 +1,4 @@
-"""The components and directives of MDX and its kin, respelled as plain Markdown. Their titles and links are content."""
+"""Respell the components and directives of MDX and its kin as plain Markdown. Their titles and links are content."""
 
 import re
 from collections.abc import Iterator
@@ -10,9 +10,10 @@ _ATTRIBUTE = re.compile(r"""\b(\w++)=["']([^"']*)["']""")
 _DIRECTIVE = re.compile(r"\s*:{3,} *(?:\{?(?P<kind>[a-z]++)\}?+[ \[]*+(?P<title>.*?)\]?)?")
 _SCRIPT = re.compile(r"""import (?>.*? from ["']).*["'];?\s*|\s*\{/\*.*\*/\}\s*""")
 _HEADING_ID = re.compile(r"(?<=\S) \{#[\w-]+\}\s*$")
-_BOXES = ("note", "tip", "info", "warning", "caution", "danger", "important", "callout")
+_ADMONITIONS = ("note", "tip", "info", "warning", "caution", "danger", "important", "callout")
 _LABELS = ("title", "label", "name", "path", "query", "body", "header", "caption")
 _LONGEST_TAG = 2000
+_CLOSING_TAG = re.compile(r"</(?P<name>[A-Z][\w.]*)>\s*$")
 
 
 def without_components(text: str) -> str:
@@ -22,10 +23,12 @@ def without_components(text: str) -> str:
 def _lines(text: str) -> Iterator[str]:
     closed = set(re.findall(r"</([A-Z][\w.]*)>", text))
     indents: list[int | None] = []  # of the content of each component that is open, once it has had a line
-    fence, position = "", 0
+    fence = ""
+    position = 0
     while position < len(text):
         end = text.find("\n", position)
-        end = len(text) if end < 0 else end
+        if end < 0:
+            end = len(text)
         line = text[position:end]
         if indents and indents[-1] is None and line.strip():
             indents[-1] = len(line) - len(line.lstrip())
@@ -33,9 +36,12 @@ def _lines(text: str) -> Iterator[str]:
             line = re.sub(rf"^[ \t]{{1,{indents[-1]}}}", "", line)
         is_code = bool(fence) or line.startswith(("    ", "\t"))
         tag = None if is_code else _COMPONENT.match(text, position, position + _LONGEST_TAG)
-        if tag and (tag["name"] in closed or tag[0].endswith("/>")):
+        is_self_closing = tag is not None and tag[0].endswith("/>")
+        is_closed_later = tag is not None and tag["name"] in closed
+        is_component = is_self_closing or is_closed_later
+        if tag and is_component:
             yield _opening(tag["name"].lower(), dict(_ATTRIBUTE.findall(tag["attributes"] or "")))
-            if tag[0].endswith("/>"):
+            if is_self_closing:
                 yield "</div>\n"
             else:
                 indents.append(None)
@@ -43,29 +49,37 @@ def _lines(text: str) -> Iterator[str]:
             continue
         position = end + 1
         if marks := _FENCE.match(line):
-            fence = "" if fence and marks[1].startswith(fence) else fence or marks[1]
-        closing = None if fence or not indents else re.search(r"</[A-Z][\w.]*>\s*$", line)
-        if closing and f"<{closing[0][2:].strip()[:-1]}" not in line:
+            if not fence:
+                fence = marks[1]
+            elif marks[1].startswith(fence):
+                fence = ""
+        closing = _CLOSING_TAG.search(line) if indents and not fence else None
+        if closing and f"<{closing['name']}" not in line:
             indents.pop()
             yield f"{line[: closing.start()]}\n\n</div>\n"
+        elif is_code or fence:
+            yield line
         else:
-            yield line if is_code or fence else _without_directives(line)
+            yield _without_directives(line)
 
 
 def _opening(kind: str, attributes: dict[str, str]) -> str:
     label = next(filter(None, map(attributes.get, _LABELS)), "")
-    if label and (address := attributes.get("href")):
+    address = attributes.get("href")
+    if label and address:
         label = f"[{label}](<{address}>)"
     title = f"**{label}**" if label else ""
-    if label and "type" in attributes and kind not in _BOXES:
+    if label and "type" in attributes and kind not in _ADMONITIONS:
         title += f" : `{attributes['type']}`"
-    box = f' class="admonition {attributes.get("type", kind)}"' if kind in _BOXES else ""
+    box = f' class="admonition {attributes.get("type", kind)}"' if kind in _ADMONITIONS else ""
     return f"\n<div{box}>\n\n{title}\n"
 
 
 def _without_directives(line: str) -> str:
     if directive := _DIRECTIVE.fullmatch(line.rstrip()):
-        return _opening(directive["kind"], {"title": directive["title"]}) if directive["kind"] else "\n</div>\n"
+        if directive["kind"]:
+            return _opening(directive["kind"], {"title": directive["title"]})
+        return "\n</div>\n"
     if _SCRIPT.fullmatch(line):
         return ""
     return _HEADING_ID.sub("", line) if line.startswith("#") else line

@@ -1,6 +1,6 @@
-"""Word processors' files, slides and spreadsheets, through anydoc's document model.
+"""Read word processors' files, slides and spreadsheets, through anydoc's document model.
 
-That way in has no OCR, so nothing can be uploaded.
+That part of anydoc has no OCR, so nothing can be uploaded.
 """
 
 from collections.abc import Iterable
@@ -21,7 +21,8 @@ def read_office(body: bytes) -> Draft:
     metadata: dict[str, Any] = {}
     if body.startswith(b"PK"):
         with open_package(body) as package:
-            metadata, body = metadata_in(package), with_marks(package) or body
+            metadata = metadata_in(package)
+            body = with_marks(package) or body
     try:
         document = anydoc.to_document(body)
     except anydoc.EncryptedError:
@@ -83,7 +84,7 @@ class _Writer:
         return f'<ol start="{listed.start}" type="{_LIST_TYPES.get(listed.marker, "1")}">{content}</ol>'
 
     def _unwrapped(self, blocks: list[anydoc.Block]) -> str:
-        """A lone paragraph needs no box, and would make its list loose."""
+        """Write blocks with no `<p>` around a leading paragraph, which needs none and would make its list loose."""
         if blocks and blocks[0].kind == "paragraph":
             return self._inlines(blocks[0].content) + self._blocks(blocks[1:])
         return self._blocks(blocks)
@@ -113,12 +114,14 @@ class _Writer:
             case "text":
                 return _styled(escape(inline.text or "", quote=False), inline.style)
             case "link":
-                label, target = self._inlines(inline.content), inline.target
+                label = self._inlines(inline.content)
+                target = inline.target
                 if target is None or target.kind == "anchor":  # a place within the file has no address
                     return label
                 return f'<a href="{escape(target.value)}">{label}</a>'
             case "image":
-                url, alt = inline.source.url if inline.source else None, escape(inline.alt or "")
+                url = inline.source.url if inline.source else None
+                alt = escape(inline.alt or "")
                 return f'<img src="{escape(url)}" alt="{alt}">' if url else alt
             case "note_ref" if number := self._note_numbers.get(inline.note_id or ""):
                 return f'<sup><a href="#footnote-{number}">{number}</a></sup>'

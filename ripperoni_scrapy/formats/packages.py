@@ -1,4 +1,4 @@
-"""The ZIP files that office documents and e-books are."""
+"""Open the ZIP packages that office documents and e-books come in."""
 
 import re
 import zipfile
@@ -11,11 +11,12 @@ from typing import Any
 from lxml import etree
 
 from ripperoni_scrapy.errors import DocumentError
-from ripperoni_scrapy.formats.draft import stated_metadata
+from ripperoni_scrapy.formats.metadata import stated_metadata
 
 MAX_UNPACKED_SIZE = 1024 * 1024 * 1024
 
 _PROPERTIES_PART = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
+_ENCRYPTED_FLAG = 1
 
 
 @contextmanager
@@ -24,7 +25,7 @@ def open_package(body: bytes) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(BytesIO(body)) as package:
             if sum(entry.file_size for entry in package.infolist()) > MAX_UNPACKED_SIZE:
                 raise DocumentError(f"the document unpacks to more than the limit of {MAX_UNPACKED_SIZE >> 20} MiB")
-            if any(entry.flag_bits & 1 for entry in package.infolist()):
+            if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in package.infolist()):
                 raise DocumentError("the document needs a password")
             yield package
     except zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, KeyError, ValueError, NotImplementedError:

@@ -1,4 +1,4 @@
-"""anydoc knows no superscript or subscript, and would read 10⁶ as 106. So they are marked in the text that it gets."""
+"""Mark superscripts and subscripts in the text that anydoc gets. It knows neither, and would read 10⁶ as 106."""
 
 import re
 import zipfile
@@ -21,15 +21,17 @@ _OPEN_DOCUMENT_SPAN = re.compile(r'<text:span text:style-name="(?P<style>[^"]+)"
 
 
 def with_marks(package: zipfile.ZipFile) -> bytes | None:
-    """The package again, or None if it has no such text."""
+    """Return a copy of the package with its superscripts and subscripts marked, or None if it has none."""
     marked = {}
     for name in filter(_TEXT_PART.fullmatch, package.namelist()):
         xml = package.read(name).decode(errors="replace")
-        if (changed := _mark_spans(xml) if name == "content.xml" else _OPEN_XML_RUN.sub(_mark_run, xml)) != xml:
+        changed = _mark_spans(xml) if name == "content.xml" else _OPEN_XML_RUN.sub(_mark_run, xml)
+        if changed != xml:
             marked[name] = changed.encode()
     if not marked:
         return None
-    with zipfile.ZipFile(copy := BytesIO(), "w") as writer:
+    copy = BytesIO()
+    with zipfile.ZipFile(copy, "w") as writer:
         for name in dict.fromkeys(package.namelist()):
             writer.writestr(name, marked.get(name) or package.read(name))
     return copy.getvalue()
@@ -53,5 +55,8 @@ def _mark_spans(xml: str) -> str:
 
 
 def _marked(match: re.Match[str], position: str) -> str:
-    opener, closer = (_OPEN_SUB, _CLOSE_SUB) if position.startswith(("sub", "-")) else (_OPEN_SUP, _CLOSE_SUP)
-    return f"{match[0].removesuffix(match['text'])}{opener}{match['text']}{closer}"
+    text = match["text"]
+    tags = match[0].removesuffix(text)
+    if position.startswith(("sub", "-")):
+        return f"{tags}{_OPEN_SUB}{text}{_CLOSE_SUB}"
+    return f"{tags}{_OPEN_SUP}{text}{_CLOSE_SUP}"

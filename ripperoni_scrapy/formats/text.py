@@ -1,8 +1,8 @@
-"""Plain text. Prose is unwrapped, and whatever is laid out with spaces keeps them, as code."""
+"""Read plain text. Prose is unwrapped, and whatever is laid out with spaces keeps them, as code."""
 
 import re
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 from textwrap import dedent
 
 from ripperoni_scrapy.formats.draft import Draft
@@ -12,12 +12,15 @@ _UNDERLINE = re.compile(r"\s*([=~*#-])\1{2,}\s*")
 _TITLE = re.compile(r"(?:\A|(?<=\n\n))(?:\S++ ?)++\n([=~-])\1{2,}\n(?=.)")
 _ITEM = re.compile(r"(?:[-*•]|(?P<number>\d{1,3})[.)]) +")
 _LAID_OUT = re.compile(r"\S(?:\t| {3,})\S|[-=+|_*]{4}|[{}]$|\);$", re.MULTILINE)
-_NARROWEST_PAGE, _WIDEST_PAGE = 55, 110
+_NARROWEST_PAGE = 55
+_WIDEST_PAGE = 110
+_MAX_HEADING_LEVEL = 6
 _SHORTEST_SENTENCE = 8
 
 
 def read_text(text: str) -> Draft:
-    text = _TITLE.sub(r"\g<0>\n", dedent(text.replace("\f", "\n")).strip("\n"))
+    text = dedent(text.replace("\f", "\n")).strip("\n")
+    text = _TITLE.sub(r"\g<0>\n", text)  # a blank line makes each title a block of its own
     blocks = [block for block in _GAP.split(text) if block.strip()]
     levels: dict[str, int] = {}
     html = []
@@ -39,23 +42,36 @@ def _is_code(block: str) -> bool:
     if _LAID_OUT.search(block):
         return True
     is_sentence = len(block.split()) >= _SHORTEST_SENTENCE and block.rstrip(" \"'”)").endswith((".", ":", "?", "!"))
-    return not is_sentence and any(line.startswith(("  ", "\t")) for line in lines[-1:] + lines[1:])
+    if is_sentence:
+        return False
+    # Prose may indent its first line too, so that counts only if it is the only one.
+    telling_lines = lines[1:] if len(lines) > 1 else lines
+    return any(line.startswith(("  ", "\t")) for line in telling_lines)
 
 
 def _prose(lines: list[str], levels: dict[str, int]) -> str:
-    """`levels` has the level of each kind of underline, in the order of their first use."""
+    """Return the HTML of a block that is not code.
+
+    `levels` has the heading level of each kind of underline, in the order of their first use, and gains new ones.
+    """
     html = ""
     if _UNDERLINE.fullmatch(lines[0]):
         is_overline = len(lines) > 2 and _UNDERLINE.fullmatch(lines[2])
-        html, lines = "" if is_overline else "<hr>", lines[1:]
-    if len(lines) > 1 and (underline := _UNDERLINE.fullmatch(lines[1])):
-        level = min(levels.setdefault(underline[1], len(levels) + 1), 6)
-        html, lines = f"{html}<h{level}>{escape(lines[0])}</h{level}>", lines[2:]
+        if not is_overline:
+            html = "<hr>"
+        lines = lines[1:]
+    underline = _UNDERLINE.fullmatch(lines[1]) if len(lines) > 1 else None
+    if underline:
+        level = min(levels.setdefault(underline[1], len(levels) + 1), _MAX_HEADING_LEVEL)
+        html += f"<h{level}>{escape(lines[0])}</h{level}>"
+        lines = lines[2:]
     starts = [number for number, line in enumerate(lines) if _ITEM.match(line.lstrip())]
-    if not starts or (len(starts) == 1 and starts[0] > 0):
+    is_list = len(starts) > 1 or starts == [0]
+    if not is_list:
         return f"{html}<p>{_unwrap(lines)}</p>"
-    items = (lines[start:end] for start, end in zip(starts, [*starts[1:], len(lines)], strict=True))
-    return f"{html}<p>{_unwrap(lines[: starts[0]])}</p>{_list(list(items))}"
+    introduction = lines[: starts[0]]
+    items = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+    return f"{html}<p>{_unwrap(introduction)}</p>{_list(items)}"
 
 
 def _list(items: list[list[str]]) -> str:
@@ -66,9 +82,13 @@ def _list(items: list[list[str]]) -> str:
         marker = _ITEM.match(first, indent)
         assert marker
         tag = "ol" if marker["number"] else "ul"
-        while open_lists and (indent < open_lists[-1][0] or (indent == open_lists[-1][0] and tag != open_lists[-1][1])):
-            html += f"</{open_lists.pop()[1]}>"
-        if not open_lists or indent > open_lists[-1][0]:
+        while open_lists:
+            open_indent, open_tag = open_lists[-1]
+            if open_indent < indent or open_lists[-1] == (indent, tag):
+                break
+            open_lists.pop()
+            html += f"</{open_tag}>"
+        if (indent, tag) not in open_lists:
             open_lists.append((indent, tag))
             html += f"<{tag}>"
         value = f' value="{marker["number"]}"' if marker["number"] else ""
@@ -77,6 +97,6 @@ def _list(items: list[list[str]]) -> str:
 
 
 def _unwrap(lines: list[str]) -> str:
-    """A line that ends well before the margin, or runs on far beyond it, was ended on purpose."""
+    """Join wrapped lines. One that ends well before the margin, or runs on far beyond it, was ended on purpose."""
     ends = (" " if _NARROWEST_PAGE <= len(line) <= _WIDEST_PAGE else "<br>" for line in lines)
     return "".join(escape(line.strip()) + end for line, end in zip(lines, ends, strict=True))

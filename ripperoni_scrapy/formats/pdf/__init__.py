@@ -1,4 +1,4 @@
-"""Reads a PDF as HTML, page by page."""
+"""Read a PDF as HTML, page by page."""
 
 from ripperoni_scrapy.formats.pdf.reader import read_pdf
 

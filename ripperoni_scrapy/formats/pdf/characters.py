@@ -1,4 +1,4 @@
-"""Turns the glyphs of typesetting back into the characters that were typed."""
+"""Turn the glyphs of typesetting back into the characters that were typed."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x
 RAW_LIGATURES = {0x1B: "ff", 0x1C: "fi", 0x1D: "fl", 0x1E: "ffi", 0x1F: "ffl"}
 # PDFium has two marks of its own for a hyphen at the end of a line.
 HYPHENS = dict.fromkeys([0x02, 0xFFFE, 0xAD, 0x2010], "-")
-# The bullets of the Symbol and Wingdings fonts.
+# These are the bullets of the Symbol and Wingdings fonts.
 BULLETS = dict.fromkeys([0xF0B7, 0xF0A7, 0xF0D8, 0xF076, 0xF06C, 0xF06E, 0xF0A8], "•")
 REPLACEMENTS = CONTROLS | LIGATURES | RAW_LIGATURES | HYPHENS | BULLETS
 
@@ -28,5 +28,6 @@ def clean(text: str) -> str:
 
 
 def _accented(match: re.Match[str]) -> str:
-    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + ACCENTS[match[1]])
+    accent, base = match.groups()
+    letter = unicodedata.normalize("NFC", base.replace("ı", "i") + ACCENTS[accent])
     return letter if len(letter) == 1 else match[0]

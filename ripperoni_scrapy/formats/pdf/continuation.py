@@ -1,7 +1,12 @@
-"""Joins what a break between columns or pages has parted. A block belongs to the page where it starts."""
+"""Join what a break between columns or pages has parted. A block belongs to the page where it starts."""
 
 from ripperoni_scrapy.formats.pdf.flow import SENTENCE_END
 from ripperoni_scrapy.formats.pdf.layout import Block, Code, Line, Paragraph, Table
+
+MAX_FOOTNOTE_SIZE = 0.95
+"""A footnote's type is at most this share of the size of the body text."""
+SAMPLED_CODE_LINES = 100
+MAX_CODE_INDENT = 40
 
 
 def join_columns(blocks: list[Block]) -> list[Block]:
@@ -27,18 +32,20 @@ def join_pages(pages: list[list[Block]], body_size: float) -> None:
 
 
 def _last_of_body(blocks: list[Block], body_size: float) -> Block | None:
-    """The last block above the footnotes."""
+    """Return the last block above the footnotes."""
     end = len(blocks)
     for index, block in reversed(list(enumerate(blocks))):
-        if isinstance(block, Table) or block.lines[0].size > body_size * 0.95:
+        if isinstance(block, Table) or block.lines[0].size > body_size * MAX_FOOTNOTE_SIZE:
             break
         first = block.lines[0]
-        if isinstance(block, Paragraph) and (first.spans[0].raised or not first.text[0].isalpha()):
+        starts_with_mark = first.spans[0].raised or not first.text[0].isalpha()
+        if isinstance(block, Paragraph) and starts_with_mark:
             end = index
     return blocks[end - 1] if end else None
 
 
 def _join(last: Block, block: Block) -> bool:
+    """Add a page's first block to the last block of the page before, if it continues that. Return whether it did."""
     if isinstance(last, Paragraph) and isinstance(block, Paragraph):
         return _join_paragraph(last, block)
     if isinstance(last, Code) and isinstance(block, Code):
@@ -50,7 +57,8 @@ def _join(last: Block, block: Block) -> bool:
 
 
 def _join_paragraph(last: Paragraph, block: Paragraph) -> bool:
-    above, line = last.lines[-1], block.lines[0]
+    above = last.lines[-1]
+    line = block.lines[0]
     if block.marker or not last.is_open or abs(above.size - line.size) > 1 or above.is_bold != line.is_bold:
         return False
     if not line.text[0].islower():
@@ -64,16 +72,21 @@ def _join_paragraph(last: Paragraph, block: Paragraph) -> bool:
 
 
 def _join_code(last: Code, block: Code) -> None:
-    """The rest may be wholly indented, which shows only beside the start. Facing pages may have other margins."""
-    start = min(last.lines[:100], key=lambda line: line.left)
+    """Append the rest of a listing to its start.
+
+    The rest may be wholly indented, which shows only beside the start. Facing pages may have other margins, so only a
+    shift by whole characters counts.
+    """
+    start = min(last.lines[:SAMPLED_CODE_LINES], key=lambda line: line.left)
     columns = (min(line.left for line in block.lines) - start.left) / start.character_width
-    is_on_grid = 0 < columns < 40 and abs(columns - round(columns)) < 0.1
+    is_on_grid = 0 < columns < MAX_CODE_INDENT and abs(columns - round(columns)) < 0.1
     indent = " " * round(columns) if is_on_grid else ""
     last.rows += [indent + row if row else row for row in block.rows]
 
 
 def _repeat_header(last: Table, table: Table) -> None:
-    header, first_row = last.rows[0], table.rows[0]
+    header = last.rows[0]
+    first_row = table.rows[0]
     if len(header) != len(first_row) or _texts(header) == _texts(first_row):
         return
     has_own_header = all(line.is_bold for cell in first_row for line in cell)

@@ -1,4 +1,4 @@
-"""Takes the lines of a page from PDFium, with the font, place and link of every word.
+"""Take the lines of a page from PDFium, with the font, place and link of every word.
 
 liteparse gives one font to a whole line and drops its spacing, and code cannot be recovered from that.
 """
@@ -6,6 +6,7 @@ liteparse gives one font to a whole line and drops its spacing, and code cannot 
 import ctypes
 import math
 import re
+import sys
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,21 +20,27 @@ from ripperoni_scrapy.formats.pdf import native
 from ripperoni_scrapy.formats.pdf.characters import clean
 from ripperoni_scrapy.formats.pdf.fonts import Font
 from ripperoni_scrapy.formats.pdf.graphics import Box, Graphics, is_picture
-from ripperoni_scrapy.formats.pdf.layout import Line, Page, Rule, Span
+from ripperoni_scrapy.formats.pdf.layout import MIDDLE_HEIGHT, Line, Page, Rule, Span
 
 # A style is taken to hold for a whole token: a dot leader, a run of letters or of digits, or any other character.
 TOKEN = re.compile(r"([ \t\r\n\xa0]*)((?:\. ?){4,}\.|[^\W\d_]+|\d+|[^ \t\r\n\xa0])")
 WIDE_GAP = 0.95
-"""In ems: more than a space, even in most justified lines."""
+"""A gap of this many ems is more than a space, even in most justified lines."""
 GAP_BEFORE_CAPITAL = 0.62
 """A cell seldom starts in lower case, so less will do before a capital or a digit."""
 NARROW_CHARACTER = 0.4
-"""In ems. The end of a word is looked up only if there would be a gap after it were all its letters so narrow."""
+"""The end of a word is looked up only if there would be a gap after it were its letters this narrow, in ems."""
 MAX_SPACES = 200
+SPACE_GAP = 0.17
+"""A gap of more than this many ems is a space."""
+MIN_RAISE = 0.2
+"""Raised text stands more than this many ems above the baseline."""
+ANGLE_STEP = 15
+"""The direction of text is rounded to this many degrees."""
 
 
 class Direction(NamedTuple):
-    """The way that some text runs, and the corner of the page that is its top left."""
+    """A direction is the way that some text runs, along with the corner of the page that is its top left."""
 
     cos: float
     sin: float
@@ -46,9 +53,11 @@ class Direction(NamedTuple):
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         corners = [(x, y) for x in (box.left, box.right) for y in (box.bottom, box.top)]
         depths = [x * sin - y * cos for x, y in corners]
-        return cls(cos, sin, min(x * cos + y * sin for x, y in corners), min(depths), max(depths) - min(depths))
+        left = min(x * cos + y * sin for x, y in corners)
+        return cls(cos, sin, left, top=min(depths), page_height=max(depths) - min(depths))
 
     def upright(self, x: float, y: float) -> tuple[float, float]:
+        """Return where a point is once the page is turned so that this text is upright."""
         return x * self.cos + y * self.sin - self.left, x * self.sin - y * self.cos - self.top
 
 
@@ -61,13 +70,13 @@ class Style(NamedTuple):
 
 @dataclass(slots=True)
 class Run:
-    """Words in one style that are surely next to each other."""
+    """A run holds words in one style that are surely next to each other."""
 
     text: str
     style: Style
     x: float
     y: float
-    """Where it starts, in the page's own coordinates."""
+    """The run starts at `x` and `y`, in the page's own coordinates."""
     url: str | None
     spaces_before: str
     after_rule: bool
@@ -88,29 +97,34 @@ class DrawnLine:
         x, y = direction.upright(run.x, run.y)
         # Raised and lowered text keeps close to what it follows. A cell that is centred on its row does not.
         is_attached = abs(x - self.spans[-1].right) < size * 1.5 or abs(size - self.size) > 1
-        return abs(y - self.baseline) < (0.6 if is_attached else 0.3) * max(size, self.size)
+        tolerance_in_ems = 0.6 if is_attached else 0.3
+        return abs(y - self.baseline) < tolerance_in_ems * max(size, self.size)
 
     def add(self, run: Run) -> None:
         font, size, direction, _ = run.style
         x, y = direction.upright(run.x, run.y)
         last = self.spans[-1]
-        if size > self.size * 1.1 and y > self.baseline + size * 0.2:
+        is_larger = size > self.size * 1.1
+        if is_larger and y > self.baseline + size * MIN_RAISE:
             last.raised = True  # the line began with the mark of a footnote
-            self.baseline, self.size = y, size
+            self.baseline = y
+            self.size = size
         gap = x - last.right
         may_start_cell = not (run.text[0].islower() or font.monospaced or last.text.endswith((".", ",", ":", "?", "!")))
-        after_gap = run.after_rule or gap > size * (GAP_BEFORE_CAPITAL if may_start_cell else WIDE_GAP)
+        least_gap = GAP_BEFORE_CAPITAL if may_start_cell else WIDE_GAP
+        after_gap = run.after_rule or gap > size * least_gap
         last.text += _spacing(last, font, run.spaces_before, gap)
         if last.font is font and last.size == size and last.url == run.url and not after_gap:
             last.text += run.text
             last.right = max(last.right, run.right)
         else:
-            raised = size < self.size * 0.9 and y < self.baseline - self.size * 0.2
+            is_smaller = size < self.size * 0.9
+            raised = is_smaller and y < self.baseline - self.size * MIN_RAISE
             self.spans.append(Span(run.text, font, size, x, run.right, run.url, raised, after_gap))
 
 
 def extract_page(document: Any, number: int, fonts: dict[str, Font]) -> Page:
-    """`fonts` holds those of the pages before, by name, and gains the new ones."""
+    """Read a page's lines and rules. `fonts` holds the fonts of earlier pages, by name, and gains the new ones."""
     handle = pdfium.FPDF_LoadPage(document, number - 1)
     if not handle:
         return Page(number, is_missing=True)
@@ -124,7 +138,9 @@ def extract_page(document: Any, number: int, fonts: dict[str, Font]) -> Page:
         upright = max(by_direction, key=lambda way: sum(len(line.text) for line in by_direction[way]))
         lines = by_direction.pop(upright)
         sideways = [line for others in by_direction.values() for line in others]
-        rules = [Rule(*upright.upright(rule.left, rule.top), rule.right - rule.left) for rule in graphics.level_rules]
+        rules = [
+            Rule(*upright.upright(rule.left, rule.top), rule.right - rule.left) for rule in graphics.horizontal_rules
+        ]
         return Page(number, upright.page_height, lines, sideways, rules if upright.cos == 1 else [])
     finally:
         pdfium.FPDFText_ClosePage(text_page)
@@ -151,7 +167,7 @@ class TextLayer:
         self._graphics = graphics
 
     def lines(self) -> dict[Direction, list[Line]]:
-        """In the order in which they are drawn."""
+        """Return the lines that run in each direction, in the order in which they are drawn."""
         drawn: list[DrawnLine] = []
         for run in self._runs():
             if drawn and drawn[-1].is_level_with(run):
@@ -159,10 +175,10 @@ class TextLayer:
             else:
                 drawn.append(self._start_line(run))
         lines = defaultdict(list)
-        for own in drawn:
-            spans = _cleaned(own.spans)
+        for line in drawn:
+            spans = _cleaned(line.spans)
             if spans:
-                lines[own.direction].append(Line(spans, own.baseline))
+                lines[line.direction].append(Line(spans, line.baseline))
         return lines
 
     def _start_line(self, run: Run) -> DrawnLine:
@@ -175,15 +191,18 @@ class TextLayer:
         return DrawnLine(spans, direction, y, size)
 
     def _runs(self) -> list[Run]:
-        """This loop turns once for every word, so it asks PDFium as little as it can."""
+        """Split the page's text into runs. The loop turns once a word, so it asks PDFium as little as it can."""
         runs: list[Run] = []
-        text_page, get_text_object, get_origin = self._address, native.get_text_object, native.get_char_origin
+        text_page = self._address
+        get_text_object = native.get_text_object
+        get_origin = native.get_char_origin
         origin_x, origin_y = ctypes.c_double(), ctypes.c_double()
         x_address, y_address = ctypes.addressof(origin_x), ctypes.addressof(origin_y)
         run: Run | None = None
         links: list[tuple[Box, str]] = []
         rules: list[float] = []
-        last_object, last_token = -1, ""
+        last_object = -1  # no object has this address
+        last_token = ""
         last_x = last_y = math.inf
         end = 0
 
@@ -198,9 +217,10 @@ class TextLayer:
             get_origin(text_page, start, x_address, y_address)
             x, y = origin_x.value, origin_y.value
             if y != last_y:
-                middle = y + style.size * 0.3
-                links = [link for link in self._links if link[0].bottom <= middle <= link[0].top]
+                middle = y + style.size * MIDDLE_HEIGHT
+                links = [(box, target) for box, target in self._links if box.bottom <= middle <= box.top]
                 rules = self._graphics.rules_at(middle) if style.direction.cos == 1 else []
+            # A link's box may start a little after its text, so the point to test is within the first letter.
             url = _url_at(links, x + style.size * 0.2) if links else None
             after_rule = bisect(rules, last_x) < bisect(rules, x) if rules else False
 
@@ -213,14 +233,16 @@ class TextLayer:
                     run.right = self._right_edge(end - 1, run.style.direction)
                 run = Run(token, style, x, y, url, spaces, after_rule)
                 runs.append(run)
-            last_x, last_y, last_token, end = x, y, token, start + len(token)
+            last_x, last_y = x, y
+            last_token = token
+            end = start + len(token)
 
         if run is not None:
             run.right = self._right_edge(end - 1, run.style.direction)
         return runs
 
     def _characters(self) -> str:
-        """One for each of PDFium's indexes."""
+        """Return the page's text, with one character for each of PDFium's indexes."""
         count = max(pdfium.FPDFText_CountChars(self._text_page), 0)
         buffer = (ctypes.c_ushort * (2 * count + 1))()
         written = pdfium.FPDFText_GetText(self._text_page, 0, count, buffer)
@@ -228,7 +250,7 @@ class TextLayer:
         if len(text) == count:
             return text
         codes = (pdfium.FPDFText_GetUnicode(self._text_page, index) for index in range(count))
-        return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+        return "".join(chr(code) if code <= sys.maxunicode else "\ufffd" for code in codes)
 
     def _style(self, text_object: int | None, index: int) -> Style:
         native.get_char_matrix(self._address, index, self._numbers)
@@ -240,7 +262,7 @@ class TextLayer:
         if key not in self._styles:
             font_address, size, a, b, c, d = key
             scale = abs(a * d - b * c) / (math.hypot(a, b) or 1)
-            degrees = round(math.degrees(math.atan2(b, a)) / 15) * 15 % 360
+            degrees = round(math.degrees(math.atan2(b, a)) / ANGLE_STEP) * ANGLE_STEP % 360
             direction = Direction.on_page(self._page_box, degrees)
             size = max(round(abs(size) * scale, 1), 1)
             self._styles[key] = Style(self._font(font_address), size, direction, font_address)
@@ -261,20 +283,21 @@ class TextLayer:
         left, top, right, bottom = self._numbers[:4]
         x = right if direction.cos > 0 else left
         y = top if direction.sin > 0 else bottom
-        edge = direction.upright(x, y)[0]
+        edge, _ = direction.upright(x, y)
         return edge if math.isfinite(edge) else 0  # a damaged font may give anything
 
 
 def _spacing(before: Span, font: Font, spaces: str, gap: float) -> str:
     if before.font.monospaced and font.monospaced:
         count = round(gap / (font.pitch * before.size))
-        return " " * min(max(count, " " in spaces), MAX_SPACES)
+        least = 1 if " " in spaces else 0
+        return " " * min(max(count, least), MAX_SPACES)
     # PDFium puts line breaks around raised text, and misses some spaces between fonts.
-    return " " if " " in spaces or gap > before.size * 0.17 else ""
+    return " " if " " in spaces or gap > before.size * SPACE_GAP else ""
 
 
 def _cleaned(spans: list[Span]) -> list[Span]:
-    """Without those that turn out to hold no character."""
+    """Clean the text of the spans, and return those that still hold a character."""
     kept: list[Span] = []
     for span in spans:
         text = clean(span.text)
@@ -293,7 +316,9 @@ def _letter_width(font_address: int, letter: str) -> float:
 
 
 def _links(document: Any, page: Any) -> Iterator[tuple[Box, str]]:
-    position, link, box = ctypes.c_int(), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
+    position = ctypes.c_int()
+    link = pdfium.FPDF_LINK()
+    box = pdfium.FS_RECTF()
     while pdfium.FPDFLink_Enumerate(page, position, link):
         action = pdfium.FPDFLink_GetAction(link)
         size = pdfium.FPDFAction_GetURIPath(document, action, None, 0)

@@ -1,4 +1,4 @@
-"""Opens a PDF with PDFium, or says why it cannot be read."""
+"""Open a PDF with PDFium, or say why it cannot be read."""
 
 import ctypes
 import re
@@ -10,18 +10,18 @@ import pypdfium2  # type: ignore[import-untyped]
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
 from ripperoni_scrapy.errors import DocumentError
+from ripperoni_scrapy.formats.metadata import PDF_INFO_KEYS, pdf_metadata
 from ripperoni_scrapy.formats.pdf.extraction import extract_page
 from ripperoni_scrapy.formats.pdf.fonts import Font
 from ripperoni_scrapy.formats.pdf.layout import Page
-from ripperoni_scrapy.formats.pdf.metadata import read_metadata
 
 MAX_PAGES = 10_000
 MAX_JUNK_BEFORE_HEADER = 1024
 DAMAGED = "the PDF is truncated or damaged"
 
-INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate", "ModDate")
 OBJECT_START = re.compile(rb"\d\s\d+\sobj\b")
 LINEARIZED_LENGTH = re.compile(rb"/Linearized\b(?:(?!/Linearized\b)[^>])*?/L\s+(\d{1,15})")
+LINEARIZED_HEADER_SIZE = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +29,11 @@ class Bookmark:
     title: str
     level: int
     page: int
-    """Both count from 1."""
+    """The level and the page both count from 1."""
 
 
 def from_header(body: bytes) -> bytes:
-    """The file without any junk before its header. liteparse hands what does not start with one to LibreOffice."""
+    """Return the file without any junk before its header, for which liteparse would hand it to LibreOffice."""
     start = body.find(b"%PDF-", 0, MAX_JUNK_BEFORE_HEADER + len(b"%PDF-"))
     if start < 0:
         raise DocumentError("the file is not a PDF: it has no %PDF- header")
@@ -61,11 +61,11 @@ class PdfFile:
         self._document.close()
 
     def metadata(self) -> dict[str, Any]:
-        info = {key: _read_string(pdfium.FPDF_GetMetaText, self._document, key.encode()) for key in INFO_KEYS}
-        return read_metadata(info, language=_read_string(pdfium.FPDFCatalog_GetLanguage, self._document))
+        info = {key: _read_string(pdfium.FPDF_GetMetaText, self._document, key.encode()) for key in PDF_INFO_KEYS}
+        return pdf_metadata(info, language=_read_string(pdfium.FPDFCatalog_GetLanguage, self._document))
 
     def bookmarks(self) -> list[Bookmark]:
-        """Those that lead to a page, in the order of the outline."""
+        """Return the bookmarks that lead to a page, in the order of the outline."""
         bookmarks = []
         seen = set()  # a damaged outline may be a loop
         pending = [(pdfium.FPDFBookmark_GetFirstChild(self._document, None), 1)]
@@ -88,12 +88,12 @@ class PdfFile:
 
 
 def _is_truncated(body: bytes) -> bool:
-    """PDFium repairs what it can of a file that is cut short, and would not say that the rest is gone."""
+    """Return whether the file is cut short. PDFium repairs what it can, and would not say that the rest is gone."""
     end = max(body.rfind(b"%%EOF"), body.rfind(b"startxref"))
     if end < 0 or OBJECT_START.search(body, end):
         return True
     # A linearized file has an end mark after its first page too, but it states its length.
-    stated = LINEARIZED_LENGTH.search(body[:1024])
+    stated = LINEARIZED_LENGTH.search(body[:LINEARIZED_HEADER_SIZE])
     return stated is not None and body.count(b"startxref") < 2 and len(body) < int(stated[1])
 
 

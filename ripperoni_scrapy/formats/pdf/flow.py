@@ -1,4 +1,4 @@
-"""Reads the running text of a page as paragraphs, list items and code."""
+"""Read the running text of a page as paragraphs, list items and code."""
 
 import re
 from dataclasses import replace
@@ -14,8 +14,21 @@ LABEL = re.compile(r"\(?([a-z]|[ivx]+|\d+)\)\s|[a-z]\.\s|\[\w+\]\s")
 SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*\d{0,2}$")
 NEIGHBOURS = 4
 MIN_COLUMN_WIDTH = 13
-"""In ems. Lines that are all shorter than this were broken on purpose, as in an address."""
+"""Lines that are all shorter than this, in ems, were broken on purpose, as in an address."""
 MAX_INDENT = 120
+SIZE_TOLERANCE = 1.5
+"""Type sizes that differ by less than this, in points, count as alike."""
+LONG_WORD = 12
+"""A word of this many letters stands in for the next one, where that is in another column or page."""
+# These lengths are in ems.
+MAX_CODE_STEP = 4
+MAX_NEIGHBOUR_DISTANCE = 12
+MIN_INDENT = 0.7
+MIN_OUTDENT = 0.5
+LETTER_WIDTH = 0.55
+# A full line may stop short of the margin by these shares of the column's width.
+SLACK = 0.06
+MID_SENTENCE_SLACK = 0.25
 
 
 class Flow:
@@ -56,12 +69,13 @@ class Flow:
             is_term = self._lines[end].left > first.left + first.size
             if is_term or self._continues_paragraph(start, end):
                 return None
-        return _set_code(self._lines[start:end])
+        return _code_block(self._lines[start:end])
 
     def _continues_code(self, first: Line, above: Line, line: Line) -> bool:
         step = (line.baseline - above.baseline) / line.size
         if _is_code(line):
-            return 0 < step < 4 and abs(line.size - above.size) < 1.5 and not _is_new_listing(first, line, step)
+            is_same_size = abs(line.size - above.size) < SIZE_TOLERANCE
+            return 0 < step < MAX_CODE_STEP and is_same_size and not _is_new_listing(first, line, step)
         # Comments and placeholders may be in another font.
         is_aligned = line.left > first.left - 1 and self._typography.are_adjacent(above, line)
         return is_aligned and line.spans[0].font.monospaced and _share_of_code(line) > 0.3
@@ -72,53 +86,68 @@ class Flow:
             end += 1
         first, *others = self._lines[start:end]
         marker, rest = _split_marker(first)
-        is_open = not self._is_short(end - 1, next_word=12)
+        is_open = not self._is_short(end - 1, next_word=LONG_WORD)
         return Paragraph([rest, *others], marker, first.left, is_open)
 
     def _continues_paragraph(self, start: int, index: int) -> bool:
-        first, above, line = self._lines[start], self._lines[index - 1], self._lines[index]
-        if not self._typography.are_adjacent(above, line) or above.overlap(line) < -3 * line.size:
+        first = self._lines[start]
+        above = self._lines[index - 1]
+        line = self._lines[index]
+        if not self._typography.are_adjacent(above, line):
             return False
-        if abs(above.size - line.size) > line.size * 0.13 and not (_has_code(above) or _has_code(line)):
+        is_in_other_column = above.overlap(line) < -3 * line.size
+        if is_in_other_column:
             return False
-        if line.text[0] in BULLETS or (line.spans[0].raised and line.size < self._typography.body_size):
+        changes_size = abs(above.size - line.size) > line.size * 0.13
+        if changes_size and not _has_code(above) and not _has_code(line):
             return False
+        starts_footnote = line.spans[0].raised and line.size < self._typography.body_size
+        if starts_footnote or line.text[0] in BULLETS:
+            return False
+        # Only the last few characters are searched, for speed.
         ends_sentence = SENTENCE_END.search(above.text[-8:]) is not None
-        is_outdented = line.left < above.left - line.size * 0.5
         if MARKER.match(line.text) or LABEL.match(line.text):
             follows_item = MARKER.match(first.text) or LABEL.match(first.text)
-            if ends_sentence or (follows_item and line.left < first.left + line.size * 0.7):
+            is_next_item = follows_item and line.left < first.left + line.size * MIN_INDENT
+            if ends_sentence or is_next_item:
                 return False
-        is_indented = line.left > above.left + line.size * 0.7
-        if above is not first and (is_outdented or is_indented) and not _are_centred(above, line):
+        is_outdented = line.left < above.left - line.size * MIN_OUTDENT
+        is_indented = line.left > above.left + line.size * MIN_INDENT
+        is_shifted = is_outdented or is_indented
+        if above is not first and is_shifted and not _are_centred(above, line):
             return False
         if is_indented and _is_code(line) and above.text.endswith(":"):
             return False
         if above.text.endswith("-") and line.text[0].islower():
             return True
         is_mid_sentence = not ends_sentence and line.text[0].islower()
+        slack = MID_SENTENCE_SLACK if is_mid_sentence else SLACK
         next_word = 1 if IDEOGRAPH.match(line.text) else len(line.text.split(maxsplit=1)[0])
-        return not self._is_short(index - 1, next_word, slack=0.25 if is_mid_sentence else 0.06)
+        return not self._is_short(index - 1, next_word, slack)
 
-    def _is_short(self, index: int, next_word: int, slack: float = 0.06) -> bool:
-        """Whether a line stops with room to spare for a word of so many letters. Its neighbours show the margin."""
+    def _is_short(self, index: int, next_word: int, slack: float = SLACK) -> bool:
+        """Return whether a line has room to spare for a word of so many letters. Its neighbours show the margin."""
         line = self._lines[index]
         margin = line.right
+        reach = line.size * MAX_NEIGHBOUR_DISTANCE
         for other in self._lines[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1]:
-            is_in_column = other.left < line.right and abs(other.baseline - line.baseline) < line.size * 12
-            if other.right > margin and is_in_column and abs(other.size - line.size) < 1.5:
+            is_in_column = other.left < line.right and abs(other.baseline - line.baseline) < reach
+            if other.right > margin and is_in_column and abs(other.size - line.size) < SIZE_TOLERANCE:
                 margin = other.right
         width = margin - line.left
         if width < MIN_COLUMN_WIDTH * line.size:
             return True
-        return margin - line.right > next_word * line.size * 0.55 + width * slack
+        return margin - line.right > next_word * line.size * LETTER_WIDTH + width * slack
 
 
-def _set_code(lines: list[Line]) -> Code:
+def _code_block(lines: list[Line]) -> Code:
     """Rebuild the indentation and the blank lines from where the lines stand."""
     left = min(line.left for line in lines)
     steps = [line.baseline - above.baseline for above, line in pairwise(lines)]
-    leading = min([lines[0].size * 1.5, *(step for step in steps if step > lines[0].size * 0.8)])
+    size = lines[0].size
+    whole_steps = [step for step in steps if step > size * 0.8]
+    widest_leading = size * 1.5
+    leading = min([widest_leading, *whole_steps])
     rows: list[str] = []
     for line, step in zip(lines, [0, *steps], strict=True):
         rows += [""] * (round(step / leading) - 1)
@@ -148,9 +177,11 @@ def _share_of_code(line: Line) -> float:
 
 
 def _is_new_listing(first: Line, line: Line, step: float) -> bool:
-    """After a space, a line that is off the grid of the characters above it is part of something else."""
+    """Return whether a line is part of something else: it follows a space, and is off the grid of the code above."""
     columns = (line.left - first.left) / first.character_width
-    return step > 1.4 and columns < 0 and abs(columns - round(columns)) > 0.1
+    follows_space = step > 1.4
+    is_off_grid = abs(columns - round(columns)) > 0.1
+    return follows_space and columns < 0 and is_off_grid
 
 
 def _are_centred(above: Line, line: Line) -> bool:
@@ -166,4 +197,5 @@ def _split_marker(line: Line) -> tuple[str | None, Line]:
     while remaining >= len(spans[0].text):
         remaining -= len(spans.pop(0).text)
     spans[0] = replace(spans[0], text=spans[0].text[remaining:])
-    return match[1] or match[2], Line(spans, line.baseline)
+    bullet, dash_or_number = match.groups()
+    return bullet or dash_or_number, Line(spans, line.baseline)

@@ -1,4 +1,4 @@
-"""Finds headings: those that the bookmarks name, and then those that stand out by their type."""
+"""Find headings: those that the bookmarks name, and then those that stand out by their type."""
 
 import re
 import unicodedata
@@ -11,7 +11,15 @@ from ripperoni_scrapy.formats.pdf.typography import Typography
 
 MAX_LINES = 4
 MAX_LENGTH = 200
+MAX_LENGTH_WITH_FULL_STOP = 80
+# These sizes are multiples of that of the body text.
 LARGER = 1.12
+SLIGHTLY_LARGER = 1.04
+SMALLER = 0.95
+# A first page is a cover if the document is this long, and more than this share of the page's text is prominent.
+MIN_PAGES_WITH_COVER = 4
+COVER_SHARE = 0.3
+MIN_HEADINGS_IN_OUTLINE = 3
 SECTION_NUMBER = re.compile(r"(\w+ (\d+|[A-Z]|[IVX]+)[.:]?|(\d+|[A-Z]|[IVX]+)(\.\d+)*[.)]?)\s+")
 SUBSECTION_NUMBER = re.compile(r"(\d+|[A-Z])(\.\d+)+\.?\s+\S")
 CHAPTER_LABEL = re.compile(r"[^\W\d]+ (\d+|[A-Z]|[IVX]+)")
@@ -24,31 +32,32 @@ def claim_bookmarked(pages: list[Page], bookmarks: list[Bookmark], typography: T
     for bookmark in bookmarks:
         by_page[bookmark.page].append(bookmark)
     headings = []
-    overdue: list[Bookmark] = []  # a bookmark may point to the foot of the page before its heading
+    carried_over: list[Bookmark] = []  # a bookmark may point to the foot of the page before its heading
     for page in pages:
         own = by_page[page.number]
-        titles = _possible_titles(page, typography) if own or overdue else {}
+        titles = _possible_titles(page, typography) if own or carried_over else {}
         unmatched = []
-        for bookmark in own + overdue:
+        for bookmark in own + carried_over:
             lines = _best_match(bookmark.title, titles, page)
             if lines:
                 headings.append(Heading(lines, bookmark.level))
                 page.claim(lines, headings[-1])
             elif bookmark.page == page.number:
                 unmatched.append(bookmark)
-        overdue = unmatched
+        carried_over = unmatched
     return headings
 
 
 def _possible_titles(page: Page, typography: Typography) -> dict[str, list[list[Line]]]:
-    """Each line, and each few lines that could be one heading, by their letters with and without a number."""
+    """Index each line, and each few lines that could be one heading, by their letters with and without a number."""
     titles = defaultdict(list)
     for start, first in enumerate(page.lines):
-        stands_out = first.size > typography.body_size * 1.04 or first.is_bold
-        if not stands_out and start and typography.are_adjacent(page.lines[start - 1], first):
+        stands_out = first.size > typography.body_size * SLIGHTLY_LARGER or first.is_bold
+        if not stands_out and start > 0 and typography.are_adjacent(page.lines[start - 1], first):
             continue
         lines: list[Line] = []
-        for line in page.lines[start : start + (MAX_LINES if stands_out else 1)]:
+        max_lines = MAX_LINES if stands_out else 1
+        for line in page.lines[start : start + max_lines]:
             lines = [*lines, line]
             for key in _keys(" ".join(line.text for line in lines)):
                 titles[key].append(lines)
@@ -72,16 +81,20 @@ def _is_one_size(lines: list[Line]) -> bool:
 
 
 def claim_prominent(pages: list[Page], bookmarked: list[Heading], typography: Typography) -> None:
-    """Bookmarks often stop at some depth, and leave out the title and the preface."""
+    """Claim the headings that stand out by their type.
+
+    Bookmarks often stop at some depth, and leave out the title and the preface.
+    """
     levels_seen: defaultdict[float, Counter[int]] = defaultdict(Counter)
     for heading in bookmarked:
         levels_seen[_type_size(heading.lines[-1])][heading.level] += 1
-    levels = {size: seen.most_common(1)[0][0] for size, seen in levels_seen.items()}
+    levels = {size: max(seen, key=seen.__getitem__) for size, seen in levels_seen.items()}
 
     found = []
+    has_outline = len(bookmarked) >= MIN_HEADINGS_IN_OUTLINE
     first_page = next((page for page in pages if page.lines), None)
     for page in pages:
-        groups = list(_prominent_groups(page, typography, has_outline=len(bookmarked) > 2))
+        groups = list(_prominent_groups(page, typography, has_outline=has_outline))
         if page is first_page and groups and _is_cover(page, groups, len(pages)):
             title = max(groups, key=lambda lines: _type_size(lines[0]))
             groups = [title]
@@ -98,44 +111,64 @@ def claim_prominent(pages: list[Page], bookmarked: list[Heading], typography: Ty
 
 
 def _type_size(line: Line) -> float:
+    """Return a line's size to the nearest half point."""
     return round(line.size * 2) / 2
 
 
 def _is_cover(page: Page, groups: list[list[Line]], page_count: int) -> bool:
-    """On a cover, the author and the date are in large type too."""
+    """Return whether the first page is a cover, on which the author and the date are in large type too."""
     prominent = sum(len(line.text) for lines in groups for line in lines)
-    return page_count > 3 and prominent > 0.3 * sum(len(line.text) for line in page.lines)
+    return page_count >= MIN_PAGES_WITH_COVER and prominent > COVER_SHARE * sum(len(line.text) for line in page.lines)
 
 
 def _prominent_groups(page: Page, typography: Typography, *, has_outline: bool) -> Iterator[list[Line]]:
+    """Yield the lines of each heading that stands out by its type."""
+    for start, lines in _large_or_bold_groups(page, typography):
+        end = start + len(lines)
+        above = page.lines[start - 1] if start > 0 else None
+        below = page.lines[end] if end < len(page.lines) else None
+        text = " ".join(line.text for line in lines)
+        if len(lines) > MAX_LINES or not _reads_as_heading(text) or len(lines[0].cells()) > 2:
+            continue
+        if has_outline and _is_label(text, below, page):
+            continue
+        if lines[0].size >= typography.body_size * LARGER:
+            yield lines
+            continue
+        # Text that is only bold needs space above it, and a number or the shape of a heading.
+        if above is not None and typography.are_adjacent(above, lines[0]):
+            continue
+        is_unnumbered_heading = not has_outline and _is_bold_heading(lines, below)
+        if is_unnumbered_heading or SUBSECTION_NUMBER.match(text):
+            yield lines
+
+
+def _large_or_bold_groups(page: Page, typography: Typography) -> list[tuple[int, list[Line]]]:
+    """Group the unclaimed large or bold lines that wrap into each other. Each group comes with its first index."""
     groups: list[tuple[int, list[Line]]] = []
+    group: list[Line] = []
     for index, line in enumerate(page.lines):
-        if line in page.claimed or line.size < typography.body_size * 0.95:
+        if line in page.claimed or line.size < typography.body_size * SMALLER:
             continue
         if line.size < typography.body_size * LARGER and not line.is_bold:
             continue
         above = page.lines[index - 1]
-        if groups and groups[-1][1][-1] is above and _wraps(above, line):
-            groups[-1][1].append(line)
+        if group and group[-1] is above and _wraps(above, line):
+            group.append(line)
         else:
-            groups.append((index, [line]))
+            group = [line]
+            groups.append((index, group))
+    return groups
 
-    for start, lines in groups:
-        end = start + len(lines)
-        above_it = page.lines[start - 1] if start else None
-        below_it = page.lines[end] if end < len(page.lines) else None
-        text = " ".join(line.text for line in lines)
-        if len(lines) > MAX_LINES or not _reads_as_heading(text) or len(lines[0].cells()) > 2:
-            continue
-        if has_outline and _is_label(text, below_it, page):
-            continue
-        if lines[0].size >= typography.body_size * LARGER:
-            yield lines
-        elif above_it is None or not typography.are_adjacent(above_it, lines[0]):
-            is_run_in = text.endswith((".", ":", ",")) or (below_it is not None and below_it.text[0].islower())
-            is_plain = not is_run_in and len(lines) == len(lines[0].cells()) == 1 and not lines[0].is_monospaced
-            if SUBSECTION_NUMBER.match(text) or (is_plain and not has_outline and text[0].isalnum()):
-                yield lines
+
+def _is_bold_heading(lines: list[Line], below: Line | None) -> bool:
+    """Return whether bold text is one plain line that does not run into the text below it."""
+    line = lines[0]
+    if len(lines) > 1 or len(line.cells()) > 1 or line.is_monospaced:
+        return False
+    if below is not None and below.text[0].islower():
+        return False
+    return line.text[0].isalnum() and not line.text.endswith((".", ":", ","))
 
 
 def _wraps(above: Line, line: Line) -> bool:
@@ -144,12 +177,14 @@ def _wraps(above: Line, line: Line) -> bool:
 
 
 def _reads_as_heading(text: str) -> bool:
-    is_sentence = text.endswith(".") and len(text) > 80
+    is_sentence = text.endswith(".") and len(text) > MAX_LENGTH_WITH_FULL_STOP
     has_words = sum(character.isalpha() for character in text) > 1
     return has_words and len(text) <= MAX_LENGTH and not is_sentence and not CAPTION.match(text)
 
 
 def _is_label(text: str, below: Line | None, page: Page) -> bool:
-    """Whether it is "Chapter 2" or the like, over the chapter's title."""
-    is_short = CHAPTER_LABEL.fullmatch(text) is not None or (text.isupper() and len(text.split()) <= 2)
-    return is_short and below is not None and isinstance(page.claimed.get(below), Heading)
+    """Return whether the text is "Chapter 2" or the like, over the chapter's title."""
+    if below is None or not isinstance(page.claimed.get(below), Heading):
+        return False
+    is_short_capitals = text.isupper() and len(text.split()) <= 2
+    return is_short_capitals or CHAPTER_LABEL.fullmatch(text) is not None

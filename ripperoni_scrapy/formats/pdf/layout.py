@@ -1,4 +1,4 @@
-"""What is on a page: lines of text as they are set, and the blocks that they are read as.
+"""A page holds lines of text as they are set, and the blocks that they are read as.
 
 Lengths are in points, from the top left corner of the page when it is turned so that its text is upright.
 """
@@ -8,10 +8,15 @@ from typing import NamedTuple
 
 from ripperoni_scrapy.formats.pdf.fonts import Font
 
+SAME_ROW_TOLERANCE = 0.35
+"""Baselines that are closer than this, in ems, are in one row."""
+MIDDLE_HEIGHT = 0.3
+"""The middle of a line is this far above its baseline, in ems."""
+
 
 @dataclass(slots=True)
 class Span:
-    """A stretch of a line in one style, with no wide gap in it. Its text includes the spaces that follow it."""
+    """A span is a stretch of a line in one style, with no wide gap in it. Its text includes the spaces after it."""
 
     text: str
     font: Font
@@ -44,17 +49,19 @@ class Line:
 
     @property
     def is_bold(self) -> bool:
-        """Code in a bold line is often not bold itself."""
+        """Return whether the line is bold, apart from its code, which is often not bold in a bold line."""
         fonts = [span.font for span in self.spans if not span.raised]
-        return any(font.bold for font in fonts) and all(font.bold or font.monospaced for font in fonts)
+        if not any(font.bold for font in fonts):
+            return False
+        return all(font.bold or font.monospaced for font in fonts)
 
     @property
     def character_width(self) -> float:
-        """Of a line of code."""
+        """Return the width of one character, given that the line is code."""
         return self.spans[0].font.pitch * self.size
 
     def cells(self) -> list[Line]:
-        """The pieces between its wide gaps."""
+        """Return the pieces between the line's wide gaps."""
         groups: list[list[Span]] = []
         for span in self.spans:
             if span.after_gap or not groups:
@@ -63,7 +70,7 @@ class Line:
         return [self] if len(groups) == 1 else [Line(spans, self.baseline) for spans in groups]
 
     def overlap(self, other: Line) -> float:
-        """The width that both take up. It is negative if they stand apart."""
+        """Return the width that both lines take up. It is negative if they stand apart."""
         return min(self.right, other.right) - max(self.left, other.left)
 
 
@@ -77,11 +84,11 @@ class Heading:
 class Paragraph:
     lines: list[Line]
     marker: str | None = None
-    """The bullet or number of a list item, which is no longer in its lines."""
+    """A list item has its bullet or number here, and no longer in its lines."""
     indent: float = 0
-    """Where it starts, marker and all."""
+    """The paragraph, with its marker, starts this far from the left."""
     is_open: bool = False
-    """Its last line is full, so it may go on in the next column or page."""
+    """The last line is full, so the paragraph may go on in the next column or page."""
 
 
 @dataclass(slots=True)
@@ -93,14 +100,14 @@ class Code:
 @dataclass(slots=True)
 class Table:
     rows: list[list[list[Line]]]
-    """The lines of each cell of each row. The first row is the header."""
+    """Each row is a list of cells, and each cell a list of lines. The first row is the header."""
 
 
 Block = Heading | Paragraph | Code | Table
 
 
 class Rule(NamedTuple):
-    """A level stroke, such as one between the rows of a table."""
+    """A rule is a horizontal stroke, such as one between the rows of a table."""
 
     left: float
     y: float
@@ -112,12 +119,12 @@ class Page:
     number: int
     height: float = 0
     lines: list[Line] = field(default_factory=list)
-    """In reading order."""
+    """The lines are in reading order."""
     sideways: list[Line] = field(default_factory=list)
-    """Lines that run another way than most, such as the labels of a chart."""
+    """These lines run another way than most, as the labels of a chart do."""
     rules: list[Rule] = field(default_factory=list)
     claimed: dict[Line, Block] = field(default_factory=dict)
-    """The block of each line that is known not to be running text."""
+    """This maps each line that is known not to be running text to its block."""
     is_missing: bool = False
 
     def claim(self, lines: list[Line], block: Block) -> None:
@@ -125,10 +132,10 @@ class Page:
 
 
 def rows_of(lines: list[Line]) -> list[list[Line]]:
-    """The lines that share a baseline, from the top down and from left to right."""
+    """Group the lines that share a baseline, from the top down and from left to right."""
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.baseline):
-        if rows and line.baseline - rows[-1][0].baseline < line.size * 0.35:
+        if rows and line.baseline - rows[-1][0].baseline < line.size * SAME_ROW_TOLERANCE:
             rows[-1].append(line)
         else:
             rows.append([line])

@@ -1,4 +1,4 @@
-"""Writes the blocks of a page as HTML."""
+"""Write the blocks of a page as HTML."""
 
 from html import escape
 from itertools import groupby
@@ -7,6 +7,10 @@ from ripperoni_scrapy.formats.pdf.layout import Block, Code, Heading, Line, Para
 from ripperoni_scrapy.formats.pdf.wrapping import Unwrapper
 
 MAX_LIST_DEPTH = 8
+MAX_HEADING_LEVEL = 6
+# A block that belongs to a list item is indented by between these lengths, in ems.
+MIN_NESTED_INDENT = 0.7
+MAX_NESTED_INDENT = 8
 
 
 class HtmlWriter:
@@ -17,7 +21,7 @@ class HtmlWriter:
         return "".join(self._blocks(blocks, depth=0))
 
     def _blocks(self, blocks: list[Block], depth: int) -> list[str]:
-        """The pieces of HTML. A list item holds the blocks after it that are indented under it."""
+        """Return the pieces of the blocks' HTML. A list item holds the blocks after it that are indented under it."""
         pieces = []
         open_list = ""
         index = 0
@@ -29,7 +33,7 @@ class HtmlWriter:
                 pieces.append(f"</{open_list}>")
             if isinstance(block, Paragraph) and block.marker:
                 if tag != open_list:
-                    pieces.append(f'<ol start="{int(block.marker[:-1])}">' if tag == "ol" else "<ul>")
+                    pieces.append(f'<ol start="{_number_of(block.marker)}">' if tag == "ol" else "<ul>")
                 start = index
                 while index < len(blocks) and depth < MAX_LIST_DEPTH and _is_under(block, blocks[index]):
                     index += 1
@@ -45,7 +49,7 @@ class HtmlWriter:
     def _block(self, block: Block) -> str:
         match block:
             case Heading():
-                tag = f"h{min(block.level, 6)}"
+                tag = f"h{min(block.level, MAX_HEADING_LEVEL)}"
                 return f"<{tag}>{self._inline(block.lines, emphasis=False)}</{tag}>"
             case Code():
                 code = escape("\n".join(block.rows), quote=False)
@@ -67,8 +71,10 @@ class HtmlWriter:
             html = ""
             for tag, spans in groupby(linked, key=lambda span: _inline_tag(span, emphasis=emphasis)):
                 text = escape("".join(span.text for span in spans), quote=False)
-                is_marked = tag == "code" or (tag and any(map(str.isalnum, text)))
-                html += _wrapped(text, f"<{tag}>", f"</{tag}>") if is_marked else text
+                styles_words = tag and any(map(str.isalnum, text))
+                if tag == "code" or styles_words:
+                    text = _wrapped(text, f"<{tag}>", f"</{tag}>")
+                html += text
             pieces.append(_wrapped(html, f'<a href="{escape(url)}">', "</a>") if url else html)
         return " ".join("".join(pieces).split())
 
@@ -85,7 +91,7 @@ def _inline_tag(span: Span, *, emphasis: bool) -> str:
 
 
 def _wrapped(html: str, opening: str, closing: str) -> str:
-    """With the space that ends it left outside."""
+    """Wrap HTML in a pair of tags, and leave the space that ends it outside."""
     inner = html.rstrip()
     return f"{opening}{inner}{closing}{html[len(inner) :]}" if inner else html
 
@@ -97,10 +103,14 @@ def _list_tag(block: Block) -> str:
 
 
 def _is_next_in_count(item: Paragraph, block: Block) -> bool:
-    """Markdown renumbers a list, so one that skips or starts again has to be a new list."""
+    """Return whether a block has the next number. Markdown renumbers a list, so a skip or a restart needs a new one."""
     if not isinstance(block, Paragraph) or _list_tag(block) != "ol" or not item.marker or not block.marker:
         return False
-    return int(block.marker[:-1]) == int(item.marker[:-1]) + 1
+    return _number_of(block.marker) == _number_of(item.marker) + 1
+
+
+def _number_of(marker: str) -> int:
+    return int(marker.rstrip(".)"))
 
 
 def _is_under(item: Paragraph, block: Block) -> bool:
@@ -110,4 +120,4 @@ def _is_under(item: Paragraph, block: Block) -> bool:
     left = min(line.left for line in block.lines[:2])  # the first line of any paragraph may be indented
     if isinstance(block, Paragraph) and block.marker:
         left = block.indent
-    return first.size * 0.7 < left - item.indent < first.size * 8
+    return first.size * MIN_NESTED_INDENT < left - item.indent < first.size * MAX_NESTED_INDENT

@@ -1,4 +1,4 @@
-"""The functions of PDFium that are called for every word or shape.
+"""Bind the functions of PDFium that are called for every word or shape.
 
 They take and give plain numbers for pointers, which can be compared and which make a call much cheaper.
 """

@@ -1,4 +1,4 @@
-"""Puts the lines of a page in reading order.
+"""Put the lines of a page in reading order.
 
 The order of drawing is nearly always right, columns included, so it is changed only where it is plainly wrong.
 """
@@ -9,8 +9,13 @@ from statistics import median
 from ripperoni_scrapy.formats.pdf.layout import Line
 
 MAX_LINES_TO_REORDER = 1000
-"""More are the labels of a map or a chart, and the work grows with their square."""
+"""A page with more lines holds the labels of a map or a chart, and the work grows with their square."""
 MIN_LINES_IN_COLUMN = 5
+MIN_WORDS_IN_PROSE_LINE = 5
+# These lengths are in ems.
+BASELINE_TOLERANCE = 0.3
+MAX_TOUCHING_GAP = 0.5
+SPACE_GAP = 0.15
 
 
 def in_reading_order(lines: list[Line]) -> list[Line]:
@@ -20,7 +25,7 @@ def in_reading_order(lines: list[Line]) -> list[Line]:
     ordered: list[Line] = []
     lowest = float("-inf")
     for line in lines:
-        if line.baseline > lowest + line.size * 0.3:
+        if line.baseline > lowest + line.size * BASELINE_TOLERANCE:
             ordered.append(line)
         else:
             _insert(ordered, line)
@@ -32,9 +37,9 @@ def _insert(ordered: list[Line], line: Line) -> None:
     """Put a line into the row that it completes, or else before the first line that stands under it."""
     for index, other in enumerate(ordered):
         drop = other.baseline - line.baseline
-        if drop < -line.size * 0.3:
+        if drop < -line.size * BASELINE_TOLERANCE:
             continue
-        if drop < line.size * 0.3:
+        if drop < line.size * BASELINE_TOLERANCE:
             if _completes(line, other):
                 ordered[index] = _merged(line, other)
                 return
@@ -45,8 +50,8 @@ def _insert(ordered: list[Line], line: Line) -> None:
 
 
 def _completes(piece: Line, line: Line) -> bool:
-    """Whether one was drawn apart from the other, but touches it or fills a gap in it."""
-    return piece.overlap(line) > -0.5 * line.size
+    """Return whether a piece that was drawn apart from a line touches it, or fills a gap in it."""
+    return piece.overlap(line) > -MAX_TOUCHING_GAP * line.size
 
 
 def _merged(piece: Line, line: Line) -> Line:
@@ -56,13 +61,13 @@ def _merged(piece: Line, line: Line) -> Line:
     for before, span in pairwise(spans):
         gap = span.left - before.right
         span.after_gap = gap > span.size
-        if abs(gap) > span.size * 0.15 and not before.text.endswith(" "):
+        if abs(gap) > span.size * SPACE_GAP and not before.text.endswith(" "):
             before.text += " "
     return Line(spans, line.baseline)
 
 
 def _with_columns_parted(lines: list[Line]) -> list[Line]:
-    """Two columns of prose that were drawn row by row come as lines with a gap in the middle."""
+    """Part two columns of prose that were drawn row by row, and so come as lines with a gap in the middle."""
     parted = []
     for has_two_cells, group in groupby(lines, key=lambda line: sum(span.after_gap for span in line.spans) == 1):
         run = list(group)
@@ -76,4 +81,6 @@ def _with_columns_parted(lines: list[Line]) -> list[Line]:
 
 def _is_prose(column: tuple[Line, ...]) -> bool:
     mid_sentence = sum(line.text[0].islower() and not line.is_monospaced for line in column)
-    return median(len(line.text.split()) for line in column) >= 5 and mid_sentence > len(column) / 2
+    return (
+        median(len(line.text.split()) for line in column) >= MIN_WORDS_IN_PROSE_LINE and mid_sentence > len(column) / 2
+    )

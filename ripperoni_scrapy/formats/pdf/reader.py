@@ -1,4 +1,4 @@
-"""The steps from a PDF's bytes to its HTML."""
+"""Take a PDF through the steps from its bytes to its HTML."""
 
 from contextlib import closing
 
@@ -18,10 +18,15 @@ from ripperoni_scrapy.formats.pdf.wrapping import Unwrapper
 
 
 def read_pdf(body: bytes) -> Draft:
-    """One part for each page. Raises `DocumentError` if the file is no PDF, or is locked, damaged or too long."""
+    """Return a draft with one part for each page.
+
+    Raise `DocumentError` if the file is no PDF, or is locked, damaged or too long.
+    """
     body = from_header(body)
     with closing(PdfFile(body)) as file:
-        pages, bookmarks, metadata = file.pages(), file.bookmarks(), file.metadata()
+        pages = file.pages()
+        bookmarks = file.bookmarks()
+        metadata = file.metadata()
 
     unmark_monospaced_prose(pages)
     typography = Typography(pages)
@@ -29,7 +34,7 @@ def read_pdf(body: bytes) -> Draft:
     for page in pages:
         page.lines = in_reading_order(page.lines)
 
-    # From the surest evidence to the least sure. What nothing claims is running text.
+    # Each step claims lines for its blocks, the one with the surest evidence first. The rest is running text.
     bookmarked = claim_bookmarked(pages, bookmarks, typography)
     for page in pages:
         claim_contents(page)
@@ -39,8 +44,8 @@ def read_pdf(body: bytes) -> Draft:
     join_pages(blocks, typography.body_size)
 
     writer = HtmlWriter(Unwrapper(pages))
-    parts = [
-        writer.page([*own, *(Paragraph([line]) for line in page.sideways)])
-        for page, own in zip(pages, blocks, strict=True)
-    ]
+    parts = []
+    for page, page_blocks in zip(pages, blocks, strict=True):
+        sideways = [Paragraph([line]) for line in page.sideways]
+        parts.append(writer.page([*page_blocks, *sideways]))
     return Draft(parts, metadata, [page.number for page in pages if page.is_missing])

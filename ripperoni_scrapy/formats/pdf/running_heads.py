@@ -1,4 +1,4 @@
-"""Removes running headers, footers and page numbers.
+"""Remove running headers, footers and page numbers.
 
 They are known by their place: a height near the edge at which most pages have a row that stands apart from the text,
 and that repeats or counts the pages. Every such row at that height goes, even the header of a one-page chapter.
@@ -7,15 +7,24 @@ and that repeats or counts the pages. Every such row at that height goes, even t
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ripperoni_scrapy.formats.pdf.layout import Line, Page, rows_of
 
 MARGIN = 0.19
-"""The share of a page's height, at either end, in which they may stand."""
+"""Running heads stand within this share of a page's height, at either end."""
 MAX_ROWS = 3
 NUMBER = re.compile(r"\b\d{1,5}\b|^[ivxl]{1,7}\b|\b[ivxl]{1,7}$")
 ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
 PAGE_NUMBER = re.compile(r"[-–— ]*(?:page )?(\d{1,5})(?: ?(?:/|of) ?\d+)?[-–— ]*", re.IGNORECASE)
+MAX_RELATIVE_SIZE = 1.25
+SMALL_SIZE = 12
+"""Type of up to this many points may be a running head, however small the body text is."""
+MIN_CLEAR_STEP = 1.7
+"""A step of more than this many ems between two rows is a clear space."""
+STEPS_COMPARED = 3
+MIN_REPEATING_SHARE = 0.6
+MAX_PAGES_OF_SHORT_DOCUMENT = 5
 
 
 @dataclass(slots=True)
@@ -30,8 +39,8 @@ class EdgeRow:
         return " ".join(line.text for line in self.lines)
 
     def signatures(self) -> set[str | int]:
-        """What it would share with its like on other pages: its text, or how far a number in it is from the page's."""
-        return {self.text, *(_value(number) - self.page.number for number in NUMBER.findall(self.text))}
+        """Return what the row may share with other pages: its text, and each number's offset from the page's own."""
+        return {self.text, *(_parse_number(number) - self.page.number for number in NUMBER.findall(self.text))}
 
 
 def remove_running_heads(pages: list[Page], body_size: float) -> None:
@@ -56,34 +65,39 @@ def remove_running_heads(pages: list[Page], body_size: float) -> None:
 
 
 def _edge_rows(page: Page, rows: list[list[Line]], body_size: float, *, at_foot: bool = False) -> list[EdgeRow]:
-    """The rows from one edge up to the first clear space. If there is none, the first row, as evidence against."""
+    """Return the rows from one edge up to the first clear space.
+
+    If there is no such space, return the first row, as evidence against a running head at its height.
+    """
+    max_size = max(body_size * MAX_RELATIVE_SIZE, SMALL_SIZE)
     found = []
     for index, row in enumerate(rows[:MAX_ROWS]):
         line = row[0]
         depth = page.height - line.baseline if at_foot else line.baseline
-        if depth > page.height * MARGIN or line.size > max(body_size * 1.25, 12) or line.spans[0].raised:
+        if depth > page.height * MARGIN or line.size > max_size or line.spans[0].raised:
             break
         found.append(row)
-        steps = [abs(rows[at + 1][0].baseline - rows[at][0].baseline) for at in range(index, len(rows) - 1)[:4]]
+        baselines = [lines[0].baseline for lines in rows[index : index + STEPS_COMPARED + 1]]
+        steps = [abs(after - before) for before, after in pairwise(baselines)]
         if not steps or _is_clear_space(steps, line.size):
             return [EdgeRow(page, lines, stands_apart=True, is_alone=not steps) for lines in found]
     return [EdgeRow(page, lines, stands_apart=False, is_alone=False) for lines in found[:1]]
 
 
 def _is_clear_space(steps: list[float], size: float) -> bool:
-    """Whether the first of some steps between rows is wide, and not just as those of a roomy table."""
+    """Return whether the first of some steps between rows is wide, and not just as wide as those of a roomy table."""
     first, *others = steps
-    is_like_the_next = len(others) > 1 and all(abs(first - step) < first * 0.1 for step in others[:2])
-    return first > size * 1.7 and not is_like_the_next
+    is_like_the_next = len(others) > 1 and all(abs(first - step) < first * 0.1 for step in others)
+    return first > size * MIN_CLEAR_STEP and not is_like_the_next
 
 
 def _running_signatures(rows: list[EdgeRow], page_count: int) -> set[str | int]:
-    """Those that recur among the rows at one height, if enough do to make it the place of a running head."""
+    """Return the signatures that recur at one height, if enough do to make it the place of a running head."""
     signatures = [row.signatures() for row in rows if row.stands_apart and not row.is_alone]
     counts = Counter(signature for own in signatures for signature in own)
     repeating = sum(any(counts[signature] > 1 for signature in own) for own in signatures)
-    enough = 2 if page_count < 6 else 3
-    if repeating < enough or repeating < 0.6 * sum(not row.is_alone for row in rows):
+    enough = 2 if page_count <= MAX_PAGES_OF_SHORT_DOCUMENT else 3
+    if repeating < enough or repeating < MIN_REPEATING_SHARE * sum(not row.is_alone for row in rows):
         return set()
     return {signature for signature, count in counts.items() if count > 1}
 
@@ -93,7 +107,8 @@ def _is_own_page_number(row: EdgeRow) -> bool:
     return match is not None and row.stands_apart and not row.is_alone and int(match[1]) == row.page.number
 
 
-def _value(number: str) -> int:
+def _parse_number(number: str) -> int:
+    """Return the value of a number in Arabic or Roman numerals."""
     if number.isdecimal():
         return int(number)
     digits = [ROMAN_DIGITS[letter] for letter in number]

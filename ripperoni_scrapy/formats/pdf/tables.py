@@ -1,4 +1,4 @@
-"""Finds tables. liteparse proposes grids for the pages that seem to have one, and plain alignment finds the rest.
+"""Find tables. liteparse proposes grids for the pages that seem to have one, and plain alignment finds the rest.
 
 liteparse also sees tables in prose and in code, so a grid counts only if the page's own lines fit into it.
 """
@@ -12,7 +12,7 @@ from statistics import median
 lazy from liteparse.parser import LiteParse
 lazy from liteparse.types import LayoutBlock, ParseError
 
-from ripperoni_scrapy.formats.pdf.layout import Line, Page, Table, rows_of
+from ripperoni_scrapy.formats.pdf.layout import MIDDLE_HEIGHT, Line, Page, Table, rows_of
 
 type Grid = list[list[list[Line]]]
 type Extent = tuple[float, float]
@@ -20,6 +20,12 @@ type Extent = tuple[float, float]
 LIST_MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]")
 MIN_ALIGNED_ROWS = 3
 MIN_RULED_ROWS = 4
+# These steps from one baseline to the next are in ems.
+MAX_ROW_STEP = 3.5
+MAX_STEP_WITHIN_CELL = 1.7
+MAX_CENTRED_STEP = 0.8
+MIN_HEADER_STEP = 0.5
+MAX_ROWS_ACROSS_GUTTER = 3
 
 
 def claim_tables(pages: list[Page], body: bytes) -> None:
@@ -49,26 +55,33 @@ def _is_tabular(row: list[Line]) -> bool:
 
 
 def _tabular_runs(page: Page) -> Iterator[list[list[Line]]]:
-    """Runs of rows with gaps in them, along with the rows that hold only the rest of a cell."""
+    """Yield the runs of rows with gaps in them, along with the rows that hold only the rest of a cell."""
     run: list[list[Line]] = []
-    tabular = 0
-    for row in [*rows_of(page.lines), []]:
-        is_free = bool(row) and not any(line in page.claimed for line in row)
+    tabular_rows = 0
+    for row in rows_of(page.lines):
+        is_free = not any(line in page.claimed for line in row)
         is_tabular = is_free and _is_tabular(row)
         if run and not (is_free and _extends(run, row, is_tabular=is_tabular)):
-            if tabular > 1:
+            if tabular_rows > 1:
                 yield run
-            run, tabular = [], 0
+            run = []
+            tabular_rows = 0
         if run or is_tabular:
             run.append(row)
-            tabular += is_tabular
+        if is_tabular:
+            tabular_rows += 1
+    if tabular_rows > 1:
+        yield run
 
 
 def _extends(run: list[list[Line]], row: list[Line], *, is_tabular: bool) -> bool:
     step = (row[0].baseline - run[-1][0].baseline) / row[0].size
     if is_tabular:
-        return step < 3.5
-    return step < 1.7 and sum(cell.overlap(row[0]) > 0 for cell in _cells(run[0])) <= 1
+        return step < MAX_ROW_STEP
+    if step >= MAX_STEP_WITHIN_CELL:
+        return False
+    columns_touched = sum(cell.overlap(row[0]) > 0 for cell in _cells(run[0]))
+    return columns_touched <= 1
 
 
 def _proposals(body: bytes, numbers: list[int]) -> Iterator[tuple[int, LayoutBlock]]:
@@ -90,7 +103,8 @@ def _proposals(body: bytes, numbers: list[int]) -> Iterator[tuple[int, LayoutBlo
     except ParseError:
         return  # the text is in hand all the same, and alignment will find most tables
     for page in pages:
-        yield from ((page.page_num, block) for block in page.blocks or () if block.kind == "table")
+        if page.blocks:
+            yield from ((page.page_num, block) for block in page.blocks if block.kind == "table")
 
 
 def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
@@ -104,24 +118,37 @@ def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
         if box.y < _middle(line) < box.y + box.height and line.right > box.x and line.left < box.x + box.width
     ]
     rows = rows_of(lines)
-    if any(line in page.claimed for line in lines) or sum(map(_is_tabular, rows)) < max(2, len(rows) / 8):
+    if any(line in page.claimed for line in lines):
+        return
+    tabular_rows_needed = max(2, len(rows) / 8)
+    if sum(map(_is_tabular, rows)) < tabular_rows_needed:
         return
     header = _header_above(page, rows)
     if header:
         rows.insert(0, header)
         lines += header
-    proposed = [row for row in (proposal.header, *(proposal.rows or ())) if row]
-    tops = [min(cell.bbox.y for cell in row if cell.bbox) for row in proposed if any(cell.bbox for cell in row)]
     columns = _columns(rows)
     if len(columns) < 2 or _is_other_than_table(rows, columns):
         return
-    grid = _ruled_grid(page, rows, columns) or [_grid_row(band, columns) for band in _bands(rows, tops)]
+    grid = _ruled_grid(page, rows, columns)
+    if not grid:
+        grid = [_grid_row(band, columns) for band in _bands(rows, _row_tops(proposal))]
     if len(grid) > 1:
         page.claim(lines, Table(grid))
 
 
+def _row_tops(proposal: LayoutBlock) -> list[float]:
+    rows = [proposal.header, *(proposal.rows or ())]
+    tops = []
+    for row in filter(None, rows):
+        cell_tops = [cell.bbox.y for cell in row if cell.bbox]
+        if cell_tops:
+            tops.append(min(cell_tops))
+    return tops
+
+
 def _bands(rows: list[list[Line]], dividers: list[float]) -> list[list[list[Line]]]:
-    """The rows of text between each divider and the next."""
+    """Group the rows of text that lie between each divider and the next."""
     dividers = sorted(dividers)
     return [list(band) for _, band in groupby(rows, key=lambda row: bisect(dividers, _middle(row[0])))]
 
@@ -131,7 +158,7 @@ def _grid_row(band: list[list[Line]], columns: list[Extent]) -> list[list[Line]]
 
 
 def _ruled_grid(page: Page, rows: list[list[Line]], columns: list[Extent]) -> Grid:
-    """The table as its rules part it, if they part every row and not just the header or groups of rows."""
+    """Return the grid that the rules make, or an empty one if they part only the header or groups of rows."""
     left, right = columns[0]
     dividers = [rule.y for rule in page.rules if rule.left < right and rule.left + rule.width > (left + right) / 2]
     bands = _bands(rows, dividers)
@@ -142,16 +169,21 @@ def _ruled_grid(page: Page, rows: list[list[Line]], columns: list[Extent]) -> Gr
 
 
 def _header_above(page: Page, rows: list[list[Line]]) -> list[Line]:
-    """liteparse tends to leave out a header that is repeated on each page."""
+    """Return the header just above these rows, if any. liteparse tends to leave out one that each page repeats."""
     first = rows[0][0]
-    above = rows_of([line for line in page.lines if 0.5 < (first.baseline - line.baseline) / first.size < 3.5])
-    if not above or any(line in page.claimed for line in above[-1]):
+    above = [
+        line for line in page.lines if MIN_HEADER_STEP < (first.baseline - line.baseline) / first.size < MAX_ROW_STEP
+    ]
+    if not above:
         return []
-    return above[-1] if _is_tabular(above[-1]) and len(_cells(above[-1])) == len(_columns(rows)) else []
+    header = rows_of(above)[-1]
+    if any(line in page.claimed for line in header) or not _is_tabular(header):
+        return []
+    return header if len(_cells(header)) == len(_columns(rows)) else []
 
 
 def _middle(line: Line) -> float:
-    return line.baseline - line.size * 0.3
+    return line.baseline - line.size * MIDDLE_HEIGHT
 
 
 def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
@@ -159,7 +191,8 @@ def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
     if len(columns) < 2 or _is_other_than_table(rows, columns):
         return
     grid = _ruled_grid(page, rows, columns) or _aligned_grid(rows, columns)
-    if len(grid) >= MIN_ALIGNED_ROWS or (len(grid) == 2 and len(columns) > 2 and all(grid[1])):
+    is_header_and_full_row = len(grid) == 2 and len(columns) > 2 and all(grid[1])
+    if len(grid) >= MIN_ALIGNED_ROWS or is_header_and_full_row:
         page.claim([line for row in rows for line in row], Table(grid))
 
 
@@ -167,8 +200,7 @@ def _aligned_grid(rows: list[list[Line]], columns: list[Extent]) -> Grid:
     grid: Grid = []
     for row in _with_centred_cells(rows):
         cells = _into_columns(_cells(row), columns)
-        is_rest_of_row = not cells[0] and not all(cells[1:] if len(cells) > 2 else cells)
-        if grid and (is_rest_of_row or not _is_tabular(row)):
+        if grid and _continues_row(row, cells):
             for cell, rest in zip(grid[-1], cells, strict=True):
                 cell += rest
         else:
@@ -176,11 +208,20 @@ def _aligned_grid(rows: list[list[Line]], columns: list[Extent]) -> Grid:
     return grid
 
 
+def _continues_row(row: list[Line], cells: list[list[Line]]) -> bool:
+    """Return whether a row of text holds only the rest of the cells above it."""
+    first, *others = cells
+    fills_several_others = len(others) > 1 and all(others)
+    if not first and not fills_several_others:
+        return True
+    return not _is_tabular(row)
+
+
 def _with_centred_cells(rows: list[list[Line]]) -> list[list[Line]]:
-    """Rows that are half a line apart are one, with cells of different heights centred on it."""
+    """Merge rows that are half a line apart. They are one row, with cells of different heights centred on it."""
     merged = [list(rows[0])]
     for above, row in pairwise(rows):
-        if row[0].baseline - above[0].baseline < row[0].size * 0.8:
+        if row[0].baseline - above[0].baseline < row[0].size * MAX_CENTRED_STEP:
             merged[-1] += row
         else:
             merged.append(list(row))
@@ -188,12 +229,14 @@ def _with_centred_cells(rows: list[list[Line]]) -> list[list[Line]]:
 
 
 def _columns(rows: list[list[Line]]) -> list[Extent]:
-    """The stretches between the gutters. A few rows may cross a gutter, as a heading over several columns does."""
+    """Return the stretches between the gutters. A few rows may cross one, as a heading over several columns does."""
     edges = sorted(edge for row in rows for cell in _cells(row) for edge in ((cell.left, 1), (cell.right, -1)))
     columns: list[Extent] = []
-    for tolerance in range(min(len(rows) // 4, 3) + 1):
+    max_tolerance = min(len(rows) // 4, MAX_ROWS_ACROSS_GUTTER)
+    for tolerance in range(max_tolerance + 1):
         found: list[Extent] = []
-        depth, start = 0, 0.0
+        depth = 0  # how many cells cover this point
+        start = 0.0
         for x, change in edges:
             depth += change
             if change > 0 and depth == tolerance + 1:
@@ -206,7 +249,7 @@ def _columns(rows: list[list[Line]]) -> list[Extent]:
 
 
 def _with_headers_over_their_columns(rows: list[list[Line]], columns: list[Extent]) -> list[Extent]:
-    """A header that is centred may miss the short cells below it, and look like a column of its own."""
+    """Merge a centred header with the short cells below it, which it may miss and so look like a column of its own."""
     if len(columns) < 3:
         return columns
     header = _into_columns(_cells(rows[0]), columns)
@@ -217,7 +260,9 @@ def _with_headers_over_their_columns(rows: list[list[Line]], columns: list[Exten
         are_halves = bool(header[before]) != bool(header[index]) and bool(body[before]) != bool(body[index])
         was_merged = are_halves and not was_merged
         if was_merged:
-            merged[-1] = (merged[-1][0], columns[index][1])
+            left, _ = merged[-1]
+            _, right = columns[index]
+            merged[-1] = (left, right)
         else:
             merged.append(columns[index])
     return merged
@@ -228,27 +273,29 @@ def _into_columns(cells: list[Line], columns: list[Extent]) -> list[list[Line]]:
     for cell in cells:
         overlaps = [min(cell.right, right) - max(cell.left, left) for left, right in columns]
         touched = [index for index, overlap in enumerate(overlaps) if overlap > 0]
-        row[touched[0] if touched else overlaps.index(max(overlaps))].append(cell)
+        column = touched[0] if touched else overlaps.index(max(overlaps))
+        row[column].append(cell)
     return row
 
 
 def _is_other_than_table(rows: list[list[Line]], columns: list[Extent]) -> bool:
-    """Columns of a page, code with comments beside it, and terms with their definitions all have gutters too."""
+    """Return whether these are a page's columns, code with comments, or terms with definitions: all have gutters."""
     cells = [cell for row in rows for cell in _cells(row)]
     by_column = _into_columns(cells, columns)
     if all(_is_running_text(column) for column in by_column):
         return True
-    crossing = sum(
-        cell.left < before[1] and cell.right > after[0] for cell in cells for before, after in pairwise(columns)
-    )
-    if crossing > max(len(rows) / 3, 1) * (len(columns) - 1):
+    gutters = [(start, end) for (_, start), (end, _) in pairwise(columns)]
+    crossing = sum(cell.left < start and cell.right > end for cell in cells for start, end in gutters)
+    if crossing > max(len(rows) / 3, 1) * len(gutters):
         return True
     if not all(cell.spans[0].font.monospaced for cell in by_column[0]):
         return False
     is_code = all(cell.spans[0].font.monospaced for cell in _cells(rows[0]))
-    return is_code or (len(columns) == 2 and len(by_column[0]) < len(rows) * 0.6)
+    is_definition_list = len(columns) == 2 and len(by_column[0]) < len(rows) * 0.6
+    return is_code or is_definition_list
 
 
 def _is_running_text(column: list[Line]) -> bool:
     long_lines = sum(len(line.text) > 25 for line in column)
-    return long_lines > len(column) / 2 and sum(line.text[0].islower() for line in column) > len(column) / 3
+    mid_sentence = sum(line.text[0].islower() for line in column)
+    return long_lines > len(column) / 2 and mid_sentence > len(column) / 3

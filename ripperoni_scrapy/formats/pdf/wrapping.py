@@ -1,4 +1,4 @@
-"""Undoes the wrapping of lines. The rest of the document shows which hyphens belong to their words."""
+"""Undo the wrapping of lines. The rest of the document shows which hyphens belong to their words."""
 
 import re
 from string import punctuation
@@ -10,6 +10,7 @@ BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-$")
 LETTERS = re.compile(r"[^\W\d_]+")
 CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
 PUNCTUATION = punctuation + "“”‘’"
+LONGEST_WORD = 50
 
 
 class Unwrapper:
@@ -18,8 +19,10 @@ class Unwrapper:
         for page in pages:
             is_broken = False
             for line in page.lines:
-                # The end of a broken word is no evidence of a word.
-                words.update(line.text.lower().split()[is_broken:])
+                line_words = line.text.lower().split()
+                if is_broken:
+                    line_words = line_words[1:]  # the end of a broken word is no evidence of a word
+                words.update(line_words)
                 is_broken = line.text.endswith("-")
         self._words = {word.strip(PUNCTUATION) for word in words if not word.endswith("-")}
 
@@ -33,7 +36,7 @@ class Unwrapper:
         return spans
 
     def _ending(self, before: Span, after: Span) -> str:
-        """The text that ends a line, as it reads when the next line follows on."""
+        """Return the text that ends a line, as it reads when the next line follows on."""
         text = before.text.rstrip()
         last_word = text.rpartition(" ")[2]
         first_word = after.text.partition(" ")[0]
@@ -44,19 +47,25 @@ class Unwrapper:
                 return text + " "  # "pre- and post-war"
             return text[:-1] if self._is_soft_hyphen(last_word, first_word, before) else text
         is_broken_address = "://" in last_word and last_word.endswith(("/", "_", "=")) and "/" in first_word
-        if is_broken_address or (IDEOGRAPH.match(text[-1:]) and IDEOGRAPH.match(first_word)):
+        is_between_ideographs = IDEOGRAPH.match(text[-1:]) and IDEOGRAPH.match(first_word)
+        if is_broken_address or is_between_ideographs:
             return text
         return text + " "
 
     def _is_soft_hyphen(self, last_word: str, first_word: str, span: Span) -> bool:
-        broken, rest = BROKEN_WORD.search(last_word[-50:]), LETTERS.match(first_word)
+        broken = BROKEN_WORD.search(last_word[-LONGEST_WORD:])
+        rest = LETTERS.match(first_word)
         if broken is None or rest is None:
             return False
-        head, tail = broken[1].lower(), rest[0].lower()
+        head = broken[1].lower()
+        tail = rest[0].lower()
         if (last_word + first_word).lower().strip(PUNCTUATION) in self._words:
             return False
         if head + tail in self._words:
             return True
-        if span.font.monospaced or rest[0][0].isupper() != broken[1].isupper() or "-" in last_word[:-1]:
+        changes_case = first_word[0].isupper() != broken[1].isupper()
+        has_other_hyphen = "-" in last_word[:-1]
+        if span.font.monospaced or changes_case or has_other_hyphen:
             return False
-        return not (len(head) > 2 and len(tail) > 3 and head in self._words and tail in self._words)
+        is_compound = len(head) > 2 and len(tail) > 3 and head in self._words and tail in self._words
+        return not is_compound
