@@ -1,20 +1,21 @@
-"""What was fetched or read."""
+"""A source is what was fetched or read, before it is converted."""
 
 import msgspec
 
-HTML, XHTML = "text/html", "application/xhtml+xml"
+HTML = "text/html"
+XHTML = "application/xhtml+xml"
 
 
 class Validators(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What tells, next time, that the source has not changed."""
+    """These values tell the next run whether a source has changed."""
 
     etag: str | None = None
     last_modified: str | None = None
     body_hash: str = ""
     encoding: str = "utf-8"
-    """The same bytes say something else once a header corrects it."""
+    """The same bytes say something else once a header corrects their encoding."""
     is_personal: bool = False
-    """Its request had cookies or headers of its own, so the answer to a bare one says nothing about it."""
+    """The request had cookies or headers of its own, so the answer to a bare one says nothing about the source."""
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -22,21 +23,21 @@ class Source(msgspec.Struct, frozen=True):
 
     url: str
     body: str | bytes = b""
-    """Text, where whoever fetched it knew its encoding."""
+    """The body is text if whoever fetched it knew its encoding."""
     media_type: str = HTML
     status: int | None = None
     validators: Validators = Validators()
     headers: dict[str, str] = {}
-    """Those that say something about the page, by their names in lower case."""
+    """Only the headers that say something about the page are kept, by their names in lower case."""
     rendered: bool = False
     is_incomplete: bool = False
-    """It was rendered, and a request for its own data or scripts failed or had not ended."""
+    """The page was rendered, and a request for its own data or scripts failed or had not ended."""
     depth: int = 0
-    """Links from the start page."""
+    """The depth counts the links from the start page."""
     encoding: str = "utf-8"
-    """The one that a body of text came in, and that the queries of its links are sent in."""
+    """A body of text came in this encoding, and the queries of its links are sent in it."""
     file_name: str | None = None
-    """The one that its headers give a download."""
+    """The headers of a download gave it this name."""
 
     @property
     def is_document(self) -> bool:

@@ -1,1 +1,1 @@
-"""From a `Source` to a `Page`, in worker processes."""
+"""Convert a `Source` to a `Page`, in worker processes."""

@@ -1,4 +1,4 @@
-"""The converter for a source's media type."""
+"""Choose the converter for a source's media type."""
 
 from msgspec.structs import replace
 
@@ -9,11 +9,11 @@ from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.source import Source
 
 _BYTES_PER_TIMEOUT = 2 * 1024 * 1024
-_MOST_TIMEOUTS = 10
+_MAX_TIMEOUTS = 10
 
 
 def convert(source: Source, options: Options) -> Page:
-    """Raises PageError."""
+    """Convert a source to a page, or raise `PageError`."""
     converter = convert_document if source.is_document else convert_html
     page = converter(source, options)
     if options.links == "text" or options.images == "drop":  # a page is judged by its links and images too
@@ -23,6 +23,8 @@ def convert(source: Source, options: Options) -> Page:
 
 
 def time_allowed(source: Source, options: Options) -> float:
-    """In seconds. A document of thousands of pages needs longer than any web page."""
-    timeouts = 1 + len(source.body) // _BYTES_PER_TIMEOUT if source.is_document else 1
-    return options.convert_timeout * min(timeouts, _MOST_TIMEOUTS)
+    """Return the seconds that a conversion may take. A document of thousands of pages needs longer than a web page."""
+    if not source.is_document:
+        return options.convert_timeout
+    timeouts = 1 + len(source.body) // _BYTES_PER_TIMEOUT
+    return options.convert_timeout * min(timeouts, _MAX_TIMEOUTS)

@@ -1,4 +1,4 @@
-"""Everything that a crawl wants to know about an HTML page, from one parse."""
+"""Read everything that a crawl wants to know about an HTML page, from one parse."""
 
 from typing import Any
 
@@ -32,15 +32,16 @@ def parse_html(source: Source, options: Options) -> Document:
 
 def convert_html(source: Source, options: Options) -> Page:
     document = parse_html(source, options)
-    content, metadata, links = document.converted, document.metadata(), document.links()
+    content = document.converted
+    metadata = document.metadata()
+    links = document.links()
     text = without_targets(content.markdown[:_LONGEST_PLACEHOLDER])
     is_stub = len(text) < _LONGEST_STUB
     title = metadata.get("title", "")
-    facts = read_facts(
-        source.url, source.headers, document.dom, links, content.markdown, title, is_start=source.depth == 0
-    )
+    is_start = source.depth == 0
+    facts = read_facts(source.url, source.headers, document.dom, links, content.markdown, title, is_start=is_start)
     return Page(
-        markdown=content.markdown and content.markdown + "\n",
+        markdown=content.markdown + "\n" if content.markdown else "",
         title=metadata.get("title"),
         metadata=metadata,
         symbols=_symbols_of(document),
@@ -51,7 +52,7 @@ def convert_html(source: Source, options: Options) -> Page:
         tree=msgspec.json.encode(document.deep_json()) if options.tree else None,
         facts=facts,
         matched_selectors=matched_selectors(document),
-        frame=find_foreign_frame(document.dom, source.url, links) if is_stub and source.depth == 0 else None,
+        frame=find_foreign_frame(document.dom, source.url, links) if is_stub and is_start else None,
         site_name=metadata.get("site_name") or _rest_of_title(document, title),
         anchors=_anchors_of(document) if options.links == "local" else {},
         refresh=_redirect_of(source, document, is_stub=is_stub),
@@ -61,8 +62,8 @@ def convert_html(source: Source, options: Options) -> Page:
 
 def _anchors_of(document: Document) -> dict[str, str]:
     content = document.converted
-    of_terms = {term["anchor"]: term_anchor(term["anchor"]) for term in content.terms}
-    return map_anchors(content.markdown, document.headings_by_fragment()) | of_terms
+    term_anchors = {term["anchor"]: term_anchor(term["anchor"]) for term in content.terms}
+    return map_anchors(content.markdown, document.headings_by_fragment()) | term_anchors
 
 
 def matched_selectors(document: Document) -> list[str]:
@@ -72,11 +73,15 @@ def matched_selectors(document: Document) -> list[str]:
 def _redirect_of(source: Source, document: Document, *, is_stub: bool) -> str | None:
     base = base_url(document.dom, document.url)
     declared = refresh_target(source.headers.get("refresh", ""), document.url) or find_refresh(document.dom, base)
-    return declared or (find_script_redirect(document.dom, base) if is_stub and not source.rendered else None)
+    if declared:
+        return declared
+    if is_stub and not source.rendered:
+        return find_script_redirect(document.dom, base)
+    return None
 
 
 def _rest_of_title(document: Document, title: str) -> str | None:
-    """What the `<title>` says besides the page's own title, which as a rule is the site's name."""
+    """Return what the `<title>` says besides the page's own title, which as a rule is the site's name."""
     tag = part_of(document.dom, "head").select_one("title")
     whole = printable(words_of(tag)) if tag else ""
     return whole.removeprefix(title).removesuffix(title).strip(" -|–—·•»:[]") or None
@@ -84,7 +89,10 @@ def _rest_of_title(document: Document, title: str) -> str | None:
 
 def _symbols_of(document: Document) -> list[dict[str, Any]]:
     lines = document.converted.lines
-    return [
-        msgspec.structs.asdict(symbol) | ({"markdown_line": lines[element]} if element in lines else {})
-        for element, symbol in document.symbols_by_element.items()
-    ]
+    symbols = []
+    for element, symbol in document.symbols_by_element.items():
+        fields = msgspec.structs.asdict(symbol)
+        if element in lines:
+            fields["markdown_line"] = lines[element]
+        symbols.append(fields)
+    return symbols

@@ -1,4 +1,4 @@
-"""What converting a source gives."""
+"""A page is the result of converting a source."""
 
 from typing import Any
 
@@ -19,22 +19,22 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     extraction: dict[str, Any] = {}
     data: dict[str, Any] = {}
     tree: bytes | None = None
-    """As JSON, which unlike pickle takes the full depth."""
+    """The tree is kept as JSON, which unlike pickle can hold its full depth."""
     page_lines: list[int] = []
-    """Of a PDF: the line of the Markdown on which each of its pages starts."""
+    """Each page of a PDF starts on one of these lines of the Markdown."""
 
     facts: PageFacts = PageFacts()
     matched_selectors: list[str] = []
-    """Of those to keep and to drop."""
+    """These of the selectors to keep and to drop matched an element."""
     site_name: str | None = None
     anchors: dict[str, str] = {}
-    """From the source's fragments to the Markdown's."""
+    """This maps the source's fragments to the Markdown's."""
     images: dict[str, str | None] = {}
-    """From an image's URL to its path in the task, or to None if its download failed."""
+    """This maps an image's URL to its path in the task, or to None if its download failed."""
     frame: str | None = None
-    """The other site's page, if it shows that and nothing else."""
+    """If the page only frames a page of another site, this is that page's URL."""
     refresh: str | None = None
-    """Where the page sends its reader straight away."""
+    """The page sends its reader to this URL straight away."""
     placeholder: Placeholder | None = None
 
     @property

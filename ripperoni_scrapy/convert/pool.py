@@ -1,4 +1,4 @@
-"""A process pool on asyncio, in which a call that hangs or kills its worker fails alone.
+"""Run calls in a process pool on asyncio, where a call that hangs or kills its worker fails alone.
 
 The standard library's pool breaks as a whole when one worker dies, cannot time a call out, and needs threads.
 """
@@ -15,14 +15,18 @@ from typing import Any, NamedTuple, cast
 from ripperoni_scrapy.convert.worker import LENGTH, can_fork, start_worker
 from ripperoni_scrapy.errors import PageError
 
-_MOST_WORKERS_BY_DEFAULT = 8  # one reactor cannot feed more
+_MAX_DEFAULT_WORKERS = 8  # one reactor cannot feed more
 # A worker gets small calls ahead, so that it never waits for the loop. None should queue behind a large one.
-_CALLS_AHEAD, _BYTES_AHEAD = 4, 200_000
+_CALLS_AHEAD = 4
+_BYTES_AHEAD = 200_000
+_READ_SIZE = 1024 * 1024
+_TIMED_OUT_SHARE = 0.9
+"""A worker that dies after this share of a call's timeout is taken to have been ended by its watchdog."""
 
 
 def default_size() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
+    return min(cores or 1, _MAX_DEFAULT_WORKERS)
 
 
 class _Call(NamedTuple):
@@ -67,7 +71,11 @@ class _Worker(asyncio.Protocol):
     def _take_replies(self, data: bytes) -> None:
         received = self._received
         received += data
-        while len(received) >= LENGTH.size and len(received) >= (end := LENGTH.size + LENGTH.unpack_from(received)[0]):
+        while len(received) >= LENGTH.size:
+            (length,) = LENGTH.unpack_from(received)
+            end = LENGTH.size + length
+            if len(received) < end:
+                return
             result, error = pickle.loads(received[LENGTH.size : end])
             del received[:end]
             self._answer(result, error)
@@ -75,17 +83,21 @@ class _Worker(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._kill()
         with suppress(OSError):  # a write may have failed with replies still unread, whose calls are not to blame
-            while self.calls and (data := self._socket.recv(1 << 20)):
+            while self.calls:
+                data = self._socket.recv(_READ_SIZE)
+                if not data:
+                    break
                 self._take_replies(data)
         if self.calls:
             timeout = self.calls[0].timeout
-            is_late = time.monotonic() - self._busy_since >= timeout * 0.9
+            is_late = time.monotonic() - self._busy_since >= timeout * _TIMED_OUT_SHARE
             cause = f"took more than {timeout:g} s" if is_late else "killed its worker process"
             self._answer(None, PageError(f"conversion {cause}"))
         self._pool.take_back(self)
 
     def _answer(self, result: Any, error: Exception | None) -> None:
-        future, self._busy_since = self.calls.popleft().future, time.monotonic()
+        future = self.calls.popleft().future
+        self._busy_since = time.monotonic()
         if future.cancelled():
             return
         if error:
@@ -104,7 +116,7 @@ class _Worker(asyncio.Protocol):
 
 
 class Pool:
-    """Workers start when first needed. All calls must come from one loop."""
+    """A pool starts its workers when they are first needed. All calls must come from one loop."""
 
     def __init__(self, size: int | None) -> None:
         self.size = size or default_size()
@@ -116,7 +128,7 @@ class Pool:
         self._workers += [_Worker(self, by_fork=can_fork()) for _ in range(count - len(self._workers))]
 
     async def call[Result](self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
-        """Raises PageError."""
+        """Return the result of a call in a worker. Raise `PageError` if it fails, or takes longer than `seconds`."""
         message = pickle.dumps((function, arguments, seconds))
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Call(message, seconds, future))
@@ -127,12 +139,13 @@ class Pool:
         while self._waiting:
             if len(self._workers) < self.size and all(worker.calls for worker in self._workers):
                 self._workers.append(_Worker(self, by_fork=False))
-            roomy = [worker for worker in self._workers if worker.has_room]
-            if not roomy:
+            available = [worker for worker in self._workers if worker.has_room]
+            if not available:
                 return
-            min(roomy, key=lambda worker: len(worker.calls)).send(self._waiting.popleft())
+            min(available, key=lambda worker: len(worker.calls)).send(self._waiting.popleft())
 
     def take_back(self, dead: _Worker) -> None:
+        """Forget a dead worker, and put its unanswered calls at the front of the queue."""
         if dead in self._workers:
             self._workers.remove(dead)
             self._waiting.extendleft(reversed(dead.calls))

@@ -1,4 +1,4 @@
-"""A worker: it runs the calls that arrive on its socket, until its parent goes away."""
+"""Run the calls that arrive on a worker's socket, until its parent goes away."""
 
 import faulthandler
 import os
@@ -20,22 +20,29 @@ from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_colle
 
 MAX_MEMORY = 6 * 1024**3
 LENGTH = struct.Struct("!Q")
-"""It goes before each reply."""
+"""Each reply is preceded by its length, in this format."""
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_STDERR = 2
+# These are the numbers of two options of glibc's `mallopt`.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 
 def can_fork() -> bool:
-    """Any other thread, also a native one, might hold a lock that the child would wait on for ever."""
+    """Return whether this process is on Linux and has only one thread.
+
+    Any other thread, also a native one, might hold a lock that the child would wait on for ever.
+    """
     tasks = Path("/proc/self/task")
     return sys.platform == "linux" and tasks.is_dir() and len(list(tasks.iterdir())) == 1
 
 
 def start_worker(*, by_fork: bool) -> tuple[socket.socket, Callable[[], None]]:
-    """The way to it, and the function that ends it."""
+    """Start a worker, and return the socket that leads to it and a function that kills it."""
     ours, theirs = socket.socketpair()
     with theirs:
-        return ours, cache(_fork(theirs) if by_fork else _spawn(theirs))
+        kill = _fork(theirs) if by_fork else _spawn(theirs)
+    return ours, cache(kill)  # only the first call kills, since the process id may be reused
 
 
 def _spawn(connection: socket.socket) -> Callable[[], None]:
@@ -73,15 +80,19 @@ def _fork(connection: socket.socket) -> Callable[[], None]:
 
 
 def _forget_parent(connection: socket.socket) -> None:
-    """Its lock, ledger and sockets must close when it does. Their numbers stay taken, since objects hold them."""
+    """Drop the signal handling and the open files that a fork has inherited.
+
+    The parent's lock, ledger and sockets must close when it ends. Their numbers stay taken, since objects hold them.
+    """
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     nothing = os.open(os.devnull, os.O_RDWR)
-    for number in {int(path.name) for path in Path("/proc/self/fd").iterdir()} - {2, connection.fileno()}:
+    descriptors = {int(path.name) for path in Path("/proc/self/fd").iterdir()}
+    for number in descriptors - {_STDERR, connection.fileno()}:
         os.dup2(nothing, number)
 
 
-def _tune() -> None:
+def _tune_process() -> None:
     spare_the_collector()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or it starts threads as it loads, which spin
     if sys.platform == "linux":
@@ -92,19 +103,20 @@ def _tune() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
         # glibc would hand each page's memory back to the system, and fault it in again for the next.
         if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-            set_option(_M_MMAP_THRESHOLD, 32 << 20)
-            set_option(_M_TRIM_THRESHOLD, 64 << 20)
+            set_option(_M_MMAP_THRESHOLD, 32 * 1024**2)
+            set_option(_M_TRIM_THRESHOLD, 64 * 1024**2)
 
 
 def _serve(connection: socket.socket) -> NoReturn:
     leave_signals_and_output()
-    _tune()
-    calls, silence = connection.makefile("rb"), os.open(os.devnull, os.O_WRONLY)
+    _tune_process()
+    calls = connection.makefile("rb")
+    devnull = os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
         while True:
             function, arguments, timeout = pickle.load(calls)
             # This watchdog is a C thread, so it also ends a call that hangs outside Python.
-            faulthandler.dump_traceback_later(timeout, exit=True, file=silence)
+            faulthandler.dump_traceback_later(timeout, exit=True, file=devnull)
             reply = _reply_to(function, arguments)
             faulthandler.cancel_dump_traceback_later()
             connection.sendall(LENGTH.pack(len(reply)) + reply)
