@@ -16,7 +16,7 @@ type Serializer = Callable[[Element], str]
 def to_markdown(
     tree: Tree, serialize: Serializer, own_rules: Iterable[Rule] = (), symbols: Mapping[Element, int] | None = None
 ) -> tuple[str, dict[int, int]]:
-    """The tree's Markdown, and the line in it of each of the numbered `symbols`. This uses the tree up."""
+    """Return the tree's Markdown, and the line in it of each of the numbered `symbols`. This consumes the tree."""
     noise.remove_marks(tree)
     for rule in own_rules:
         tree.refresh()
@@ -24,19 +24,30 @@ def to_markdown(
     tree.refresh()
     for rule in RULES:
         rule(tree)
-    for element, number in (symbols or {}).items():
-        mark = f"{SYMBOL}{number}{SYMBOL}"
-        if element.tag in HEADINGS and element.text.strip("# "):
-            element.insert(0, Text(mark))
-        elif element.tag == "pre" and (code := element.select_one("code")):
-            code.attrs["class"] = (code.attr("class") or "language-") + mark
-        elif element.tag in ("div", "p") and _can_take_mark(element):
-            element.insert(0, Text(mark))
+    if symbols:
+        _mark_symbols(symbols)
     return finish(serialize(tree.root))
 
 
+def _mark_symbols(symbols: Mapping[Element, int]) -> None:
+    """Put each symbol's number into its element, so that `finish` can tell on which line it ends up."""
+    for element, number in symbols.items():
+        mark = f"{SYMBOL}{number}{SYMBOL}"
+        if element.tag in HEADINGS and element.text.strip("# "):
+            element.insert(0, Text(mark))
+        elif element.tag == "pre":
+            code = element.select_one("code")
+            if code:
+                code.attrs["class"] = (code.attr("class") or "language-") + mark
+        elif element.tag in ("div", "p") and _can_take_mark(element):
+            element.insert(0, Text(mark))
+
+
 def _can_take_mark(block: Element) -> bool:
-    """It must not get a line of its own, or hide from the serializer that the line's start needs an escape."""
+    """Return whether a mark at the start of this block would leave its Markdown unchanged.
+
+    The mark must not get a line of its own, or hide from the serializer that the line's start needs an escape.
+    """
     first = next((child for child in block if child.text.strip()), None)
     if type(first) is Element:
         return first.tag in ("strong", "em", "code", "a")

@@ -10,7 +10,9 @@ _MOVE = re.compile(r"""\$R[CRS]\(\s*["']([^"']{1,80})["']\s*,\s*["']([^"']{1,80}
 
 
 def assemble(root: Element, templates: list[Element]) -> None:
-    if places := [template for template in templates if _PLACE.fullmatch(template.attr("id") or "")]:
+    """Move streamed segments to their places and shadow hosts' children to their slots, as `templates` say."""
+    places = [template for template in templates if _PLACE.fullmatch(template.attr("id") or "")]
+    if places:
         _place_segments(root, places)
     for template in reversed(templates):
         if template.attr("shadowrootmode") or template.attr("shadowroot"):
@@ -22,11 +24,10 @@ def _place_segments(root: Element, places: list[Element]) -> None:
     partners: dict[str, str] = {}
     for script in root.select("[hidden] + script"):
         for first, second in _MOVE.findall(script.text):
-            partners[first], partners[second] = second, first
+            partners[first] = second
+            partners[second] = first
     for place in places:
-        name = place.attr("id") or ""
-        namesake = _PLACE.sub(r"\1S:\2", name)
-        segment = segments.pop(partners.get(name, None if namesake in partners else namesake), None)
+        segment = segments.pop(_segment_id(place, partners), None)
         if segment is None or place.parent is None or segment in place.ancestors:
             continue
         for node in _fallback_after(place):
@@ -35,8 +36,17 @@ def _place_segments(root: Element, places: list[Element]) -> None:
         segment.unwrap()
 
 
+def _segment_id(place: Element, partners: dict[str, str]) -> str | None:
+    """Return the id of the segment that a script moves to this place, or else of the free one with its number."""
+    place_id = place.attr("id") or ""
+    if place_id in partners:
+        return partners[place_id]
+    same_number = _PLACE.sub(r"\1S:\2", place_id)
+    return None if same_number in partners else same_number
+
+
 def _fallback_after(place: Element) -> list[Node]:
-    """What shows while a boundary waits: everything up to the comment that closes it."""
+    """Return the nodes that show while a boundary waits: everything up to the comment that closes it."""
     opener = place.previous_sibling
     if type(opener) is not Comment or not opener.data.startswith("$"):
         return []
@@ -44,14 +54,18 @@ def _fallback_after(place: Element) -> list[Node]:
     depth = 1
     for node in place.next_siblings:
         if type(node) is Comment:
-            depth += node.data.startswith("$") - (node.data == "/$")
-            if not depth:
+            if node.data.startswith("$"):
+                depth += 1
+            elif node.data == "/$":
+                depth -= 1
+            if depth == 0:
                 return fallback
         fallback.append(node)
     return []
 
 
 def _fill_slots(template: Element) -> None:
+    """Replace a declarative shadow root with its content, and each of its slots with the host's children."""
     host = template.parent
     if host is None:
         return

@@ -14,7 +14,7 @@ _SYMBOL = re.compile(f"{SYMBOL}([0-9]+){SYMBOL} ?")
 
 
 def finish(markdown: str) -> tuple[str, dict[int, int]]:
-    """The final Markdown, and the line on which each numbered symbol starts."""
+    """Return the final Markdown, and the line on which each numbered symbol starts."""
     if CELL_BREAK in markdown:
         markdown = _CELL_BREAKS.sub(CELL_BREAK, markdown).replace(f" {CELL_BREAK}", CELL_BREAK)
         markdown = markdown.replace(f"|{CELL_BREAK}", "| ").replace(f"{CELL_BREAK}|", " |")
@@ -28,11 +28,14 @@ def finish(markdown: str) -> tuple[str, dict[int, int]]:
         markdown = "\n".join(_unfold(line) if _NEWLINE in line else line for line in markdown.split("\n"))
     for character, mask in MASKS.items():
         markdown = markdown.replace(mask, character)
-    return _take_symbol_lines(_without_outer_rules(markdown.strip("\n")))
+    return _take_symbol_lines(_strip_thematic_breaks(markdown.strip("\n")))
 
 
-def _without_outer_rules(markdown: str) -> str:
-    """A rule at either end parts the content from nothing, and one at the start would open front matter."""
+def _strip_thematic_breaks(markdown: str) -> str:
+    """Return the Markdown without thematic breaks at its ends.
+
+    There they separate the content from nothing, and one at the start would open front matter.
+    """
     if not (markdown.startswith("---") or markdown.endswith("---")):
         return markdown
     lines = markdown.split("\n")
@@ -41,22 +44,28 @@ def _without_outer_rules(markdown: str) -> str:
 
 
 def _define_note(match: re.Match[str]) -> str:
-    first, *rest = match[2].split("\n")
-    return "\n".join((f"[^{match[1]}]: {first}".rstrip(), *(line and f"    {line}" for line in rest)))
+    """Return the GFM definition of a footnote that `_NOTE` has matched."""
+    label, body = match.groups()
+    first, *rest = body.split("\n")
+    indented = [f"    {line}" if line else "" for line in rest]
+    return "\n".join((f"[^{label}]: {first}".rstrip(), *indented))
 
 
 def _unfold(line: str) -> str:
-    """Verbatim text of several lines, each indented or quoted like the first."""
+    """Restore the newlines of verbatim text, and indent or quote each new line like the first."""
     start = marks.ANY.search(line)
     prefix = re.sub(r"[^>]", " ", line[: start.start() if start else 0])
     return line.replace(_NEWLINE, f"\n{prefix}")
 
 
 def _take_symbol_lines(markdown: str) -> tuple[str, dict[int, int]]:
+    """Return the Markdown without the symbols' marks, and the line on which each number first stood."""
     pieces = _SYMBOL.split(markdown)
+    texts = pieces[::2]
+    numbers = pieces[1::2]
     lines: dict[int, int] = {}
     line = 1
-    for text, number in zip(pieces[::2], pieces[1::2], strict=False):
+    for text, number in zip(texts, numbers, strict=False):
         line += text.count("\n")
         lines.setdefault(int(number), line)
-    return "".join(pieces[::2]), lines
+    return "".join(texts), lines

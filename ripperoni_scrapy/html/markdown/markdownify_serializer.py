@@ -1,4 +1,4 @@
-"""The markdownify serializer, and the users' subclasses of markdownify that run on top of it."""
+"""This serializer runs markdownify, or a user's subclass of it, on the normalized tree."""
 
 import re
 from collections.abc import Callable
@@ -14,19 +14,18 @@ from ripperoni_scrapy.html.markdown.marks import EMPHASIS, MASKS
 _SPECIAL = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|<(?!\s)|&(?=#?\w*(?:;|$))|!$")
 _BLOCK_START = re.compile(r"^\s*+(?:(?=[#>]|[-+](?:\s|$)|[-=][-=:| ]*$)|\d*(?=[.)](?:\s|$)))")
 _MAX_DEPTH = 60  # markdownify recurses
+_SHORTEST_FENCE = 3
 _MEANINGFUL = frozenset(("a", "code", "pre", "li", "ul", "ol", "table", "tr", "td", "th", *EMPHASIS))
 
 
 class _Converter(markdownify.MarkdownConverter):
-    """markdownify, set to write what the default serializer writes."""
+    """This converter makes markdownify write what the default serializer writes."""
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         text = _SPECIAL.sub(r"\\\g<0>", text.replace("\n", " "))
-        return (
-            _BLOCK_START.sub(r"\g<0>\\", text, count=1)
-            if "_inline" not in parent_tags
-            else re.sub(r"#(?=\s*$)", r"\\#", text)
-        )
+        if "_inline" in parent_tags:
+            return re.sub(r"#(?=\s*$)", r"\\#", text)
+        return _BLOCK_START.sub(r"\g<0>\\", text, count=1)
 
     def convert_strong(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         opener, closer = EMPHASIS[el.name]
@@ -45,8 +44,11 @@ class _Converter(markdownify.MarkdownConverter):
         return f"![{self.escape(str(el['alt']), {'_inline'})}]({el['src']})"
 
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-        language = "".join(el.code.get_attribute_list("class") if el.code else ()).removeprefix("language-")
+        longest_run = max(map(len, re.findall("`+", text)), default=0)
+        fence = "`" * max(_SHORTEST_FENCE, longest_run + 1)
+        language = ""
+        if el.code:
+            language = "".join(el.code.get_attribute_list("class")).removeprefix("language-")
         return f"\n\n{fence}{language}\n{text}\n{fence}\n\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
@@ -56,7 +58,7 @@ class _Converter(markdownify.MarkdownConverter):
 
 
 def serializer_for(subclass: type[Any]) -> Callable[[Element], str]:
-    """A serializer in which the subclass's own `convert_<tag>` methods win over ours."""
+    """Return a serializer in which the subclass's own `convert_<tag>` methods win over ours."""
     bases = (_Converter,) if subclass is markdownify.MarkdownConverter else (subclass, _Converter)
     converter = type(subclass.__name__, bases, {})(heading_style=markdownify.ATX, bullets="-", autolinks=False)
 
@@ -68,6 +70,7 @@ def serializer_for(subclass: type[Any]) -> Callable[[Element], str]:
 
 
 def _limit_depth(root: Element) -> None:
+    """Unwrap the elements that lie too deep for markdownify, unless they mean something in Markdown."""
     depths: dict[Element | None, int] = {root: 0}
     for element in list(root.iter_elements()):
         depth = depths[parent_of(element)] + 1

@@ -1,4 +1,4 @@
-"""The tree that normalizing rules work on."""
+"""The normalizing rules work on a `Tree`, which finds elements for them cheaply."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -14,11 +14,12 @@ from ripperoni_scrapy.html.urls import base_url
 _MATH_LOADER = re.compile("mathjax|katex")
 _CELLS = "td, th, [role=cell], [role=gridcell], div[class*=table]"
 _MOST_SIMILAR_CLASSES = 50
+_LONGEST_OUTLINE = 80  # characters kept of each path in an icon
 _ICON_ATTRIBUTES = ("class", "data-icon", "data-testid", "data-lucide", "name", "icon")
 
 
 class Tree:
-    """A disposable copy of a page's body, which rules change in place."""
+    """A tree is a disposable copy of a page's body, which rules change in place."""
 
     def __init__(self, dom: Document, url: str | None) -> None:
         self.root: Element = part_of(dom, "body")
@@ -27,7 +28,7 @@ class Tree:
         self._dom = dom
         self.base = base_url(dom, url)
         self.only_labels_of: tuple[str, ...] = ()
-        """The tags whose addresses are not wanted."""
+        """Elements with these tags keep their text and lose their addresses."""
         self._scripts = dom.select("script")
         self.style_sheets = list(self.head.iter_elements("style"))
         self.head.remove("template")  # so that the body alone holds what `select_by_tag` looks for
@@ -54,6 +55,7 @@ class Tree:
 
     @cached_property
     def typesets_math(self) -> bool:
+        """Return whether the page loads MathJax or KaTeX."""
         names = (script.attr(name) for script in self._scripts for name in ("src", "type", "id"))
         return bool(_MATH_LOADER.search(" ".join(filter(None, names)).lower()))
 
@@ -63,7 +65,7 @@ class Tree:
 
     @cached_property
     def controlled_ids(self) -> frozenset[str]:
-        """The ids of the panels that buttons open."""
+        """Return the ids of the panels that buttons open."""
         buttons = self.select("[aria-controls]:not([aria-haspopup])")
         return _words_in(button.attr("aria-controls") or "" for button in buttons)
 
@@ -75,11 +77,17 @@ class Tree:
         return self.root.select(selector)
 
     def select_by_tag(self, selector: str) -> list[Element]:
-        """`select`, for elements of one tag that belongs in a body. It costs no walk while the tree stays as it is."""
+        """Select like `select`, for elements of one tag that belongs in a body.
+
+        It costs no walk while the tree stays as it is.
+        """
         return self._dom.select(selector)  # only a document has an index
 
     def with_class(self, names: Iterable[str], *, template: str = "{}") -> list[Element]:
-        """Elements with any of these classes. It costs no walk on the many pages that use none of them."""
+        """Return the elements with any of these classes. It costs no walk on the many pages that use none of them.
+
+        `template` is a selector in which `{}` stands for the classes.
+        """
         present = self.class_names.intersection(names)
         if not present:
             return []
@@ -91,6 +99,7 @@ class Tree:
         return self.root.select(present) if present else []
 
     def classes_like(self, *, starts: tuple[str, ...] = (), ends: tuple[str, ...] = ()) -> list[str]:
+        """Return a bounded number of the page's class names that have one of these prefixes or suffixes."""
         similar = [name for name in self.class_names if name.startswith(starts) or name.endswith(ends)]
         return sorted(name for name in similar if '"' not in name and "\\" not in name)[:_MOST_SIMILAR_CLASSES]
 
@@ -100,12 +109,15 @@ def _words_in(values: Iterable[str]) -> frozenset[str]:
 
 
 def _icon_for(drawing: Element) -> Element:
-    """An empty element that keeps the names of a drawing in a table, where an icon is data."""
+    """Return an empty element that keeps the names of a drawing in a table, where an icon is data."""
     names = [drawing.attr(name) for name in _ICON_ATTRIBUTES]
     names += [use.attr("href") or use.attr("xlink:href") for use in drawing.iter_elements("use")]
-    title = drawing.select_one("title")
-    label = drawing.attr("aria-label") or (title.text if title else "")
-    outline = " ".join((path.attr("d") or path.attr("points") or "")[:80] for path in drawing.select("path, polyline"))
+    label = drawing.attr("aria-label")
+    if not label:
+        title = drawing.select_one("title")
+        label = title.text if title else ""
+    paths = [path.attr("d") or path.attr("points") or "" for path in drawing.select("path, polyline")]
+    outline = " ".join(path[:_LONGEST_OUTLINE] for path in paths)
     return Element("i", {"data-icon": " ".join(filter(None, names)), "aria-label": label, "data-outline": outline})
 
 

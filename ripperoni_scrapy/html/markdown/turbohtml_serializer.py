@@ -1,4 +1,4 @@
-"""The default serializer: turbohtml's, with its needless escapes taken back."""
+"""The default serializer is turbohtml's, with its needless escapes taken back."""
 
 import re
 
@@ -9,11 +9,11 @@ from ripperoni_scrapy.html.markdown.marks import EMPHASIS, MASKS
 
 _STYLE = Markdown(links=Markdown.Links(autolink=False), tables=Markdown.Tables(cell_blocks="text"))
 _MEANINGLESS = f":not(div,a,p,li,code,img,ul,td,tr,th,br,pre,{HEADING_SELECTOR},ol,table,blockquote,hr,q)"
-_TIDYING = (
+_NEEDLESS_ESCAPES = (
     (re.compile(r"\\_(?<=[^\W_]\\_)(?=[^\W_])"), "_"),  # snake_case
     (re.compile(r"\\\*(?<=\w \\\*)(?= \w)"), "*"),  # 2 * 3
     (re.compile(r"\\~(?<=\w \\~)(?= \w)"), "~"),
-    # items[0], where it cannot be a link, a footnote, an alert or a task box
+    # Brackets as in items[0] need no escape where they cannot be a link, a footnote, an alert or a task box.
     (re.compile(r"\\\[(?<![\\\]!]\\\[)(?![ xX]\\\])([\w ,.'\"-]*)\\\](?![(:\[\ufdd0-\ufdef]|\\\[)"), r"[\1]"),
 )
 # turbohtml keeps a no-break space at the edge of a line as a character reference.
@@ -34,7 +34,7 @@ def serialize(root: Element) -> str:
         if "\\" in text or "&#" in text:
             code.text = text.replace("\\", MASKS["\\"]).replace("&", MASKS["&"])
     markdown = root.to_markdown(_STYLE)
-    for pattern, replacement in _TIDYING:
+    for pattern, replacement in _NEEDLESS_ESCAPES:
         markdown = pattern.sub(replacement, markdown)
     if "&#" in markdown:
         if _REFERENCE_ON_NEW_LINE.search(f"\n{markdown}"):
