@@ -23,6 +23,8 @@ _ANYTHING_BUT_TOKENS = (
 )
 _HEADER_CLASS = re.compile(r"head|toolbar|title|label|caption|file-?name|lang(?:uage)?(?:$| |-name)", re.IGNORECASE)
 _LONGEST_HEADER = 80
+_WRAPPERS_SEARCHED = 3
+_MOST_WRAPPER_CHILDREN = 9  # an element with more nodes than this holds more than a block and its toolbar
 _LANGUAGE_CLASS = re.compile(r"(?:^|[\s_-])lang(?:uage)?(?:-?label|-?name)?\b(?!-)")
 _TOOLBAR_WORDS = re.compile(r"\b(?:copy|copied|code|to|clipboard|raw|wrap|run|edit)\b|[\s!]", re.IGNORECASE)
 
@@ -40,12 +42,13 @@ def _rebuild(block: Element) -> None:
         language = _remove_inner_header(block, language)
         text = _text_of(block)
     else:
-        text = _unindented(block.text)
+        text = _with_plain_spaces(block.text)
     if not text.strip():
         block.tag = "div"
         return
     language = _tidy_surroundings(block, text, language)
-    if title := block.attr("data-filename") or block.attr("data-title"):
+    title = block.attr("data-filename") or block.attr("data-title")
+    if title:
         block.insert_before(bold_line(title))
     block.clear()
     block.attrs.clear()
@@ -54,79 +57,97 @@ def _rebuild(block: Element) -> None:
 
 
 def _remove_inner_toolbar(block: Element, language: str | None) -> None:
-    if (code := block.select_one("div code")) and code.closest("pre") is block:
-        around = _TOOLBAR_WORDS.sub("", block.text.replace(code.text, "", 1)).lower()
-        if around == language:
-            block.clear()
-            block.append(code)
+    """Reduce the block to its <code>, if all else in it is the language's name and the words of buttons."""
+    code = block.select_one("div code")
+    if not code or code.closest("pre") is not block:
+        return
+    around = _TOOLBAR_WORDS.sub("", block.text.replace(code.text, "", 1)).lower()
+    if around == language:
+        block.clear()
+        block.append(code)
 
 
 def _remove_inner_header(block: Element, language: str | None) -> str | None:
-    """A bar at the top of the block, which names its language or its file. Returns the language."""
+    """Take out a bar at the top of the block that names its language or its file, and return the language."""
     header = block.select_one("div, header, figcaption, pre > span:first-child:has(+ code)")
-    label = words_of(header) if header else ""
-    code = next_element(header) if header else None
-    if not header or not code or not 0 < len(label) <= _LONGEST_HEADER or not words_of(block).startswith(label):
+    if not header:
+        return language
+    label = words_of(header)
+    code = next_element(header)
+    if not code or not 0 < len(label) <= _LONGEST_HEADER or not words_of(block).startswith(label):
+        return language
+    looks_like_next_line = header.tag == code.tag and header.attr("class") == code.attr("class")
+    if looks_like_next_line or header.has_class("line"):
         return language
     name = _TOOLBAR_WORDS.sub("", label).lower()
-    stands_out = (header.tag, header.attr("class")) != (code.tag, code.attr("class")) and not header.has_class("line")
-    if stands_out and (name in ("", language) or language_named(name)):
+    if name in ("", language) or language_named(name):
         header.extract()
         return language or language_named(name)
-    if stands_out and _HEADER_CLASS.search(header.attr("class") or ""):
+    if _HEADER_CLASS.search(header.attr("class") or ""):
         header.remove(_CONTROLS)
         block.insert_before(bold_line(words_of(header.extract())))
     return language
 
 
-def _unindented(text: str) -> str:
-    """No-break spaces become spaces where an editor has used them to indent."""
+def _with_plain_spaces(text: str) -> str:
+    """Return the text with spaces for no-break spaces, if an editor has used those to indent."""
     return text.replace("\xa0", " ") if "\xa0\xa0" in text else text
 
 
-def _is_code_to_a_line(block: Element) -> bool:
+def _has_code_element_per_line(block: Element) -> bool:
     kinds = {(child.tag, child.attr("class")) if type(child) is Element else None for child in block.children}
     return len(block) > 1 and len(kinds) == 1 and block.select_one(":scope > code") is not None
 
 
 def _text_of(block: Element) -> str:
-    if _is_code_to_a_line(block):
+    """Return the block's code without its controls, with a newline wherever an element ends a line."""
+    if _has_code_element_per_line(block):
         for line in child_elements(block):
             line.tag = "div"
     for control in block.select(_CONTROLS):
         if not _TOOLBAR_WORDS.sub("", control.text) or control.tag == "button":
             control.extract()
     if block.select_one(f"br, {_LINES}") is None:
-        return _unindented(block.text)
+        return _with_plain_spaces(block.text)
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     for line in reversed(block.select(_LINES)):
         following = line.next_sibling
-        if not line.text.endswith("\n") and not (type(following) is Text and following.data.startswith("\n")):
+        newline_follows = type(following) is Text and following.data.startswith("\n")
+        if not newline_follows and not line.text.endswith("\n"):
             line.append(Text("\n"))
     return block.text.replace("\xa0", " ")
 
 
 def _tidy_surroundings(block: Element, code: str, language: str | None) -> str | None:
-    """In the wrappers of just this block, toolbars and labels go and captions turn bold. Returns the language."""
+    """Tidy the toolbars, labels and captions in the wrappers of just this block, and return the language."""
     inner = block
-    for _ in range(3):
+    for _ in range(_WRAPPERS_SEARCHED):
         wrapper = parent_of(inner)
-        if wrapper is None or wrapper.tag not in ("div", "figure") or len(wrapper) > 9:
+        if wrapper is None or wrapper.tag not in ("div", "figure") or len(wrapper) > _MOST_WRAPPER_CHILDREN:
             return language
         for sibling in child_elements(wrapper):
             if sibling is inner:
                 continue
             if sibling.tag not in ("div", "span", "a", "figcaption", "header") or sibling.select_one("pre, img, p"):
                 return language
-            label, classes = words_of(sibling), sibling.attr("class") or ""
-            rest = _TOOLBAR_WORDS.sub("", label).lower()
-            if not language and language_named(rest) and "code" in f"{classes} {wrapper.attr('class')}".lower():
-                language = language_named(rest)
-            if label and (rest in ("", language) or _LANGUAGE_CLASS.search(classes) or counts_lines(label, code)):
-                sibling.extract()
-            elif label and (not set(_CAPTIONS).isdisjoint(classes.split()) or "codeBlockTitle" in classes):
-                sibling.tag = "p"
-                sibling.wrap_children(Element("strong"))
+            language = _tidy_label(sibling, wrapper, code, language)
         inner = wrapper
+    return language
+
+
+def _tidy_label(label: Element, wrapper: Element, code: str, language: str | None) -> str | None:
+    """Remove a toolbar or label beside a block, or make a caption bold, and return the language."""
+    text = words_of(label)
+    if not text:
+        return language
+    classes = label.attr("class") or ""
+    name = _TOOLBAR_WORDS.sub("", text).lower()
+    if not language and language_named(name) and "code" in f"{classes} {wrapper.attr('class')}".lower():
+        language = name
+    if name in ("", language) or _LANGUAGE_CLASS.search(classes) or counts_lines(text, code):
+        label.extract()
+    elif not set(_CAPTIONS).isdisjoint(classes.split()) or "codeBlockTitle" in classes:
+        label.tag = "p"
+        label.wrap_children(Element("strong"))
     return language

@@ -37,7 +37,7 @@ def normalize(tree: Tree) -> None:
 
 
 def counts_lines(numbers: str, code: str) -> bool:
-    """Whether `numbers` is 1, 2, 3… for as many lines as the code has."""
+    """Return whether `numbers` is 1, 2, 3… for as many lines as the code has."""
     if not numbers.lstrip().startswith("1"):
         return False
     count = code.strip("\n").count("\n") + 1
@@ -45,7 +45,7 @@ def counts_lines(numbers: str, code: str) -> bool:
 
 
 def remove_inner_numbers(block: Element) -> None:
-    """Numbers with no telling class: they cannot be selected, or they count the lines."""
+    """Remove line numbers that have no known class: those that cannot be selected, or that count the lines."""
     text = block.text
     if not (text.lstrip()[:1].isdigit() or text.rstrip()[-1:].isdigit()):
         return
@@ -64,15 +64,17 @@ def remove_inner_numbers(block: Element) -> None:
 
 
 def _remove_leading_numbers(block: Element) -> None:
-    """An element that counts up at the start of every line, and that only a margin parts from the code."""
+    """Remove the elements that count up at the start of every line, with only a margin before the code."""
     numbers: list[Element] = []
     for span in block.select("span:first-child:not(:only-child, :has(*)), span:is(pre > *, code > *):not(:has(*))"):
         if span.text.strip() == str(len(numbers) + 1) and not _follows_text(span):
             numbers.append(span)
     lines = block.text.strip("\n").count("\n") + 1
-    is_one_to_a_line = len(numbers) == lines or (lines == 1 and len(set(map(parent_of, numbers))) == len(numbers))
+    # Where there are no newlines, each line is an element.
+    is_one_per_element = lines == 1 and len(set(map(parent_of, numbers))) == len(numbers)
+    is_one_per_line = len(numbers) == lines or is_one_per_element
     touches_code = any(span.next_sibling and span.next_sibling.text[:1].isalpha() for span in numbers)
-    if len(numbers) > 1 and is_one_to_a_line and touches_code:
+    if len(numbers) > 1 and is_one_per_line and touches_code:
         for span in numbers:
             span.extract()
 
@@ -87,19 +89,27 @@ def _are_side_by_side(left: Element, right: Element) -> bool:
 
 
 def _is_beside_code(gutter: Element) -> bool:
-    holder = parent_of(gutter)
-    return bool(gutter.closest("pre") or (holder and holder.select_one("pre")))
+    if gutter.closest("pre"):
+        return True
+    parent = parent_of(gutter)
+    return parent is not None and parent.select_one("pre") is not None
 
 
 def _unwrap_numbered(table: Element) -> None:
-    """A table that only sets line numbers beside a block."""
+    """Replace a table that only sets line numbers beside a code block with that block."""
     caption = table.select_one("th.filename")
     cells = table.select("td, th:not(.filename)")
-    if not 0 < len(cells) <= 2 or not (block := cells[-1].select_one("pre")):
+    if len(cells) not in (1, 2):
         return
-    numbers = cells[0].text.split() if len(cells) == 2 else []
-    is_gutter = len(numbers) in (0, len(block.text.strip("\n").split("\n"))) and all(map(str.isdigit, numbers))
-    if is_gutter and cells[0].tag == "td" and not cells[0].select_one("img"):
+    first_cell = cells[0]
+    code_cell = cells[-1]
+    block = code_cell.select_one("pre")
+    if not block:
+        return
+    numbers = first_cell.text.split() if len(cells) == 2 else []
+    line_count = block.text.strip("\n").count("\n") + 1
+    is_gutter = len(numbers) in (0, line_count) and all(map(str.isdigit, numbers))
+    if is_gutter and first_cell.tag == "td" and not first_cell.select_one("img"):
         if caption:
             table.insert_before(bold_line(words_of(caption)))
-        table.replace_with(Element("div", {"class": table.attr("class") or ""}, list(cells[-1].children)))
+        table.replace_with(Element("div", {"class": table.attr("class") or ""}, list(code_cell.children)))

@@ -16,11 +16,12 @@ EDITOR_LINES = (
 _CODE_CELLS = ("blob-code", "hljs-ln-code", "crayon-code")
 _DIAGRAMS = ("mermaid", "plantuml")
 _ALWAYS_CODE = ("hljs", "w3-code", "programlisting", "ltx_listing", "notion-code-block", "codecolorer")
-# It takes several lines to make these code, and for the vaguer names, a highlighter's or a typewriter's lines.
+# These classes mean code only if the element has several lines.
 _NAMED_CODE = (
     *("code", "codeblock", "code-block", "code_block", "codeBlock", "codebox", "code-snippet", "sourceCode"),
     *("source-code", "terminal", "console"),
 )
+# The vaguer names also need a highlighter's line elements, or a monospace font.
 _OFTEN_CODE = (*_NAMED_CODE, "fragment", "highlight")
 _DECLARED = (
     "div:is([data-slate-type=pre], [data-slate-type=code-block], [data-code-language], [data-language],"
@@ -35,38 +36,55 @@ _SOURCE_INDENT = re.compile(r"\n[ \t\n]*")
 def normalize(tree: Tree) -> None:
     for element in list(tree.root.iter_elements(("xmp", "listing", "plaintext"))):
         element.tag = "pre"
+    _convert_tables(tree)
+    for diagram in tree.with_class(_DIAGRAMS, template=":is(div, pre, code){}"):
+        _convert_diagram(diagram)
+    _convert_divs(tree)
+    for code in list(tree.root.iter_elements("code")):
+        has_break = len(code) > 1 and code.select_one("br") is not None
+        has_lines = has_break or "\n" in code.text
+        if has_lines and _is_block(code):
+            _make_block(code)
+
+
+def _convert_tables(tree: Tree) -> None:
     cells = tree.with_class(_CODE_CELLS, template="td{}")
     cells += tree.with_class(("syntaxhighlighter",), template="{} td.code")
     for cell in cells:
-        if (table := cell.closest("table")) and not table.closest("pre"):
+        table = cell.closest("table")
+        if table and not table.closest("pre"):
             table.wrap(Element("pre"))
-    for diagram in tree.with_class(_DIAGRAMS, template=":is(div, pre, code){}"):
-        if not diagram.select_one(_PROSE) and diagram.text.strip():
-            diagram.attrs["data-language"] = next(name for name in _DIAGRAMS if diagram.has_class(name))
-            if not diagram.closest("pre"):
-                diagram.tag = "pre"
-                spelling = "<br>" if "\n" in diagram.text.strip() else "\n"  # within a line, it is a label's syntax
-                for line_break in diagram.select("br"):
-                    line_break.replace_with(Text(spelling))
-                diagram.text = dedent(diagram.text).strip()
+
+
+def _convert_diagram(diagram: Element) -> None:
+    """Make a diagram's source a code block in the diagram's language."""
+    if diagram.select_one(_PROSE) or not diagram.text.strip():
+        return
+    diagram.attrs["data-language"] = next(name for name in _DIAGRAMS if diagram.has_class(name))
+    if diagram.closest("pre"):
+        return
+    diagram.tag = "pre"
+    # Where newlines make the lines, a <br> is part of a label's syntax.
+    spelling = "<br>" if "\n" in diagram.text.strip() else "\n"
+    for line_break in diagram.select("br"):
+        line_break.replace_with(Text(spelling))
+    diagram.text = dedent(diagram.text).strip()
+
+
+def _convert_divs(tree: Tree) -> None:
     for editor in tree.with_class(("CodeMirror-code",)):
         editor.tag = "pre"
     parents = dict.fromkeys(map(parent_of, tree.with_class(EDITOR_LINES, template="div{}:not(pre *)")))
     for holder in (*parents, *tree.with_class(_ALWAYS_CODE, template="div{}")):
-        if holder and holder.tag in ("div", "code") and _is_free(holder):
+        if holder and holder.tag in ("div", "code") and _can_become_block(holder):
             _make_block(holder)
-    # Innermost first, which leaves a wrapper's toolbar outside the block.
+    # The innermost goes first, which leaves a wrapper's toolbar outside the block.
     for holder in reversed(tree.select(_DECLARED) + tree.with_class(_OFTEN_CODE, template="div{}")):
         if _holds_code(holder):
             _make_block(holder)
-    for code in list(tree.root.iter_elements("code")):
-        has_lines = "\n" in code.text or (len(code) > 1 and code.select_one("br"))
-        if has_lines and _is_block(code):
-            _drop_source_layout(code)
-            code.wrap(Element("pre"))
 
 
-def _is_free(holder: Element) -> bool:
+def _can_become_block(holder: Element) -> bool:
     return not holder.closest("pre") and not holder.select_one(_PROSE)
 
 
@@ -74,14 +92,19 @@ def _holds_code(holder: Element) -> bool:
     style = holder.attr("style") or ""
     is_monospace = bool(MONOSPACE.search(style))
     is_named = holder.matches("[data-slate-type], [data-code-language]") or any(map(holder.has_class, _NAMED_CODE))
-    if not (is_monospace or is_named or holder.select_one(_LINES)) or not _is_free(holder):
-        return False
     if holder.select_one(_LINES):
-        return True
+        return _can_become_block(holder)
+    if not is_monospace and not is_named:
+        return False
+    if not _can_become_block(holder):
+        return False
     is_bare = holder.select_one("div, a, code") is None
-    if is_bare and "\n" in holder.text.strip() and (is_named or KEEPS_LINES.search(style)):
+    shows_newlines = is_named or KEEPS_LINES.search(style)
+    if is_bare and shows_newlines and "\n" in holder.text.strip():
         return True
-    return holder.select_one("br, div + div") is not None and (is_monospace or is_bare)
+    if is_monospace or is_bare:
+        return holder.select_one("br, div + div") is not None
+    return False
 
 
 def _make_block(holder: Element) -> None:
@@ -93,7 +116,7 @@ def _make_block(holder: Element) -> None:
 
 
 def _drop_source_layout(holder: Element) -> None:
-    """Where elements make the lines, the newlines between them only lay out the HTML."""
+    """Remove the newlines that only lay out the HTML, where elements make the lines."""
     has_breaks = holder.select_one("br") is not None and not KEEPS_LINES.search(holder.attr("style") or "")
     for node in [node for node in holder.descendants if type(node) is Text and "\n" in node.data]:
         beside = (node.previous_sibling, node.next_sibling)
@@ -105,6 +128,7 @@ def _drop_source_layout(holder: Element) -> None:
 
 
 def _is_block(code: Element) -> bool:
+    """Return whether a <code> outside any <pre> is a block rather than inline code."""
     if code.closest(_NO_BLOCK_HERE) or code.select_one("pre, table"):
         return False
     text = code.text
@@ -115,5 +139,7 @@ def _is_block(code: Element) -> bool:
         return True
     if inline_neighbour(code, skip_space=True) or inline_neighbour(code, after=True, skip_space=True):
         return text.startswith("\n") and text.rstrip(" \t").endswith("\n") and not code.closest("p, li")
+    if code.select_one("a"):
+        return False
     # One newline in a paragraph is more likely an editor's wrapping.
-    return not code.select_one("a") and (has_breaks or text.count("\n") > 1 or not code.closest("p, li"))
+    return has_breaks or text.count("\n") > 1 or not code.closest("p, li")

@@ -1,4 +1,4 @@
-"""The language of a code block, from the conventions of the common highlighters."""
+"""Find the language of a code block from the conventions of the common highlighters."""
 
 import re
 from functools import lru_cache
@@ -20,6 +20,8 @@ _NO_LANGUAGE = frozenset(
 ) | frozenset(("highlight", "notranslate", "block", "code", "hljs", "line", "nogutter", "literal-block"))
 _ALIASES = {"python3": "python", "py3": "python", "html-basic": "html", "ipython3": "python"}
 _WRAPPERS_SEARCHED = 3
+_MOST_WRAPPER_CHILDREN = 12  # an element with more nodes than this is no wrapper of one block
+_HUMAN_LANGUAGE = re.compile(r"(?!js|ts|sh|go|py|rb)[a-z]{2}(-\w+)?")
 _WELL_KNOWN = frozenset(
     (
         *("bash", "sh", "shell", "zsh", "powershell", "python", "javascript", "js", "jsx", "typescript", "ts", "tsx"),
@@ -30,11 +32,12 @@ _WELL_KNOWN = frozenset(
 
 
 def language_named(label: str) -> str | None:
-    """The language, if a block's label is plainly the name of one."""
+    """Return the language that a block's label names, if it is a well-known one."""
     return label if label in _WELL_KNOWN else None
 
 
 def language_of(block: Element) -> str | None:
+    """Return the language that is declared in a code block, on it, or on one of its wrappers."""
     holders = [block]
     if code := block.select_one("code, table"):
         holders.insert(0, code)
@@ -45,7 +48,7 @@ def language_of(block: Element) -> str | None:
     for _ in range(_WRAPPERS_SEARCHED):
         if wrapper and wrapper.tag == "td":  # beside a gutter
             wrapper = wrapper.closest("table")
-        if wrapper is None or wrapper.tag not in ("div", "figure", "table") or len(wrapper) > 12:
+        if wrapper is None or wrapper.tag not in ("div", "figure", "table") or len(wrapper) > _MOST_WRAPPER_CHILDREN:
             break
         if language := _declared_on(wrapper, lang_attribute=False):
             return language
@@ -55,7 +58,8 @@ def language_of(block: Element) -> str | None:
 
 def _declared_on(element: Element, *, lang_attribute: bool) -> str | None:
     classes = f"{element.attr('class') or ''} {element.attr('data-syntaxhighlighter-params') or ''}".strip()
-    return _language_in(classes, element.attr("lang") if lang_attribute else None, *map(element.attr, _ATTRIBUTES))
+    lang = element.attr("lang") if lang_attribute else None
+    return _language_in(classes, lang, *map(element.attr, _ATTRIBUTES))
 
 
 @lru_cache(maxsize=256)
@@ -63,9 +67,9 @@ def _language_in(classes: str, lang: str | None, *declared: str | None) -> str |
     names = [*declared, *_IN_CLASS.findall(classes)]
     if match := _BESIDE_MARKER.search(classes):
         names.append(match[match.lastindex or 0])
-    if lang and not re.fullmatch(r"(?!js|ts|sh|go|py|rb)[a-z]{2}(-\w+)?", lang):  # or it names a human language
+    if lang and not _HUMAN_LANGUAGE.fullmatch(lang):
         names.append(lang)
-    for name in names:
-        if name and re.fullmatch(_NAME, name := name.lower()) and name not in _NO_LANGUAGE:
+    for name in map(str.lower, filter(None, names)):
+        if re.fullmatch(_NAME, name) and name not in _NO_LANGUAGE:
             return _ALIASES.get(name, name)
     return None

@@ -13,7 +13,7 @@ _MARKED_SECTION = re.compile(r"<!\[(?!CDATA|if|endif)")
 _WRAPPING = re.compile(r"(?<![ \t])[ \t]*\n[ \t\n]*")
 
 type Runs = dict[Element, list[str]]
-"""The last of several code elements that touch, with the texts of them all."""
+"""This maps the last of several code elements that touch to the texts of them all."""
 
 
 def normalize(tree: Tree) -> None:
@@ -25,39 +25,46 @@ def normalize(tree: Tree) -> None:
         if len(code) > 1:
             code.normalize()
         if len(code) == 1 and type(code[0]) is Text:
-            _settle(code, runs)
+            _trim_and_join(code, runs)
         elif code.select_one("pre, table"):
             code.strip_tags("code:not(pre > *)").unwrap()
         else:
             for piece in _split_at_links(code):
-                _settle(piece, runs)
+                _trim_and_join(piece, runs)
     for code, texts in runs.items():
         code.text = "".join(texts)
 
 
 def _split_at_links(code: Element) -> list[Element]:
+    """Replace code with a piece for each link and each text between links, and return the pieces."""
     for inner in code.select("br, div, p, li"):
         inner.insert_before(Text(" "))
     code.strip_tags(":not(a)").normalize()
     pieces: list[Element] = []
     replacements: list[Node] = []
     for child in code.children:
-        if type(child) is Text or type(child) is Element:
-            pieces.append(Element("code", None, [Text(child.text)]))
-            replacements.append(Element("a", child.attrs.copy(), pieces[-1:]) if type(child) is Element else pieces[-1])
+        if type(child) is not Text and type(child) is not Element:
+            continue
+        piece = Element("code", None, [Text(child.text)])
+        pieces.append(piece)
+        if type(child) is Element:
+            replacements.append(Element("a", child.attrs.copy(), [piece]))
+        else:
+            replacements.append(piece)
     code.replace_with(*replacements, Text(""))
     return pieces
 
 
-def _settle(code: Element, runs: Runs) -> None:
+def _trim_and_join(code: Element, runs: Runs) -> None:
     """Move spaces at the edges outside, and join code that touches other code, whose backticks would run together."""
     text = code.text
     if "\n" in text:
         code.text = text = _WRAPPING.sub(" ", text)
-    if (trimmed := text.strip()) != text or not text:
-        if not trimmed:
-            code.replace_with(Text(" " if text else ""))
-            return
+    trimmed = text.strip()
+    if not trimmed:
+        code.replace_with(Text(" " if text else ""))
+        return
+    if trimmed != text:
         code.insert_before(Text(" " if text[0].isspace() else ""))
         code.insert_after(Text(" " if text[-1].isspace() else ""))
         code.text = text = trimmed
@@ -77,6 +84,7 @@ def _settle(code: Element, runs: Runs) -> None:
 
 
 def _remove_with_wrappers(code: Element, keeping: Element) -> None:
+    """Remove code and the emphasis that this leaves empty, except for the ancestors of `keeping`."""
     wrapper = parent_of(code)
     code.extract()
     while wrapper and wrapper.tag in ("strong", "em", "del") and wrapper not in keeping.ancestors:

@@ -20,9 +20,12 @@ def normalize(tree: Tree) -> None:
         if not holder.select_one(f"pre, {HEADING_SELECTOR}"):
             is_laid_out = holder.select_one("td") is not None
             signature = text_of_signature(holder)
-            holder.tag = "li" if holder.tag == "li" else "p"
+            if is_laid_out:
+                signature = _PADDING.sub("", signature)
+            if holder.tag != "li":
+                holder.tag = "p"
             holder.clear()
-            holder.append(Element("code", None, [Text(_PADDING.sub("", signature) if is_laid_out else signature)]))
+            holder.append(Element("code", None, [Text(signature)]))
     for table in tree.with_class(("memberdecls",), template="table{}"):
         _list_members(table)
     for span in tree.with_class(_INLINE_CODE, template="span{}:not(pre *, :has(div, p, br))"):
@@ -30,6 +33,7 @@ def normalize(tree: Tree) -> None:
 
 
 def text_of_signature(holder: Element) -> str:
+    """Return a signature as one line. This adds spaces around the blocks and labels in `holder`."""
     for part in holder.select("br, div, td, .mlabel"):
         part.insert_before(Text(" "))
         part.insert_after(Text(" "))
@@ -37,7 +41,7 @@ def text_of_signature(holder: Element) -> str:
 
 
 def _list_members(table: Element) -> None:
-    """Doxygen sets a member's type, name and summary in separate cells and rows."""
+    """Turn each row into a line, as Doxygen sets a member's type, name and summary in separate cells and rows."""
     for row in table.select(":scope > tbody > tr"):
         for cell in child_elements(row):
             cell.tag = "span"
