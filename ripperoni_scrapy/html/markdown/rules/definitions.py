@@ -29,7 +29,7 @@ def _format_term(term: Element) -> None:
 
 
 def _embolden_name(term: Element) -> None:
-    """A style sheet parts a parameter's name from its type, which stays plain."""
+    """Make a term bold, except for a parameter's type, and add the spaces that a style sheet would show."""
     classifiers = [part.extract() for part in term.select(":scope > .classifier")]
     term.remove(".classifier-delimiter")
     for left, right in pairwise(list(term.children)):

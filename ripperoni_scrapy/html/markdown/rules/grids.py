@@ -31,10 +31,13 @@ def normalize(tree: Tree) -> None:
     names = tree.classes_like(starts=_COLUMN_CLASSES, ends=("-table", "_table", "Table", "Rtable"))
     holders = tree.with_class((*names, "table"), template="div{}")
     holders += tree.select_by_tag("div:is([style*=grid-template-columns], [style*=table])")
-    tried: set[Element | None] = {None}
+    tried: set[Element] = set()
     for holder in holders:
         # Either the holder is the grid, or each row is a grid of its own.
-        for candidate in (holder, parent_of(holder) if _count_columns(holder) else None):
+        candidates: list[Element | None] = [holder]
+        if _count_columns(holder):
+            candidates.append(parent_of(holder))
+        for candidate in candidates:
             if candidate and candidate not in tried and candidate.tag == "div":
                 tried.add(candidate)
                 _from_layout(candidate)
@@ -64,22 +67,34 @@ def _from_layout(holder: Element) -> None:
 
 
 def _nested_rows(holder: Element, children: list[Element]) -> tuple[Rows, bool]:
-    """Rows that are elements, and whether the first is a header."""
+    """Return the cells of a table whose rows are elements, and whether the first row is a header."""
     rows: list[Element] = []
     for child in children:
-        parts = _parts_of(child) if _ROW_GROUP.search(_looks_of(child)) else []
-        rows += parts if parts and all(_ROW.search(_looks_of(part)) for part in parts) else [child]
+        rows += _rows_in(child)
     if len(rows) < 2:
         return [], False
     has_header = _is_header_row(rows[0], holder) and not _is_header_row(rows[1], holder)
-    is_named = _NAMED_TABLE.search(_looks_of(holder)) and all(_ROW.search(_looks_of(row)) for row in rows)
-    if is_named or (has_header and all(map(_count_columns, rows))):
+    is_named = _NAMED_TABLE.search(_class_and_style(holder)) and all(_ROW.search(_class_and_style(row)) for row in rows)
+    rows_are_grids = has_header and all(map(_count_columns, rows))
+    if is_named or rows_are_grids:
         return list(map(_parts_of, rows)), has_header
     return [], False
 
 
+def _rows_in(element: Element) -> list[Element]:
+    """Return the rows of a row group, or else the element itself as one row."""
+    if _ROW_GROUP.search(_class_and_style(element)):
+        parts = _parts_of(element)
+        if parts and all(_ROW.search(_class_and_style(part)) for part in parts):
+            return parts
+    return [element]
+
+
 def _flat_rows(holder: Element, cells: list[Element]) -> tuple[Rows, bool]:
-    """Cells side by side. Only a header row tells them from a grid of cards."""
+    """Split sibling cells into rows, and return those and whether the first row is a header.
+
+    Only a header row tells such a table from a grid of cards.
+    """
     headers = len(list(takewhile(_is_header, cells)))
     width = _count_columns(holder) or headers
     if not 1 < width <= headers < 2 * width:
@@ -88,28 +103,33 @@ def _flat_rows(holder: Element, cells: list[Element]) -> tuple[Rows, bool]:
 
 
 def _parts_of(element: Element) -> list[Element]:
-    """Its child elements, unless it has text of its own."""
+    """Return the element's child elements, or nothing if it has text of its own."""
     if any(type(child) is Text and child.data.strip() for child in element.children):
         return []
     return child_elements(element)
 
 
-def _looks_of(element: Element) -> str:
+def _class_and_style(element: Element) -> str:
     return f"{element.attr('class') or ''} {element.attr('style') or ''}"
 
 
 def _count_columns(element: Element) -> int:
-    looks = _looks_of(element)
-    if counts := _COLUMN_COUNT.findall(looks):
+    """Return the number of columns that the element's classes or style declare, or 0."""
+    styling = _class_and_style(element)
+    if counts := _COLUMN_COUNT.findall(styling):
         return max(int("".join(count)) for count in counts)
-    if tracks := _TRACKS.search(looks):
-        return len(re.sub(r"\([^()]*\)", "", tracks[1] or tracks[2]).replace("_", " ").split())
+    if match := _TRACKS.search(styling):
+        from_style, from_class = match.groups()
+        tracks = re.sub(r"\([^()]*\)", "", from_style or from_class)
+        return len(tracks.replace("_", " ").split())  # Tailwind writes spaces as underscores
     return 0
 
 
 def _is_header(cell: Element) -> bool:
+    if _HEADER.search(_class_and_style(cell)):
+        return True
     parts = _parts_of(cell)
-    return bool(_HEADER.search(_looks_of(cell))) or (len(parts) == 1 and parts[0].tag in ("b", "strong"))
+    return len(parts) == 1 and parts[0].tag in ("b", "strong")
 
 
 def _is_header_row(row: Element, holder: Element) -> bool:
@@ -122,9 +142,13 @@ def _fill(table: Element, rows: Rows, *, has_header: bool) -> None:
     for number, cells in enumerate(rows):
         row = Element("tr")
         table.append(row)
+        is_header_row = has_header and number == 0
         for cell in cells:
-            is_header = (has_header and number == 0) or cell.attr("role") == "columnheader"
-            spans = {name: span for name in ("colspan", "rowspan") if (span := cell.attr(f"aria-{name}"))}
+            is_header = is_header_row or cell.attr("role") == "columnheader"
+            spans = {}
+            for name in ("colspan", "rowspan"):
+                if span := cell.attr(f"aria-{name}"):
+                    spans[name] = span
             row.append(Element("th" if is_header else "td", spans, [cell]))
             if cell.tag in ("td", "th", "li"):
                 cell.tag = "div"

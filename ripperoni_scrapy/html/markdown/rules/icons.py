@@ -33,6 +33,8 @@ _LIGATURES = ",".join(f".{name}" for name in ICON_FONTS)
 _SPOKEN = ",".join(f".{name}" for name in SCREEN_READER_ONLY)
 _NOT_ICONS = "a[href], img, button, input:not([type=checkbox]), textarea, iframe, video, audio, math"
 _MOST_PARTS = 12
+# Utility classes that start with these words are about layout, whatever they end in: "border-x" is no cross.
+_LAYOUT_PREFIXES = ("border", "divide", "space", "gap", "overflow", "translate", "col", "column")
 
 
 def normalize(tree: Tree) -> None:
@@ -51,7 +53,7 @@ def normalize(tree: Tree) -> None:
 
 
 def _show_label(cell: Element) -> None:
-    """For a cell whose only words are for screen readers, or spell the name of an icon."""
+    """Make a cell's label its text, if its only words are for screen readers or spell the name of an icon."""
     ligatures = " ".join(map(words_of, cell.select(_LIGATURES)))
     spoken = " ".join(map(words_of, cell.select(_SPOKEN)))
     if len("".join(cell.text.split())) <= len((ligatures + spoken).replace(" ", "")):
@@ -64,10 +66,12 @@ def _label_of(parts: list[Element]) -> str | None:
 
 
 def _sign_of(parts: list[Element]) -> str | None:
+    """Return the sign that a checkbox or an icon's name stands for, or else a drawing's strokes or colour."""
     for part in reversed(parts):
         if part.tag == "input":
             return "✓" if part.attr("checked") is not None else None
-        for name in " ".join(filter(None, map(part.attr, ("data-icon", "icon", "name", "class")))).split():
+        attributes = filter(None, map(part.attr, ("data-icon", "icon", "name", "class")))
+        for name in " ".join(attributes).split():
             if sign := _sign_named(name):
                 return sign
     drawings = [part for part in parts if part.attr("data-outline") is not None]
@@ -80,7 +84,10 @@ def _sign_of(parts: list[Element]) -> str | None:
 
 def _sign_named(name: str) -> str | None:
     words = [word for word in map(str.lower, _WORD.findall(name)) if not _VARIANT.fullmatch(word)]
-    if not words or words[0] in ("border", "divide", "space", "gap", "overflow", "translate", "col", "column"):
+    if not words or words[0] in _LAYOUT_PREFIXES:
         return None
     sign = _SIGN_OF.get(words[-1])
-    return "✗" if sign == "✓" and not {"not", "no"}.isdisjoint(words) else sign
+    is_negated = "not" in words or "no" in words
+    if sign == "✓" and is_negated:
+        return "✗"
+    return sign

@@ -1,6 +1,8 @@
 """A list holds items and nothing else, and lists and quotes nest only as deep as Markdown readers follow."""
 
+import re
 from collections import Counter
+from string import ascii_lowercase
 
 from turbohtml import Element, Text
 
@@ -13,11 +15,22 @@ from ripperoni_scrapy.html.elements import (
     parent_of,
 )
 from ripperoni_scrapy.html.markdown.marks import verbatim
-from ripperoni_scrapy.html.markdown.rules.list_markers import keep_markers
 from ripperoni_scrapy.html.markdown.tree import Tree
 
 _LISTS = ("ul", "ol", "menu", "dir")
 _MAX_INDENT = 16  # where turbohtml gives up and writes HTML; it counts a list as two steps and a quote as one
+_NUMBER_PREFIX_LENGTH = 4  # a heading that has its own number has it within this many characters
+_TYPES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_TYPES |= {"lower-roman": "i", "upper-roman": "I", "decimal": "1"}
+_PROPERTY = r"list-style(?:-type)?\s*:"
+# The search gives up at the next such property, where it starts anew, so that no text is read twice.
+_LIST_STYLE = re.compile(rf"{_PROPERTY}(?:(?!{_PROPERTY})[^;])*?({'|'.join(_TYPES)})")
+_NUMERALS = (
+    *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl")),
+    *((10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
+)
+_LARGEST_NUMERAL = 3999
+_LETTER_TYPES = ("a", "A", "i", "I")
 
 
 def normalize(tree: Tree) -> None:
@@ -31,15 +44,15 @@ def normalize(tree: Tree) -> None:
     for element in list(tree.root.iter_elements(_LISTS)):
         _hold_only_items(element)
         if element.tag == "ol":
-            keep_markers(element)
+            _keep_markers(element)
     for stray in tree.select_by_tag("li:not(ul > *, ol > *)"):
         _adopt(stray)
-    _free_sections(tree)
+    _unwrap_sections(tree)
     for item in reversed(tree.select_by_tag("li")):
         if not item.text.strip() and not item.select_one("img, hr"):
             item.extract()
-    for rule in tree.select_by_tag("hr:is(li *)"):
-        rule.replace_with(Element("p", None, [verbatim("___")]))  # dashes would make the line above a heading
+    for divider in tree.select_by_tag("hr:is(li *)"):
+        divider.replace_with(Element("p", None, [verbatim("___")]))  # dashes would make the line above a heading
     _limit_depth(tree)
 
 
@@ -50,6 +63,7 @@ def _opens_item(box: Element) -> bool:
 
 
 def _hold_only_items(element: Element) -> None:
+    """Move whatever is not an item into the item before it, or else in front of the list."""
     if element.tag != "ol":
         element.tag = "ul"
     item: Element | None = None
@@ -61,15 +75,22 @@ def _hold_only_items(element: Element) -> None:
             _hold_only_items(element)
             return
         elif type(child) is Element or (type(child) is Text and child.data.strip()):
-            if item is not None:
-                item.append(child if type(child) is Element and child.tag in BLOCKS else Element("div", None, [child]))
-            else:
-                element.insert_before(child)
+            _move_stray_content(child, item, element)
     if item is None:
         element.tag = "div"
 
 
+def _move_stray_content(node: Element | Text, item: Element | None, holder: Element) -> None:
+    if item is None:
+        holder.insert_before(node)
+    elif type(node) is Element and node.tag in BLOCKS:
+        item.append(node)
+    else:
+        item.append(Element("div", None, [node]))
+
+
 def _adopt(stray: Element) -> None:
+    """Put an item that has no list into the <ul> before it, or into a new one."""
     before = next((node for node in stray.previous_siblings if type(node) is Element or node.text.strip()), None)
     if type(before) is Element and before.tag == "ul":
         before.append(stray)
@@ -77,8 +98,8 @@ def _adopt(stray: Element) -> None:
         stray.wrap(Element("ul"))
 
 
-def _free_sections(tree: Tree) -> None:
-    """A list whose items have headings is a run of sections, and its headings belong in the outline."""
+def _unwrap_sections(tree: Tree) -> None:
+    """Turn a list whose items have headings into a run of sections, as its headings belong in the outline."""
     sections: set[Element] = set()
     for heading in tree.root.iter_elements(HEADINGS):
         item = heading.closest("li")
@@ -86,14 +107,18 @@ def _free_sections(tree: Tree) -> None:
             sections.add(item)
             item = (parent_of(item) or tree.root).closest("li")
     for holder, count in Counter(map(parent_of, sections)).items():
-        items = child_elements(holder) if holder else []
-        if holder and 2 * count >= len(items) and (holder.tag == "ul" or _number_headings(holder, items)):
+        if not holder:
+            continue
+        items = child_elements(holder)
+        if count < len(items) / 2:
+            continue
+        if holder.tag == "ul" or _number_headings(holder, items):
             for element in (holder, *items):
                 element.tag = "div"
 
 
 def _number_headings(steps: Element, items: list[Element]) -> bool:
-    """Move the items' numbers into their headings, if each item opens with one."""
+    """Move the items' numbers into their headings if each item opens with one, and return whether it does."""
     headings = [item.select_one(HEADING_SELECTOR) for item in items]
     opening = [
         heading
@@ -103,22 +128,81 @@ def _number_headings(steps: Element, items: list[Element]) -> bool:
     if len(opening) < len(items):
         return False
     for number, heading in enumerate(opening, int(steps.attr("start") or 1)):
-        if str(number) not in heading.text.lower().removeprefix("step")[:4]:
+        if str(number) not in heading.text.lower().removeprefix("step")[:_NUMBER_PREFIX_LENGTH]:
             heading.insert(0, Text(f"{number}. "))
     return True
 
 
 def _limit_depth(tree: Tree) -> None:
+    """Turn the lists and quotes that are empty or too deep into plain blocks."""
     indents: dict[Element | None, int] = {None: 0}
     for element in list(tree.root.iter_elements(("ul", "ol", "blockquote"))):
         parent = parent_of(element)
-        indent = indents[parent and parent.closest("ul, ol, blockquote")] + (1 if element.tag == "blockquote" else 2)
-        is_empty = not len(element) or (
-            element.tag == "blockquote" and not element.text.strip() and not element.select_one("img")
-        )
+        outer = parent.closest("ul, ol, blockquote") if parent else None
+        if element.tag == "blockquote":
+            indent = indents[outer] + 1
+            is_empty = not element.text.strip() and not element.select_one("img")
+        else:
+            indent = indents[outer] + 2
+            is_empty = not len(element)
         if indent <= _MAX_INDENT and not is_empty:
             indents[element] = indent
             continue
         for item in element.select(":scope > li"):
             item.tag = "div"
         element.tag = "div"
+
+
+def _keep_markers(ordered: Element) -> None:
+    """Keep the markers of an <ol> as text, unless it counts 1, 2, 3, which is all that Markdown can do."""
+    items = child_elements(ordered)
+    styled = _LIST_STYLE.search(ordered.attr("style") or "") or _LIST_STYLE.search(items[0].attr("style") or "")
+    kind = _TYPES[styled[1]] if styled else ordered.attr("type")
+    numbers = _numbers_of(ordered, items)
+    counts_up = numbers[0] >= 0 and numbers == list(range(numbers[0], numbers[0] + len(items)))
+    if counts_up and kind not in _LETTER_TYPES:
+        ordered.attrs["start"] = str(numbers[0])
+        return
+    ordered.tag = "ul"
+    for item, number in zip(items, numbers, strict=True):
+        if item.text.strip():
+            _first_line_of(item).insert(0, Text(f"{_spell_marker(number, kind)}. "))
+
+
+def _numbers_of(ordered: Element, items: list[Element]) -> list[int]:
+    is_reversed = "reversed" in ordered.attrs
+    step = -1 if is_reversed else 1
+    default_start = len(items) if is_reversed else 1
+    number = _integer(ordered.attr("start"), default_start)
+    numbers = []
+    for item in items:
+        numbers.append(_integer(item.attr("value"), number))
+        number = numbers[-1] + step
+    return numbers
+
+
+def _integer(text: str | None, default: int) -> int:
+    return int(text) if text and re.fullmatch(r"-?[0-9]{1,8}", text) else default
+
+
+def _first_line_of(item: Element) -> Element:
+    while True:
+        first = next((child for child in item.children if child.text.strip()), None)
+        if type(first) is not Element or first.tag not in ("p", "div", *HEADINGS):
+            return item
+        item = first
+
+
+def _spell_marker(number: int, kind: str | None) -> str:
+    if kind not in _LETTER_TYPES or not 0 < number <= _LARGEST_NUMERAL:
+        return str(number)
+    marker = ""
+    if kind in "aA":
+        while number:
+            number, letter = divmod(number - 1, len(ascii_lowercase))
+            marker = ascii_lowercase[letter] + marker
+    else:
+        for value, numeral in _NUMERALS:
+            count, number = divmod(number, value)
+            marker += numeral * count
+    return marker.upper() if kind.isupper() else marker
