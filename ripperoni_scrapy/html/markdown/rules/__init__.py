@@ -1,4 +1,4 @@
-"""All knowledge of HTML, as rules that reduce any page to the few elements that Markdown has."""
+"""These rules hold all knowledge of HTML, and reduce any page to the few elements that Markdown has."""
 
 from ripperoni_scrapy.html.markdown.rules import (
     admonitions,
@@ -22,11 +22,11 @@ from ripperoni_scrapy.html.markdown.rules import (
     obfuscation,
     panels,
     roles,
-    scripts,
     side_notes,
     signatures,
     structure,
     styles,
+    superscripts,
     tables,
     times,
     word_lists,
@@ -60,7 +60,7 @@ RULES: tuple[Rule, ...] = (
     gaps.normalize,
     links.normalize,
     links.drop_addresses,
-    scripts.normalize,
+    superscripts.normalize,
     emphasis.normalize,
     # These bend plain elements into shapes that Markdown can hold.
     structure.normalize,

@@ -36,23 +36,26 @@ def normalize(tree: Tree) -> None:
         else:
             is_box = bool(kind) or not set(_BOXES).isdisjoint(classes.split())
         if is_box and box.text.strip() and not box.closest("td, th, a") and not box.select_one("[data-note]"):
-            _quote(box, kind or "NOTE")
+            _make_alert(box, kind or "NOTE")
 
 
 def _kind_in(classes: str) -> str | None:
-    """The last class that names a kind decides: frameworks put the general name first."""
-    kinds = [_KIND_OF[word] for name in classes.split() for word in name.split("-")[-1:] if word in _KIND_OF]
-    own = re.search(r"admonition-(\w+)", classes)
-    return _KIND_OF.get(own[1] if own else "") or (kinds[-1] if kinds else None)
+    """Return the kind of alert that these classes name.
+
+    An "admonition-" class decides, or else the last class that names a kind: frameworks put the general name first.
+    """
+    explicit = re.search(r"admonition-(\w+)", classes)
+    if explicit and explicit[1] in _KIND_OF:
+        return _KIND_OF[explicit[1]]
+    for name in reversed(classes.split()):
+        last_word = name.split("-")[-1]
+        if last_word in _KIND_OF:
+            return _KIND_OF[last_word]
+    return None
 
 
-def _quote(box: Element, kind: str) -> None:
-    # Asciidoctor and DocBook lay a box out as a table, with an icon on the left.
-    if (icon := box.select_one(":scope > table td:is(.icon, [rowspan]:has(img))")) and (table := icon.closest("table")):
-        icon.extract()
-        table.attrs["role"] = "presentation"
-        if (title := table.select_one("th")) and words_of(title).upper() == kind:
-            title.extract()
+def _make_alert(box: Element, kind: str) -> None:
+    _remove_icon_column(box, kind)
     first = next(iter(child_elements(box)), None)
     if first and first.tag not in HEADINGS and _is_title(first) and first.text.strip() != box.text.strip():
         if words_of(first).rstrip(":").upper() in (kind, "INFO"):
@@ -62,6 +65,21 @@ def _quote(box: Element, kind: str) -> None:
     box.tag = "blockquote"
     box.attrs.clear()
     box.insert(0, Element("p", None, [verbatim(f"[!{kind}]")]))
+
+
+def _remove_icon_column(box: Element, kind: str) -> None:
+    """Undo the table in which Asciidoctor and DocBook lay a box out, with an icon on the left."""
+    icon = box.select_one(":scope > table td:is(.icon, [rowspan]:has(img))")
+    if not icon:
+        return
+    table = icon.closest("table")
+    if not table:
+        return
+    icon.extract()
+    table.attrs["role"] = "presentation"
+    title = table.select_one("th")
+    if title and words_of(title).upper() == kind:
+        title.extract()
 
 
 def _is_title(element: Element) -> bool:

@@ -36,7 +36,7 @@ def normalize(tree: Tree) -> None:
 
 
 def _is_among_prose(element: Element) -> bool:
-    """A typewriter face marks code only where the text beside it has another."""
+    """Return whether this is a short run beside text in another font. Only there does monospace mean code."""
     if len(element.text) > _LONGEST_STYLED_CODE or element.select_one(f"{BLOCK_SELECTOR},br,img"):
         return False
     beside = (inline_neighbour(element, after=after, skip_space=True) for after in (False, True))
@@ -48,19 +48,23 @@ def trim(tree: Tree) -> None:
     """Move spaces out of the edges of emphasis, where the serializer can collapse them with their neighbours."""
     for element in list(tree.root.iter_elements(_STYLES)):
         text = element.text
-        if text[:1].isspace() and _strip_edge(element, 0):
+        if text[:1].isspace() and _strip_edge(element, at_end=False):
             element.insert_before(Text(" "))
-        if text[-1:].isspace() and _strip_edge(element, -1):
+        if text[-1:].isspace() and _strip_edge(element, at_end=True):
             element.insert_after(Text(" "))
 
 
-def _strip_edge(element: Element, side: int) -> bool:
+def _strip_edge(element: Element, *, at_end: bool) -> bool:
+    """Strip the whitespace from one edge of the element, and return whether there was any."""
     nodes: list[Node] = list(element.descendants)
+    if at_end:
+        nodes.reverse()
     stripped = False
-    for node in reversed(nodes) if side else nodes:
+    for node in nodes:
         if type(node) is Text:
-            rest = node.data.rstrip() if side else node.data.lstrip()
-            stripped |= rest != node.data
+            rest = node.data.rstrip() if at_end else node.data.lstrip()
+            if rest != node.data:
+                stripped = True
             node.data = rest
             if rest:
                 break

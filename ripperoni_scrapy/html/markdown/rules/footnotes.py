@@ -27,7 +27,7 @@ _BACKLINKS = (
 
 
 def find_notes(tree: Tree) -> list[tuple[Element, Element]]:
-    """Each footnote reference with the note that it points to."""
+    """Return each footnote reference with the note that it points to."""
     page = (tree.url or "").partition("#")[0]
     wanted = []
     for link in tree.select_by_tag(f"{_REFERENCES}, {_ANCHORED}"):
@@ -43,15 +43,21 @@ def find_notes(tree: Tree) -> list[tuple[Element, Element]]:
     }
     pairs = [(link, _note_at(targets.get(name), name, link)) for link, name in wanted]
     notes = {note for _, note in pairs if note}
-    # A note's link back to its reference looks like a reference too, but is the first thing in the note.
-    return [
-        (link, note)
-        for link, note in pairs
-        if note and note not in link.ancestors and not (_opens_block(link) and not notes.isdisjoint(link.ancestors))
-    ]
+    return [(link, note) for link, note in pairs if note and not _is_backlink(link, note, notes)]
+
+
+def _is_backlink(link: Element, target: Element, notes: set[Element]) -> bool:
+    """Return whether a link only looks like a reference, as a note's link back to its reference does.
+
+    Such a link lies inside its own target, or is the first thing in a note.
+    """
+    if target in link.ancestors:
+        return True
+    return _opens_block(link) and not notes.isdisjoint(link.ancestors)
 
 
 def _note_at(target: Element | None, name: str, link: Element) -> Element | None:
+    """Return the note that `link` refers to, if `target`, the element with the id `name`, is one or opens one."""
     if target is None:
         return None
     repeats_number = target.tag == "a" and target.text.strip() == link.text.strip()
@@ -75,7 +81,7 @@ def _note_at(target: Element | None, name: str, link: Element) -> Element | None
 
 
 def _names_of(link: Element) -> set[str | None]:
-    """The ids by which a note may link back to this reference."""
+    """Return the ids by which a note may link back to this reference."""
     wrappers = takewhile(lambda node: type(node) is Element and node.tag in ("sup", "span"), link.ancestors)
     return {link.attr("id"), link.attr("name"), *(node.attr("id") for node in wrappers if type(node) is Element)}
 
@@ -95,24 +101,38 @@ def normalize(tree: Tree) -> None:
     reference_ids: set[str | None] = set()
     for link, note in find_notes(tree):
         if note not in labels:
-            label = "-".join(re.findall(r"[^\W_]+", link.text)).lower() or str(len(labels) + 1)
-            labels[note] = f"{label}-{len(labels) + 1}" if label in taken else label
+            labels[note] = _new_label(link, len(labels) + 1, taken)
             taken.add(labels[note])
-        raised = parent if (parent := parent_of(link)) and parent.tag == "sup" else link
         reference_ids |= _names_of(link)
-        reference = verbatim(f"[^{labels[note]}]")
-        if raised.text.strip("[]() ") == link.text.strip("[]() ") and raised.parent is not None:
-            raised.replace_with(reference)
-        else:
-            link.replace_with(reference)
-            raised.tag = "span"
-    for separator in tree.select("hr[class*=footnote], [class*=footnote] > hr") if labels else ():
+        _replace_reference(link, labels[note])
+    if not labels:
+        return
+    for separator in tree.select("hr[class*=footnote], [class*=footnote] > hr"):
         separator.extract()
     for note, label in labels.items():
         _define(note, label, reference_ids, tree)
 
 
+def _new_label(link: Element, number: int, taken: set[str]) -> str:
+    """Return a label made of the link's text, with the note's `number` where that text is missing or taken."""
+    label = "-".join(re.findall(r"[^\W_]+", link.text)).lower() or str(number)
+    return f"{label}-{number}" if label in taken else label
+
+
+def _replace_reference(link: Element, label: str) -> None:
+    """Replace the link with a GFM reference. A <sup> around it goes too, if it adds nothing but brackets."""
+    parent = parent_of(link)
+    outer = parent if parent and parent.tag == "sup" else link
+    reference = verbatim(f"[^{label}]")
+    if outer.text.strip("[]() ") == link.text.strip("[]() ") and outer.parent is not None:
+        outer.replace_with(reference)
+    else:
+        link.replace_with(reference)
+        outer.tag = "span"
+
+
 def _define(note: Element, label: str, reference_ids: set[str | None], tree: Tree) -> None:
+    """Strip a note of its backlinks and its number, and enclose it in the marks of a footnote definition."""
     note.remove(_BACKLINKS)
     for link in note.select("a[href^='#']"):
         is_return_sign = link.text.strip() and not link.text.strip(_RETURN_SIGNS)
@@ -136,15 +156,19 @@ def _define(note: Element, label: str, reference_ids: set[str | None], tree: Tre
 
 
 def _remove_typed_number(note: Element, label: str) -> None:
-    """The "1." or "[1]" that opens a note written by hand, or what is left of it without its link."""
+    """Remove the "1." or "[1]" that opens a note written by hand, or what is left of it without its link."""
     number = re.escape(label)
     typed = re.match(rf"\s*(?:\[\]|\[{number}\]|(?:{number})?[.):](?=\s))", note.text)
-    mark = note.select_one("sup, a")
-    if not typed and mark and mark.text.strip() == label:
+    marker = note.select_one("sup, a")
+    if not typed and marker and marker.text.strip() == label:
         typed = re.match(rf"\s*{number}", note.text)
-    left = typed.end() if typed else 0
+    if not typed:
+        return
+    remaining = typed.end()
     for node in note.descendants:
-        if left <= 0:
+        if remaining <= 0:
             break
         if type(node) is Text:
-            node.data, left = node.data[left:], left - len(node.data)
+            text = node.data
+            node.data = text[remaining:]
+            remaining -= len(text)

@@ -1,4 +1,4 @@
-"""A heading is one line of its own words, without permalink marks."""
+"""A heading is one line of its own words, without permalinks."""
 
 import re
 
@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 from ripperoni_scrapy.html.elements import BLOCK_SELECTOR, HEADING_SELECTOR, HEADINGS, words_of
 from ripperoni_scrapy.html.markdown.tree import Tree
 
-_MARK_CHARACTERS = "#¶§🔗⚓∞◆♦⛓❡↵↩︎\u200b\ufe0f\xa0 \t\r\n"
+_PERMALINK_SIGNS = "#¶§🔗⚓∞◆♦⛓❡↵↩︎\u200b\ufe0f\xa0 \t\r\n"
 _PERMALINK_CLASSES = (
     "headerlink",
     "hash-link",
@@ -26,7 +26,7 @@ _LONGEST_BADGE = 30
 
 
 def is_permalink(link: Element) -> bool:
-    """A link to its own heading that shows only a mark, an icon, or words meant for screen readers."""
+    """Return whether this links to its own heading, and shows only a sign, an icon or words for screen readers."""
     href = link.attr("href") or ""
     if "#" not in href:
         return False
@@ -35,16 +35,16 @@ def is_permalink(link: Element) -> bool:
         if not (href.startswith("#") and heading and heading.text.strip()):
             return False
     text = link.text
-    if not text.strip(_MARK_CHARACTERS):
+    if not text.strip(_PERMALINK_SIGNS):
         return True
     hidden = "".join(part.text for part in link.select(".sr-only, .visually-hidden, svg, .material-icons"))
-    text = text.replace(hidden, "").strip(_MARK_CHARACTERS)
+    text = text.replace(hidden, "").strip(_PERMALINK_SIGNS)
     return not text or bool(_PERMALINK_WORDS.fullmatch(text))
 
 
 def remove_permalinks(tree: Tree) -> None:
     for link in tree.with_class(_PERMALINK_CLASSES, template="a{}"):
-        if not link.text.strip(_MARK_CHARACTERS):
+        if not link.text.strip(_PERMALINK_SIGNS):
             link.extract()
     titles = tree.root.iter_elements((*HEADINGS, "dt"))
     for link in dict.fromkeys(link for title in titles for link in title.iter_elements("a")):
@@ -64,7 +64,7 @@ def normalize(tree: Tree) -> None:
         text = heading.text
         if not text.strip() and not heading.select_one("img"):
             heading.tag = "div"
-        elif len(heading) > 1 or (len(heading) == 1 and type(heading[0]) is Element):
+        elif _has_markup(heading):
             _flatten(heading, text)
         if "\xa0\xa0" in text and heading.tag != "div":  # the indentation of a signature's later lines
             for node in heading.descendants:
@@ -72,7 +72,14 @@ def normalize(tree: Tree) -> None:
                     node.data = node.data.replace("\xa0", " ")
 
 
+def _has_markup(heading: Element) -> bool:
+    if len(heading) == 1:
+        return type(heading[0]) is Element
+    return len(heading) > 1
+
+
 def _flatten(heading: Element, text: str) -> None:
+    """Put the heading on one line, or move out the content that it holds by mistake."""
     blocks = heading.select(f"{BLOCK_SELECTOR},br")
     holds_prose = len(text) > _LONGEST_HEADING and any(len(block.text) > _LONGEST_BADGE for block in blocks)
     if holds_prose or any(block.tag in ("pre", "table", *HEADINGS) for block in blocks):

@@ -26,7 +26,10 @@ def normalize(tree: Tree) -> None:
         if href and href not in targets:
             targets[href] = link_target(base, true_address(href))
         target = targets[href]
-        if target is None or (not link.text.strip(_INVISIBLE) and not _give_content(link)):
+        if target is None:
+            link.tag = "span"
+            continue
+        if not link.text.strip(_INVISIBLE) and not _give_content(link):
             link.tag = "span"
             continue
         if target != href:
@@ -34,12 +37,16 @@ def normalize(tree: Tree) -> None:
         if link.attr("title") is not None:
             del link.attrs["title"]
     for inner in tree.select_by_tag("a:is(a *)"):
-        if outer := (parent_of(inner) or inner).closest("a"):
+        parent = parent_of(inner) or inner
+        if outer := parent.closest("a"):
             outer.tag = "span"
 
 
 def _give_content(link: Element) -> bool:
-    """Whether a link without text has something to show: an image, or a name in a table, where icons are data."""
+    """Return whether a link without text has something to show.
+
+    That is an image or, in a table, where icons are data, the link's name, which this makes its text.
+    """
     if link.select_one("img"):
         return True
     name = printable(link.attr("aria-label") or link.attr("title") or "").strip()
@@ -50,7 +57,7 @@ def _give_content(link: Element) -> bool:
 
 
 def protect_bare_urls(tree: Tree) -> None:
-    """A backslash in an address breaks it for whoever copies it, so one that would get any becomes an autolink."""
+    """Turn a bare URL that would be escaped into an autolink, as a backslash breaks it for whoever copies it."""
     if not any(map(_GETS_ESCAPED.search, _BARE_URL.findall(tree.root.text))):
         return
     for holder in cast("list[Element]", tree.root.xpath(".//text()[contains(., '://')]/..")):
@@ -59,7 +66,8 @@ def protect_bare_urls(tree: Tree) -> None:
         holder.normalize()
         for node in [child for child in holder.children if type(child) is Text]:
             pieces: list[Node] = []
-            text, end = node.data, 0
+            text = node.data
+            end = 0
             for url in _BARE_URL.finditer(text):
                 if _GETS_ESCAPED.search(url[0]) and not _ENTITY.search(url[0]):
                     pieces += Text(text[end : url.start()]), verbatim(f"<{url[0]}>")
@@ -69,6 +77,7 @@ def protect_bare_urls(tree: Tree) -> None:
 
 
 def drop_addresses(tree: Tree) -> None:
+    """Reduce images and links to their text, if `tree.only_labels_of` asks for that."""
     if "img" in tree.only_labels_of:
         for image in tree.select("img"):
             image.replace_with(Text(image.attr("alt") or ""))

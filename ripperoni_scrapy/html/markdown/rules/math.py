@@ -62,30 +62,54 @@ def normalize(tree: Tree) -> None:
         tex = holder.attr("data-math") or holder.attr("data-tex") or holder.attr("data-value") or ""
         _replace(holder, tex, display=holder.tag == "div")
     for formula in tree.select_by_tag("math"):
-        wrapper = formula
-        while (parent := parent_of(wrapper)) and (outer := parent.closest(_WRAPPERS)):
-            wrapper = outer
-        display = formula.attr("display") == "block" or wrapper.has_class("katex-display")
-        _replace(wrapper, _tex_of(formula), display=display or wrapper.attr("display") == "true")
+        _replace_mathml(formula)
     for image in tree.with_class(_TEX_IMAGES, template="img{0}[alt], div{0} > p > img[alt]"):
-        tex = (image.attr("alt") or "").strip()
-        if delimited := _DELIMITED.fullmatch(tex):
-            tex = delimited[delimited.lastgroup or 0]
-        _replace(image, tex.strip("$"), display=classes_of(image) in ([], ["formulaDsp"]))
+        _replace_image(image)
     for holder in tree.with_class(_TEX_HOLDERS):
         _convert_delimited(holder, trusted=True)
     _convert_delimited(tree.root, trusted=tree.typesets_math)
 
 
+def _replace_mathml(formula: Element) -> None:
+    """Replace a <math> element with its TeX, together with the outermost wrapper that a renderer put around it."""
+    wrapper = formula
+    while parent := parent_of(wrapper):
+        outer = parent.closest(_WRAPPERS)
+        if not outer:
+            break
+        wrapper = outer
+    display = (
+        formula.attr("display") == "block" or wrapper.has_class("katex-display") or wrapper.attr("display") == "true"
+    )
+    _replace(wrapper, _tex_of(formula), display=display)
+
+
+def _replace_image(image: Element) -> None:
+    """Replace the picture of a formula with the TeX in its alt text."""
+    tex = (image.attr("alt") or "").strip()
+    if delimited := _DELIMITED.fullmatch(tex):
+        tex = _tex_in(delimited)
+    _replace(image, tex.strip("$"), display=classes_of(image) in ([], ["formulaDsp"]))
+
+
+def _tex_in(match: re.Match[str]) -> str:
+    """Return the TeX in a match of `_DELIMITED`, whichever delimiters it has."""
+    return match[match.lastgroup or 0]
+
+
 def _join_equations(table: Element) -> None:
-    """A table that only aligns and numbers formulas is one displayed formula."""
+    """Replace a table that only aligns and numbers formulas with one displayed formula."""
     rows: list[tuple[list[str], str]] = []
     for row in table.select("tr"):
-        terms, number = [], ""
+        terms = []
+        number = ""
         for cell in child_elements(row):
             formulas = cell.select("math")
-            if "".join(cell.text.split()) == "".join("".join(formula.text for formula in formulas).split()):
-                terms += [" ".join(map(_tex_of, formulas))] if formulas else []
+            formula_text = "".join(formula.text for formula in formulas)
+            holds_only_formulas = "".join(cell.text.split()) == "".join(formula_text.split())
+            if holds_only_formulas:
+                if formulas:
+                    terms.append(" ".join(map(_tex_of, formulas)))
             elif match := _EQUATION_NUMBER.fullmatch(words_of(cell)):
                 number = match[1]
             else:
@@ -95,18 +119,30 @@ def _join_equations(table: Element) -> None:
             rows.append((terms, number))
     if len(rows) == 1:
         terms, number = rows[0]
-        _replace(table, " ".join(terms) + (rf" \tag{{{number}}}" if number else ""), display=True)
+        tag = rf" \tag{{{number}}}" if number else ""
+        _replace(table, " ".join(terms) + tag, display=True)
     elif rows:
-        lines = (" &".join(terms) + (rf" \qquad ({number})" if number else "") for terms, number in rows)
+        lines = []
+        for terms, number in rows:
+            label = rf" \qquad ({number})" if number else ""
+            lines.append(" &".join(terms) + label)
         _replace(table, r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}", display=True)
 
 
 def _tex_of(formula: Element) -> str:
-    annotation = formula.select_one("annotation[encoding*=tex i]")
-    tex = (annotation.text if annotation else formula.attr("alttext") or to_tex(formula)).strip()
+    """Return a formula's TeX without an outer `\\displaystyle` or `\\textstyle` group."""
+    tex = _source_of(formula).strip()
     if styled := re.fullmatch(r"\{\\(?:display|text)style\b(.*)\}", tex, re.DOTALL):
         return styled[1]
     return tex
+
+
+def _source_of(formula: Element) -> str:
+    """Return the TeX that a <math> element carries, or else a translation of its MathML."""
+    annotation = formula.select_one("annotation[encoding*=tex i]")
+    if annotation:
+        return annotation.text
+    return formula.attr("alttext") or to_tex(formula)
 
 
 def _convert_delimited(scope: Element, *, trusted: bool) -> None:
@@ -122,18 +158,21 @@ def _convert_delimited(scope: Element, *, trusted: bool) -> None:
         if parent is None or parent.closest("pre, code, kbd, samp, tt"):
             continue
         pieces: list[Node] = []
-        data, end = node.data, 0
+        data = node.data
+        end = 0
         for match in _DELIMITED.finditer(data):
             if _is_math(match, trusted):
                 display = match.lastgroup in ("dollars", "brackets", "environment")
-                pieces += Text(data[end : match.start()]), _formula(match[match.lastgroup or 0], parent, display)
+                pieces += Text(data[end : match.start()]), _formula(_tex_in(match), parent, display)
                 end = match.end()
         if pieces:
             node.replace_with(*pieces, Text(data[end:]))
 
 
 def _is_math(match: re.Match[str], trusted: bool) -> bool:
-    return trusted or (match.lastgroup not in ("dollar", "environment") and bool(_TEX_COMMAND.search(match[0])))
+    if trusted:
+        return True
+    return match.lastgroup not in ("dollar", "environment") and bool(_TEX_COMMAND.search(match[0]))
 
 
 def _replace(element: Element, tex: str, *, display: bool) -> None:
@@ -142,6 +181,7 @@ def _replace(element: Element, tex: str, *, display: bool) -> None:
 
 
 def _formula(tex: str, parent: Element, display: bool) -> Node:
+    """Return a node that writes the TeX between dollars, as a block if `display` is set and `parent` allows one."""
     # A "%" on the last line is kept: with no line to end, it is more likely a percent sign than a comment.
     earlier_lines, newline, last_line = tex.rpartition("\n")
     tex = _TEX_COMMENT.sub("", earlier_lines + newline) + last_line
@@ -151,5 +191,6 @@ def _formula(tex: str, parent: Element, display: bool) -> Node:
         return Text("")
     if not display or parent.closest(f"td, th, a, {HEADING_SELECTOR}"):
         return verbatim(f"${tex}$")
-    guard = "{}" if re.match(r"[-+*#>=|:`~]|\d+[.)] ", tex) else ""  # the line must not start a Markdown block
-    return Element("div", None, [verbatim(f"$$\n{guard}{tex}\n$$")])
+    if re.match(r"[-+*#>=|:`~]|\d+[.)] ", tex):
+        tex = "{}" + tex  # the line must not start a Markdown block
+    return Element("div", None, [verbatim(f"$$\n{tex}\n$$")])

@@ -1,4 +1,4 @@
-"""Presentation MathML as TeX, for formulas that do not carry their source."""
+"""Translate presentation MathML to TeX, for formulas that do not carry their source."""
 
 import re
 
@@ -6,6 +6,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.html.elements import child_elements, words_of
 
+# Each tag has the number of children that it takes, and the TeX to put them in.
 _TEMPLATES = {
     "mfrac": (2, r"\frac{{{0}}}{{{1}}}"),
     "mroot": (2, r"\sqrt[{1}]{{{0}}}"),
@@ -25,7 +26,8 @@ _MAX_DEPTH = 100
 
 
 def to_tex(element: Element, depth: int = 0) -> str:
-    tag, children = element.tag, child_elements(element)
+    tag = element.tag
+    children = child_elements(element)
     if tag in ("annotation", "annotation-xml", "mphantom"):
         return ""
     if not children or depth > _MAX_DEPTH:

@@ -26,6 +26,9 @@ _WIDGET_TITLE = re.compile(
     r"advert(?:isement)?|.*\bad content|.*\b(?:like|share|follow|tweet|post) button", re.IGNORECASE
 )
 _BANNER_SIZES = (("300", "250"), ("728", "90"), ("160", "600"), ("320", "50"), ("468", "60"), ("300", "600"))
+# These bound the work of the patterns on very long attributes.
+_LONGEST_FILE_NAME = 200
+_LONGEST_SOURCE_SET = 10_000
 
 
 def normalize(tree: Tree) -> None:
@@ -45,14 +48,17 @@ def normalize(tree: Tree) -> None:
 
 
 def _merge_fallback(fallback: Element, tree: Tree) -> None:
-    """A lazy image and its <noscript> twin are one image."""
+    """Keep only one of a lazy image and its <noscript> twin."""
     if fallback.text.strip():
         return
     before = next((node for node in fallback.previous_siblings if type(node) is Element), None)
     for neighbour in (before, next_element(fallback)):
         if neighbour and neighbour.tag in ("img", "picture"):
             image = neighbour.select_one("img") or neighbour
-            (fallback if _address_of(image, tree) else neighbour).extract()
+            if _address_of(image, tree):
+                fallback.extract()
+            else:
+                neighbour.extract()
             return
 
 
@@ -62,7 +68,8 @@ def _normalize_image(image: Element, tree: Tree) -> None:
         image.replace_with(Text(alt))
     elif address := _address_of(image, tree):
         attributes = image.attrs
-        attributes["src"], attributes["alt"] = address, alt
+        attributes["src"] = address
+        attributes["alt"] = alt
         attributes.pop("title", None)
     elif (image.attr("src") or "").startswith("data:"):
         image.replace_with(Text(f" {alt} " if alt else ""))
@@ -71,25 +78,46 @@ def _normalize_image(image: Element, tree: Tree) -> None:
 
 
 def _address_of(image: Element, tree: Tree) -> str | None:
-    return next(filter(None, (link_target(tree.base, source) for source in _sources_of(image) if source)), None)
+    for source in filter(None, _sources_of(image)):
+        if address := link_target(tree.base, source):
+            return address
+    return None
 
 
 def _sources_of(image: Element) -> Iterator[str | None]:
-    """Where the image may be, best first."""
+    """Yield the addresses at which the image may be, best first."""
     yield from map(image.attr, _LAZY_SOURCES)
     source = (image.attr("src") or "").strip()
-    if not _PLACEHOLDER.search(source[-200:]):
+    if not _PLACEHOLDER.search(source[-_LONGEST_FILE_NAME:]):
         yield source
+    holders = [image]
     picture = parent_of(image)
-    for holder in (image, *(picture.select("source") if picture and picture.tag == "picture" else ())):
+    if picture and picture.tag == "picture":
+        holders += picture.select("source")
+    for holder in holders:
         for name in _SOURCE_SETS:
-            if (source_set := holder.attr(name)) and not source_set.startswith("data:"):
-                candidates = _CANDIDATE.findall(source_set[:10_000])
-                yield max(candidates, key=lambda found: (len(found[1]), found[1]), default=("",))[0]
+            source_set = holder.attr(name)
+            if source_set and not source_set.startswith("data:"):
+                yield _largest_in(source_set)
+
+
+def _largest_in(source_set: str) -> str:
+    """Return the address in a `srcset` that ranks highest by `_size_of`, or "" if there is none."""
+    candidates: list[tuple[str, str]] = _CANDIDATE.findall(source_set[:_LONGEST_SOURCE_SET])
+    if not candidates:
+        return ""
+    address, _ = max(candidates, key=_size_of)
+    return address
+
+
+def _size_of(candidate: tuple[str, str]) -> tuple[int, str]:
+    """Return a key that orders sizes by their length and then by their digits, without parsing them."""
+    _, size = candidate
+    return len(size), size
 
 
 def _is_widget(frame: Element) -> bool:
-    """A tracker, an advert or a like button."""
+    """Return whether the frame is a tracker, an advert or a like button."""
     address = (frame.attr("data-src") or frame.attr("src") or "").partition("?")[0]
     names = " ".join(filter(None, map(frame.attr, ("id", "class", "name"))))
     return (

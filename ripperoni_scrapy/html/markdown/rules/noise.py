@@ -23,9 +23,9 @@ ICON_FONTS = (
     *("material-icons", "material-icons-outlined", "material-icons-round"),
     *("material-symbols-outlined", "material-symbols-rounded", "material-symbols-sharp"),
 )
-"""Fonts that draw a word as a picture."""
+"""These classes select fonts that draw a word as a picture."""
 _CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-facts", "srclink")
-# Names that are a documentation generator's controls only in this position.
+# These classes mark a documentation generator's controls, but only in the position that the selector gives.
 _CHROME_IN_PLACE = {
     "hideme": "{}[data-summary]",
     "ttc": "div{}:has(> .ttname)",
@@ -41,11 +41,14 @@ _OPENS_ON_DEMAND = re.compile(
 _OVERLAY = re.compile(r"modal|popup|dialog|tooltip|cookie|consent|error|mobile|desktop|hidden", re.IGNORECASE)
 _OPENERS = frozenset(("h2", "h3", "h4", "h5", "h6", "button", "a", "label", "dt"))
 _SHORTEST_PANEL = 120
+_WHOLE_PAGE_SHARE = 0.8  # an element with more than this share of the text is the page itself
+_LONGEST_SCRIPT_NOTICE = 400  # a longer <noscript> is content, even if it mentions JavaScript
 _STREAMED_ID = re.compile(r"S:\w+")  # a late part of a React page, for which the page has no place
 _ICON_GLYPHS = re.compile(r"\s*[\ue000-\uf8ff][\ue000-\uf8ff\s/]*")
 
 
 def remove_marks(tree: Tree) -> None:
+    """Remove unprintable characters from the page's text, including any that would pass for our marks."""
     if NOT_PRINTABLE.search(tree.root.text):
         for node in tree.root.descendants:
             if type(node) is Text:
@@ -73,24 +76,29 @@ def _is_hidden(element: Element) -> bool:
 
 
 def _is_revealed_later(element: Element, tree: Tree) -> bool:
-    """Panels that a click opens, and whole pages that hide until their scripts have run."""
+    """Return whether this is a panel that a click opens, or a whole page that hides until its scripts have run."""
     identifier = element.attr("id") or ""
-    return (
-        element.attr("role") in ("tabpanel", "region")
-        or identifier in tree.controlled_ids
-        or bool(_STREAMED_ID.fullmatch(identifier) or _OPENS_ON_DEMAND.search(element.attr("class") or ""))
-        or (len(element) > 0 and element.tag != "span" and len(element.text.strip()) > 0.8 * tree.text_length)
-        or _looks_like_panel(element)
-    )
+    if element.attr("role") in ("tabpanel", "region") or identifier in tree.controlled_ids:
+        return True
+    if _STREAMED_ID.fullmatch(identifier) or _OPENS_ON_DEMAND.search(element.attr("class") or ""):
+        return True
+    return _is_whole_page(element, tree) or _looks_like_panel(element)
+
+
+def _is_whole_page(element: Element, tree: Tree) -> bool:
+    if not len(element) or element.tag == "span":
+        return False
+    return len(element.text.strip()) > _WHOLE_PAGE_SHARE * tree.text_length
 
 
 def _looks_like_panel(element: Element) -> bool:
-    """A passage under the heading or control that opens it, or one in a row of slides."""
+    """Return whether this is a passage under the heading or control that opens it, or one in a row of slides."""
     before = next((node for node in element.previous_siblings if type(node) is Element), None)
     if before is None or element.tag == "span" or _OVERLAY.search(f"{element.attr('class')} {element.attr('id')}"):
         return False
-    name = classes_of(element)[:1]
-    is_introduced = before.tag in _OPENERS or (bool(name) and classes_of(before)[:1] == name)
+    first_class = classes_of(element)[:1]
+    is_next_slide = bool(first_class) and classes_of(before)[:1] == first_class
+    is_introduced = before.tag in _OPENERS or is_next_slide
     return is_introduced and len(words_of(element)) > _SHORTEST_PANEL and not element.select_one("form, input")
 
 
@@ -103,7 +111,12 @@ def _holds_content(element: Element) -> bool:
         return element.attr("open") is not None
     if element.tag == "noscript":
         text = element.text
-        return len(text) > 400 or "javascript" not in text.lower()
+        return len(text) > _LONGEST_SCRIPT_NOTICE or "javascript" not in text.lower()
+    return _button_holds_content(element)
+
+
+def _button_holds_content(element: Element) -> bool:
+    """Return whether a button is the label of a panel, is part of a title, or wraps content of its own."""
     if not element.text.strip() and element.closest(HEADING_SELECTOR):
         return False
     is_label = element.attr("aria-expanded") is not None and element.attr("aria-haspopup") in (None, "false")

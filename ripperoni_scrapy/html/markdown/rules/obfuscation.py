@@ -15,12 +15,13 @@ def normalize(tree: Tree) -> None:
 
 
 def true_address(href: str) -> str:
+    """Return the `mailto:` address that a protected link hides, or any other `href` as it is."""
     address = _decode(href.partition(_PROTECTED_LINK)[2]) if _PROTECTED_LINK in href else None
     return f"mailto:{address}" if address else href
 
 
 def _decode(digits: str) -> str | None:
-    """The first byte is a key, and the rest are the text's bytes XORed with it."""
+    """Return the text that these hex digits hide: the first byte is a key, and the rest are XORed with it."""
     try:
         key, *data = bytes.fromhex(digits)
         return printable(bytes(byte ^ key for byte in data).decode())

@@ -1,4 +1,4 @@
-"""Tabs and <details>: every panel stays, under its label."""
+"""Every panel of a set of tabs or of a <details> stays, under its label."""
 
 from turbohtml import Element, Text
 
@@ -9,6 +9,7 @@ from ripperoni_scrapy.printable import printable
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .tabs-panel, .tab-panel, .vp-code-group > .blocks > *"
 _LABELS = "[role=tab], [data-toggle=tab], [data-bs-toggle=tab], .tabbed-labels > label, .tabs > label"
 _LABEL_BARS = ("tabbed-labels", "nav-tabs", "nav-pills", "vp-code-group")
+_ANCESTORS_SEARCHED = 3
 
 
 def normalize(tree: Tree) -> None:
@@ -28,11 +29,13 @@ def bold_line(text: str) -> Element:
 
 
 def _pair_tabs(tree: Tree) -> None:
+    """Move each tab's label to just before its panel."""
     panels = tree.select(_PANELS)
     by_id = {panel.attr("id"): panel for panel in panels}
     groups: dict[Element, list[Element]] = {}
     for label in tree.select(_LABELS):
-        if bar := label.closest("[role=tablist], ul") if label.tag != "label" else parent_of(label):
+        bar = parent_of(label) if label.tag == "label" else label.closest("[role=tablist], ul")
+        if bar:
             groups.setdefault(bar, []).append(label)
     for bar, labels in groups.items():
         named = [by_id.get(_target_of(label)) for label in labels]
@@ -53,12 +56,14 @@ def _target_of(label: Element) -> str:
 
 
 def _panels_beside(bar: Element) -> list[Element]:
-    """The first panel near the bar, with its siblings, which leaves out the panels of tabs nested inside."""
+    """Return the first panel near the bar with its siblings, which leaves out the panels of tabs nested inside."""
     scope = parent_of(bar)
-    for _ in range(3):
+    for _ in range(_ANCESTORS_SEARCHED):
         if scope is None:
             break
-        if (first := scope.select_one(_PANELS)) and (holder := parent_of(first)):
+        first = scope.select_one(_PANELS)
+        holder = parent_of(first) if first else None
+        if holder:
             return [child for child in child_elements(holder) if child.matches(_PANELS)]
         scope = parent_of(scope)
     return []

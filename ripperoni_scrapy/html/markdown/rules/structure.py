@@ -14,7 +14,8 @@ def normalize(tree: Tree) -> None:
     for element in list(tree.root.iter_elements(_RENAMED)):
         element.tag = "div"
     for wrapper in list(tree.root.iter_elements(_WRAPPERS)):
-        if len(wrapper) == 1 and type(only := wrapper[0]) is Text:
+        only = wrapper[0] if len(wrapper) == 1 else None
+        if type(only) is Text:
             if only.data.isspace() or not only.data:
                 wrapper.unwrap()
             continue
@@ -41,7 +42,8 @@ def _push_inside(wrapper: Element, breaks: list[Element]) -> None:
     is_card = wrapper.tag == "a" and wrapper.select_one(HEADING_SELECTOR) is not None
     attributes = {"href": wrapper.attr("href")} if wrapper.tag == "a" else None
     for holder in holders:
-        if holder.tag == "pre" or (wrapper.tag == "strong" and holder.tag in HEADINGS):
+        is_bold_already = wrapper.tag == "strong" and holder.tag in HEADINGS
+        if holder.tag == "pre" or is_bold_already:
             continue
         for run in _runs_in(holder, holders):
             has_text = any(node.text.strip() for node in run)
@@ -53,6 +55,7 @@ def _push_inside(wrapper: Element, breaks: list[Element]) -> None:
 
 
 def _runs_in(holder: Element, boundaries: set[Element]) -> list[list[Node]]:
+    """Return the holder's children in runs, split at those that are among `boundaries`."""
     runs: list[list[Node]] = [[]]
     for child in holder.children:
         if child in boundaries:

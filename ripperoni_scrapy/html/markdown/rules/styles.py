@@ -46,28 +46,30 @@ _CLASS_SELECTOR = re.compile(r"\s*([a-z]*)\.([\w-]+)\s*")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LONGEST_SHEETS = 30_000  # an exported document's sheet is short; a theme's is long, and about layout
 _MOST_CLASSES = 100
+_ANY_TAG = ""
 _STYLED = ":is(span, font, p, div, code, ol){}"
 
 
 def normalize(tree: Tree) -> None:
-    by_class = {name: {"": _BY_CONVENTION[name]} for name in tree.class_names.intersection(_BY_CONVENTION)}
+    by_class = {name: {_ANY_TAG: _BY_CONVENTION[name]} for name in tree.class_names.intersection(_BY_CONVENTION)}
     for tag, name, style in _class_rules(tree):
         styles = by_class.setdefault(name, {})
         styles[tag] = f"{styles.get(tag, '')};{style}"
-    telling = [name for name, styles in by_class.items() if _MEANINGFUL.search(";".join(styles.values()))]
-    for element in tree.with_class(sorted(telling)[:_MOST_CLASSES], template=_STYLED):
+    meaningful = [name for name, styles in by_class.items() if _MEANINGFUL.search(";".join(styles.values()))]
+    for element in tree.with_class(sorted(meaningful)[:_MOST_CLASSES], template=_STYLED):
         known = [by_class[name] for name in classes_of(element) if name in by_class]
-        found = [styles.get(tag) for tag in ("", element.tag) for styles in known]
+        found = [styles.get(tag) for tag in (_ANY_TAG, element.tag) for styles in known]
         element.attrs["style"] = _cascade(";".join(filter(None, (*found, element.attr("style")))))
 
 
 def _cascade(style: str) -> str:
-    """The last value of each property."""
-    return ";".join({part.partition(":")[0].strip(): part for part in style.split(";") if part}.values())
+    """Return the style with only the last value of each property."""
+    by_property = {part.partition(":")[0].strip(): part for part in style.split(";") if part}
+    return ";".join(by_property.values())
 
 
 def _class_rules(tree: Tree) -> list[tuple[str, str, str]]:
-    """The tag, class and declarations of each rule that selects by one class, outside any media query."""
+    """Return the tag, class and declarations of each CSS rule that selects by one class, outside any media query."""
     rules = []
     budget = _LONGEST_SHEETS
     for sheet in tree.style_sheets:
@@ -81,17 +83,29 @@ def _class_rules(tree: Tree) -> list[tuple[str, str, str]]:
         for rule in _COMMENT.sub("", text).split("}"):
             opened = rule.count("{")
             if not depth and opened == 1 and _PROPERTY.search(rule):
-                selectors, _, body = rule.partition("{")
-                for selector in selectors.rpartition(";")[2].split(","):
-                    match = _CLASS_SELECTOR.fullmatch(selector)
-                    if match and match[2] in tree.class_names:
-                        rules.append((match[1], match[2], ";".join(map(":".join, _DECLARATION.findall(body)))))
+                rules += _parse_rule(rule, tree)
             depth = max(0, depth + opened - 1)
     return rules
 
 
+def _parse_rule(rule: str, tree: Tree) -> list[tuple[str, str, str]]:
+    """Return the tag, class and declarations for each selector of a CSS rule that names one of the page's classes."""
+    prelude, _, body = rule.partition("{")
+    _, _, selectors = prelude.rpartition(";")  # statements such as @import may come first
+    found = []
+    for selector in selectors.split(","):
+        match = _CLASS_SELECTOR.fullmatch(selector)
+        if not match:
+            continue
+        tag, name = match.groups()
+        if name in tree.class_names:
+            declarations = ";".join(map(":".join, _DECLARATION.findall(body)))
+            found.append((tag, name, declarations))
+    return found
+
+
 def keep_lines(tree: Tree) -> None:
-    """Where a style makes the newlines of prose show, they become breaks."""
+    """Turn the newlines of prose into breaks, where a style makes them show."""
     for element in tree.select("[style*=white-space i]:not(pre, code, pre *, code *)"):
         style = element.attr("style") or ""
         element.attrs["style"] = KEEPS_LINES.sub("", style)  # or the serializer would take the prose for code

@@ -15,17 +15,22 @@ from ripperoni_scrapy.html.written_dates import read_date
 _STAMPED = "[datetime], [data-time], [data-timestamp], [data-date]"
 _EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _AGO = " ago"
-_LONGEST_PHRASE, _LONGEST_STAMP = 40, 300
+_LONGEST_PHRASE = 40
+_LONGEST_STAMP = 300
 
 
 def normalize(tree: Tree) -> None:
     for element in _candidates(tree):
-        phrase, following = words_of(element), element.next_sibling
+        phrase = words_of(element)
         if len(phrase) > _LONGEST_PHRASE or element.closest("pre, code"):
             continue
         # Some sites mark up only the "3 minutes".
-        rest = following if type(following) is Text and following.data.startswith(_AGO) else None
-        if not RELATIVE_TIME.fullmatch(phrase + _AGO if rest else phrase):
+        following = element.next_sibling
+        rest = None
+        if type(following) is Text and following.data.startswith(_AGO):
+            rest = following
+            phrase += _AGO
+        if not RELATIVE_TIME.fullmatch(phrase):
             continue
         if date := _date_of(element):
             _innermost(element).text = date
@@ -34,7 +39,7 @@ def normalize(tree: Tree) -> None:
 
 
 def _candidates(tree: Tree) -> list[Element]:
-    """Titles are too common to look at, unless the page has such a phrase."""
+    """Return the elements that may carry a date. Titles are too common to look at, unless the page says "ago"."""
     has_phrase = _AGO in tree.root.text
     return tree.select(f"{_STAMPED}, [title], [class*=time], [class*=date]" if has_phrase else _STAMPED)
 
@@ -55,13 +60,17 @@ def _date_of(element: Element) -> str | None:
 
 
 def _stamps_of(element: Element) -> Iterator[str]:
+    """Yield the attribute values that may hold the element's date, best first."""
+    holders = [element]
     parent = parent_of(element)
-    is_wrapped = parent is not None and words_of(parent) == words_of(element)
-    for holder in (element, parent) if parent and is_wrapped else (element,):
+    if parent and words_of(parent) == words_of(element):
+        holders.append(parent)
+    for holder in holders:
         names = ["datetime", "title", *(name for name in holder.attrs if _names_a_time(name))]
         yield from filter(None, map(holder.attr, names))
     # A tracker links the phrase to that moment in its timeline. The date in a path may be that of the whole thread.
-    yield unquote((element.attr("href") or "").partition("?")[2])
+    _, _, query = (element.attr("href") or "").partition("?")
+    yield unquote(query)
 
 
 def _names_a_time(attribute: str) -> bool:
