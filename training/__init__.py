@@ -1,1 +1,1 @@
-"""Rebuilds the main-content model. Run `python -m training --help`."""
+"""Rebuild the main-content model. Run `python -m training --help`."""

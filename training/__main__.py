@@ -13,7 +13,8 @@ from training.examples import example_of, host_of, read_corpora
 from training.fitting import ensemble, fit
 from training.scoring import report
 
-NETWORKS, FOLDS = 3, 5
+NETWORKS = 3
+FOLDS = 5
 
 
 def train(examples, pool):
@@ -25,7 +26,7 @@ def fold_of(host):
 
 
 def cross_validate(pages, examples, pool):
-    """Each page is converted by the whole product, with a model that saw no page of its site."""
+    """Print the scores when the whole product converts each page with a model that saw no page of its site."""
     markdowns = {}
     for fold in range(FOLDS):
         model = network.Model(train([example for example in examples if fold_of(example.host) != fold], pool))

@@ -10,6 +10,7 @@ from torch.nn import functional
 from ripperoni_scrapy.html.content.features import END, Shape
 from ripperoni_scrapy.html.content.network import (
     END_ID,
+    FIRST_TOKEN_ID,
     GATES,
     MESSAGE,
     ROUNDS,
@@ -18,23 +19,28 @@ from ripperoni_scrapy.html.content.network import (
     vocabularies,
 )
 
-WIDTH, EMBEDDING = 48, 16
-EPOCHS, BATCH = 10, 8
-LEARNING_RATE, WEIGHT_DECAY = 5e-3, 0.3
-TOKEN_DROPOUT, NOISE = 0.6, 0.1
+WIDTH = 48
+EMBEDDING = 16
+EPOCHS = 10
+BATCH = 8
+LEARNING_RATE = 5e-3
+WEIGHT_DECAY = 0.3
+TOKEN_DROPOUT = 0.6
+NOISE = 0.1
 WORDLESS_SHARE = 0.15
-"""Of pages, which are shown without their words, as a page in an unknown language will be."""
+"""This share of the pages is shown without their words, as a page in an unknown language will be."""
 FEWEST_HOSTS = 45
 F1_LOSS = 1.2
-COMMON_KINDS, RARE_KIND_WEIGHT = ("article", "multilingual", "manual"), 2
+SIZE_EXPONENT = 0.7
+COMMON_KINDS = ("article", "multilingual", "manual")
+RARE_KIND_WEIGHT = 2
 
 
 def common_tokens(examples, tokens_of):
-    """Only what many sites use, so that the model learns conventions and not sites."""
+    """Return the tokens that many sites use, so that the model learns conventions and not sites."""
     pairs = {(example.host, token) for example in examples for token in set(tokens_of(example.features))}
-    return sorted(
-        token for token, hosts in Counter(token for _, token in pairs).items() if hosts >= FEWEST_HOSTS and token != END
-    )
+    host_counts = Counter(token for _, token in pairs)
+    return sorted(token for token, hosts in host_counts.items() if hosts >= FEWEST_HOSTS and token != END)
 
 
 def new_weights(inputs, names, words):
@@ -47,19 +53,32 @@ def new_weights(inputs, names, words):
     weights = {name: torch.randn(shape) * shape[0] ** -0.5 for name, shape in shapes.items()}
     weights |= {f"{name} bias": torch.zeros(WIDTH) for name in shapes if name.startswith(("input", "head", "round"))}
     weights |= {
-        "names": torch.randn(names + 2, EMBEDDING) * 0.01,
-        "words": torch.randn(words + 2, EMBEDDING) * 0.01,
-        "kinds": torch.zeros(words + 2, EMBEDDING),
+        "names": torch.randn(names + FIRST_TOKEN_ID, EMBEDDING) * 0.01,
+        "words": torch.randn(words + FIRST_TOKEN_ID, EMBEDDING) * 0.01,
+        "kinds": torch.zeros(words + FIRST_TOKEN_ID, EMBEDDING),
     }
     return {name: tensor.requires_grad_() for name, tensor in weights.items()}
 
 
 def join(arrays, sizes=None):
-    """One array for a batch. Indexes are shifted by the sizes of the pages before."""
-    offsets = np.cumsum([0, *sizes]) if sizes else [0] * len(arrays)
-    return torch.from_numpy(
-        np.concatenate([array + offset if sizes else array for array, offset in zip(arrays, offsets, strict=False)])
-    )
+    """Join the pages' arrays into one for a batch. With `sizes`, indexes are shifted past the pages before."""
+    if sizes:
+        offsets = np.cumsum([0, *sizes])
+        arrays = [array + offset for array, offset in zip(arrays, offsets, strict=False)]
+    return torch.from_numpy(np.concatenate(arrays))
+
+
+def join_shapes(shapes, box_counts, block_counts):
+    fields = {}
+    for name in Shape._fields:
+        arrays = [getattr(shape, name) for shape in shapes]
+        if name.endswith("_blocks"):
+            fields[name] = join(arrays, block_counts)
+        elif name.endswith("weights"):
+            fields[name] = join(arrays)
+        else:
+            fields[name] = join(arrays, box_counts)
+    return Shape(**fields)
 
 
 def embed(table, bags, keep_shares):
@@ -72,50 +91,42 @@ def embed(table, bags, keep_shares):
 
 def batch_loss(weights, batch):
     examples, name_bags, word_bags, page_bags = zip(*batch, strict=True)
-    boxes, blocks = (
-        [len(example.features.numbers) for example in examples],
-        [len(example.labels) for example in examples],
-    )
-    shifts = {
-        name: blocks if name.endswith("_blocks") else None if name.endswith("weights") else boxes
-        for name in Shape._fields
-    }
-    shape = Shape(
-        *(join([getattr(example.features.shape, name) for example in examples], shifts[name]) for name in Shape._fields)
-    )
+    box_counts = [len(example.features.numbers) for example in examples]
+    block_counts = [len(example.labels) for example in examples]
+    shape = join_shapes([example.features.shape for example in examples], box_counts, block_counts)
     name_of_box = join([example.features.name_of_box for example in examples], [len(starts) for _, starts in name_bags])
-    names = embed(weights["names"], name_bags, [1 - TOKEN_DROPOUT] * len(batch))[name_of_box]
-    words = embed(
-        weights["words"], word_bags, [(random.random() > WORDLESS_SHARE) * (1 - TOKEN_DROPOUT) for _ in batch]
-    )
-    page = embed(weights["kinds"], page_bags, [1 - TOKEN_DROPOUT] * len(batch)).repeat_interleave(
-        torch.tensor(boxes), 0
-    )
+    keep_shares = [1 - TOKEN_DROPOUT] * len(batch)
+    names = embed(weights["names"], name_bags, keep_shares)[name_of_box]
+    word_shares = [share if random.random() > WORDLESS_SHARE else 0.0 for share in keep_shares]
+    words = embed(weights["words"], word_bags, word_shares)
+    page = embed(weights["kinds"], page_bags, keep_shares).repeat_interleave(torch.tensor(box_counts), 0)
     numbers = join([example.features.numbers for example in examples])
     numbers = numbers + NOISE * torch.randn_like(numbers)
     logits = block_logits(torch, weights, numbers, names, words, page, shape)
-    return sum(map(page_loss, logits.split(blocks), examples, strict=False)) / len(batch)
+    return sum(map(page_loss, logits.split(block_counts), examples, strict=False)) / len(batch)
 
 
 def page_loss(logits, example):
-    """Cross-entropy keeps the scores honest, and a smooth word F1 aims them at the measure."""
-    labels, sizes = torch.from_numpy(example.labels), torch.from_numpy(example.weights)
-    weights = sizes**0.7
-    loss = (functional.binary_cross_entropy_with_logits(logits, labels, reduction="none") * weights).sum() / (
-        weights.sum() + 1
-    )
+    """Return a page's loss. Cross-entropy keeps the scores calibrated, and a smooth F1 aims them at the measure."""
+    labels = torch.from_numpy(example.labels)
+    sizes = torch.from_numpy(example.weights)
+    weights = sizes**SIZE_EXPONENT
+    cross_entropy = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
+    loss = (cross_entropy * weights).sum() / (weights.sum() + 1)
     scores = logits.sigmoid()
     if example.overlap:
         wanted, blocks, words, counts = map(torch.from_numpy, example.overlap)
         found = torch.zeros_like(wanted).index_add(0, words, scores[blocks] * counts).minimum(wanted)
     else:
-        wanted, found = labels * sizes, scores * labels * sizes
-    loss = loss + F1_LOSS * (1 - 2 * found.sum() / ((scores * sizes).sum() + wanted.sum() + 1))
+        wanted = labels * sizes
+        found = scores * labels * sizes
+    smooth_f1 = 2 * found.sum() / ((scores * sizes).sum() + wanted.sum() + 1)
+    loss = loss + F1_LOSS * (1 - smooth_f1)
     return loss * (RARE_KIND_WEIGHT if example.kind not in COMMON_KINDS else 1)
 
 
 def fit(examples, seed):
-    """The arrays of a model of one network."""
+    """Train one network, and return its arrays as a model."""
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     random.seed(seed)

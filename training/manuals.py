@@ -7,8 +7,9 @@ import random
 from pathlib import Path
 
 PAGES_EACH = 30
+SMALLEST_PAGE = 1000
 LARGEST_PAGE = 150_000
-# Package: generator, folder under usr/share, the content's container, and the chrome inside it.
+# Each package has a generator, a folder under usr/share, the content's container, and the boilerplate inside that.
 MANUALS = {
     "apache2-doc": ("httpd", "doc/apache2-doc/manual/en", "#page-content", ".top, .toplang, #comments_section"),
     "erlang-doc": ("erl_docgen", "doc/erlang-doc/lib", "#content", ".footer"),
@@ -36,7 +37,7 @@ MANUALS = {
 def pages_of(package, root):
     generator, folder, main, drop = MANUALS[package]
     folder = Path(root, "usr/share", folder)
-    paths = [path for path in sorted(folder.rglob("*.html")) if 1000 < path.stat().st_size < LARGEST_PAGE]
+    paths = [path for path in sorted(folder.rglob("*.html")) if SMALLEST_PAGE < path.stat().st_size < LARGEST_PAGE]
     if not paths:
         raise SystemExit(f"{folder} holds no pages: install {package}")
     for path in random.Random(0).sample(paths, min(PAGES_EACH, len(paths))):

@@ -1,4 +1,4 @@
-"""Each corpus's own measure, taken on the text that cmark-gfm renders from the Markdown."""
+"""Score each corpus by its own measure, taken on the text that cmark-gfm renders from the Markdown."""
 
 import re
 from collections import Counter
@@ -54,11 +54,10 @@ def report(pages, markdowns):
     groups = {}
     for page, markdown in zip(pages, markdowns, strict=True):
         result = page, rendered_text(markdown)
-        for name in {
-            page["corpus"],
-            page["corpus"] if page["type"] == page["corpus"] else f"{page['corpus']}: {page['type']}",
-        }:
-            groups.setdefault(name, []).append(result)
+        groups.setdefault(page["corpus"], []).append(result)
+        if page["type"] != page["corpus"]:
+            groups.setdefault(f"{page['corpus']}: {page['type']}", []).append(result)
     for name, results in sorted(groups.items()):
-        measure = {"news": by_shingles, "multilingual": by_snippets}.get(results[0][0]["type"], by_words)
+        first_page, _ = results[0]
+        measure = {"news": by_shingles, "multilingual": by_snippets}.get(first_page["type"], by_words)
         print(f"{name:22} {len(results):5} pages  F1 {measure(results):.3f}")

@@ -1,1 +1,1 @@
-"""HTML in, values out. Nothing here knows of Scrapy, files or the network."""
+"""This package turns HTML into values. Nothing here knows of Scrapy, files or the network."""

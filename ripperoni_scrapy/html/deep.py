@@ -1,4 +1,4 @@
-"""The DOM as plain data, and as XML."""
+"""Turn the DOM into plain data, and that into XML."""
 
 import re
 from html import escape
@@ -20,10 +20,12 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 def to_deep_json(element: Element, locator: Locator, depth: int = 1) -> DeepNode:
     node = _located(element.tag, element, locator)
-    node["attrs"] = {
-        name: " ".join(value) if isinstance(value, list) else value or ""
-        for name, value in element.attrs.copy().items()
-    }
+    attributes = node["attrs"] = {}
+    for name, value in element.attrs.copy().items():
+        if isinstance(value, list):
+            attributes[name] = " ".join(value)
+        else:
+            attributes[name] = value or ""
     children = _children_of(element)
     if children and all(type(child) is Text for child in children):
         node["text"] = "".join(child.text for child in children)
@@ -33,18 +35,20 @@ def to_deep_json(element: Element, locator: Locator, depth: int = 1) -> DeepNode
         return node
     if depth == MAX_DEPTH - 1:
         children = _flattened(children)
-    node["children"] = [
-        to_deep_json(child, locator, depth + 1)
-        if type(child) is Element
-        else _located("#text", child, locator) | {"text": child.text}
-        for child in children
-    ]
+    converted = node["children"] = []
+    for child in children:
+        if type(child) is Element:
+            converted.append(to_deep_json(child, locator, depth + 1))
+        else:
+            converted.append(_located("#text", child, locator) | {"text": child.text})
     return node
 
 
 def _located(kind: str, node: Node, locator: Locator) -> DeepNode:
     span = locator.span(node)
-    return {"type": kind, "line": span and span.line, "end_line": span and span.end_line}
+    if span is None:
+        return {"type": kind, "line": None, "end_line": None}
+    return {"type": kind, "line": span.line, "end_line": span.end_line}
 
 
 def _children_of(element: Node) -> list[Node]:
@@ -57,7 +61,8 @@ def _flattened(nodes: list[Node]) -> list[Node]:
     flat: list[Node] = []
     pending = nodes[::-1]
     while pending:
-        flat.append(node := pending.pop())
+        node = pending.pop()
+        flat.append(node)
         children = _children_of(node)
         if any(type(child) is Element for child in children):
             pending += reversed(children)

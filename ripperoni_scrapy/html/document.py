@@ -1,4 +1,4 @@
-"""`Document` and `MarkdownConverter`: the ways into this package."""
+"""`Document` and `MarkdownConverter` are the ways into this package."""
 
 import copy
 from functools import cached_property
@@ -26,12 +26,12 @@ from ripperoni_scrapy.html.terms import describe_terms, find_terms
 from ripperoni_scrapy.html.urls import base_url
 from ripperoni_scrapy.html.view_counts import VIEWS, label_view_counts
 
-_LANDMARKS = (*SYMBOL_TAGS, "p")
+_TRACKED_TAGS = (*SYMBOL_TAGS, "p")
 
 
 @runtime_checkable
 class Response(Protocol):
-    """As much of Scrapy's `TextResponse` as is needed."""
+    """This is as much of Scrapy's `TextResponse` as is needed."""
 
     headers: Any
 
@@ -46,7 +46,7 @@ class Response(Protocol):
 
 
 class Problem(NamedTuple):
-    """An error that the parser recovered from, under its name in the HTML standard."""
+    """A problem is an error that the parser recovered from, under its name in the HTML standard."""
 
     code: str
     line: int
@@ -58,33 +58,33 @@ class Content(NamedTuple):
     method: str
     confidence: float
     lines: dict[Element, int]
-    """The line in the Markdown of each heading and code block that reached it."""
+    """This gives the line in the Markdown of each heading and code block that reached it."""
     terms: list[dict[str, Any]]
 
 
 class _Selection(NamedTuple):
-    """A copy of the page, cut down to its content."""
+    """A selection is a copy of the page, cut down to its content."""
 
     tree: Tree
     choice: Choice
     originals: dict[Element, Element]
-    """For each heading, code block and paragraph of the copy, that of the page."""
+    """This maps each heading, code block and paragraph of the copy to that of the page."""
     kept: list[Element]
-    """Those of the page that are content."""
+    """These are the page's own headings, code blocks and paragraphs that are content."""
 
 
 class MarkdownConverter:
     @staticmethod
     def convert(html: str | bytes, base_url: str | None = None, **style: Any) -> str:
-        """The whole of `html` as GitHub-Flavored Markdown. `style` is as for `Document`."""
+        """Return the whole of `html` as GitHub-Flavored Markdown. `style` is as for `Document`."""
         chosen = style_from(style)
-        return to_markdown(
-            Tree(Markup(html).parse(located=False), base_url), chosen.load_serializer(), chosen.load_rules()
-        )[0]
+        tree = Tree(Markup(html).parse(located=False), base_url)
+        markdown, _ = to_markdown(tree, chosen.load_serializer(), chosen.load_rules())
+        return markdown
 
 
 class Document:
-    """A page, parsed once: what it says, and where each thing stands in its source.
+    """A document parses a page once, and tells what it says and where each thing stands in its source.
 
     `style` takes the settings that shape the Markdown, in lower case: `keep=[".price"]`, `extractor="trafilatura"`.
     A Scrapy response brings its own URL and encoding. Otherwise `encoding` is the one that text came in, and that the
@@ -101,8 +101,11 @@ class Document:
         **style: Any,
     ) -> None:
         if not isinstance(html, str | bytes) and isinstance(html, Response):
-            xhtml = xhtml or b"xhtml" in (html.headers.get("Content-Type") or b"")
-            url, encoding = url or html.url, html.encoding
+            if not xhtml:
+                content_type = html.headers.get("Content-Type") or b""
+                xhtml = b"xhtml" in content_type
+            url = url or html.url
+            encoding = html.encoding
             html = html.text
         self.url = url
         self.style = style_from(style)
@@ -112,7 +115,7 @@ class Document:
         self._locator = Locator(source)
 
     def content(self) -> str | None:
-        """The main content as GitHub-Flavored Markdown, or None when there is nothing to read."""
+        """Return the main content as GitHub-Flavored Markdown, or None when there is nothing to read."""
         return self.converted.markdown or None
 
     def symbols(self) -> list[Symbol]:
@@ -131,7 +134,10 @@ class Document:
         return to_deep_xml(self.deep_json())
 
     def query(self, dialect: str, pattern: str) -> list[Match]:
-        """Lines are those of the source, except for `regex` and `glob`, which search `content()`."""
+        """Return the matches of a pattern.
+
+        Their lines are those of the source, except for `regex` and `glob`, which search `content()`.
+        """
         match dialect:
             case "xpath":
                 return queries.query_xpath(self.dom, self._locator, pattern)
@@ -149,7 +155,7 @@ class Document:
         return [Problem(error.code, error.line, error.col + 1) for error in self.dom.errors]
 
     def headings_by_fragment(self) -> dict[str, int]:
-        """For each fragment that the page answers to, the line in `content()` of the heading that it falls under."""
+        """Map each of the page's fragments to the line in `content()` of the heading that it falls under."""
         return map_fragments(self.dom, self.converted.lines)
 
     @cached_property
@@ -170,14 +176,14 @@ class Document:
 
     def _select(self, style: Style) -> _Selection:
         dom = copy.deepcopy(self.dom)
-        originals = dict(zip(dom.iter_elements(_LANDMARKS), self.dom.iter_elements(_LANDMARKS), strict=True))
+        originals = dict(zip(dom.iter_elements(_TRACKED_TAGS), self.dom.iter_elements(_TRACKED_TAGS), strict=True))
         tree = Tree(dom, self.url)
         if VIEWS in self.html:
             label_view_counts(tree.root)
         choice = choose_content(tree, style)
         for node in choice.dropped:
             node.extract()
-        kept = [originals[element] for element in tree.root.iter_elements(_LANDMARKS) if element in originals]
+        kept = [originals[element] for element in tree.root.iter_elements(_TRACKED_TAGS) if element in originals]
         return _Selection(tree, choice, originals, kept)
 
     def _convert(self, selection: _Selection) -> Content:
@@ -186,9 +192,11 @@ class Document:
         numbers = {element: number for number, element in enumerate(symbols)}
         sources = [originals[element] for element in symbols]
         terms = find_terms(tree.root)
-        for element in (part for term in terms for part in (term.element, term.sequel) if part):
-            numbers.setdefault(element, len(numbers))
+        for term in terms:
+            numbers.setdefault(term.element, len(numbers))
+            if term.next_paragraph:
+                numbers.setdefault(term.next_paragraph, len(numbers))
         markdown, lines = to_markdown(tree, self.style.load_serializer(), self.style.load_rules(), numbers)
-        of_symbols = {sources[number]: line for number, line in lines.items() if number < len(sources)}
-        of_all = {element: lines[number] for element, number in numbers.items() if number in lines}
-        return Content(markdown, choice.method, choice.confidence, of_symbols, describe_terms(terms, of_all))
+        symbol_lines = {sources[number]: line for number, line in lines.items() if number < len(sources)}
+        all_lines = {element: lines[number] for element, number in numbers.items() if number in lines}
+        return Content(markdown, choice.method, choice.confidence, symbol_lines, describe_terms(terms, all_lines))

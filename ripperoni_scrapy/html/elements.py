@@ -1,4 +1,4 @@
-"""What kind of thing an element is, and what stands next to it on its line."""
+"""Tell what kind of thing an element is, and what stands next to it on its line."""
 
 from typing import Literal
 
@@ -24,11 +24,15 @@ HTML_SPACE = " \t\r\n\f"
 
 
 def part_of(dom: Document, tag: Literal["head", "body"]) -> Element:
-    return next((child for child in child_elements(dom.root or dom) if child.tag == tag), None) or Element(tag)
+    """Return the page's head or body, or an empty one if it has none."""
+    for child in child_elements(dom.root or dom):
+        if child.tag == tag:
+            return child
+    return Element(tag)
 
 
 def words_of(node: Node) -> str:
-    """The node's text with its whitespace collapsed."""
+    """Return the node's text with its whitespace collapsed."""
     return " ".join(node.text.split())
 
 
@@ -46,7 +50,7 @@ def child_elements(element: Node) -> list[Element]:
 
 
 def next_element(node: Node) -> Element | None:
-    """The sibling element that follows with nothing but whitespace between."""
+    """Return the sibling element that follows with nothing but whitespace between."""
     for sibling in node.next_siblings:
         if type(sibling) is Element:
             return sibling
@@ -56,7 +60,7 @@ def next_element(node: Node) -> Element | None:
 
 
 def inline_neighbour(node: Node, *, after: bool = False, skip_space: bool = False) -> Node | None:
-    """The text, image, break, link or code before (or after) `node` in its paragraph, seen through wrappers."""
+    """Return the text, image, break, link or code before (or after) `node` in its paragraph, seen through wrappers."""
     while True:
         sibling = node.next_sibling if after else node.previous_sibling
         if sibling is None:
@@ -74,5 +78,7 @@ def inline_neighbour(node: Node, *, after: bool = False, skip_space: bool = Fals
             if not len(node):
                 break
             node = node[0 if after else len(node) - 1]
-        if type(node) is Text and (node.data.strip() if skip_space else node.data):
-            return node
+        if type(node) is Text:
+            text = node.data.strip() if skip_space else node.data
+            if text:
+                return node

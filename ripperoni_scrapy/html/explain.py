@@ -1,4 +1,4 @@
-"""An inert view of which blocks were kept and which dropped. It holds the page's text, and none of its markup."""
+"""Show which blocks were kept and which dropped, in an inert view that has the page's text and none of its markup."""
 
 import copy
 import re
@@ -36,7 +36,8 @@ p code { font-size: .75rem; color: #555 }
 
 def explain(page: Document) -> str:
     tree = Tree(copy.deepcopy(page.dom), page.url)
-    choice, outline = choose_content(tree, page.style), Outline(tree.root)
+    choice = choose_content(tree, page.style)
+    outline = Outline(tree.root)
     dropped = set(choice.dropped)
 
     def is_kept(block: int) -> bool:
@@ -60,21 +61,28 @@ def explain(page: Document) -> str:
 
 
 def _row(outline: Outline, block: int) -> str:
-    element = outline.elements[outline.parents[block] if block in outline.runs else block]
-    text = printable(" ".join((outline.texts[block] if block in outline.runs else element.to_text()).split()))
+    if block in outline.runs:
+        element = outline.elements[outline.parents[block]]
+        text = outline.texts[block]
+    else:
+        element = outline.elements[block]
+        text = element.to_text()
+    text = printable(" ".join(text.split()))
     excerpt = text if len(text) <= _LONGEST_EXCERPT else text[:_LONGEST_EXCERPT] + "…"
     kind = ' class="heading"' if element.tag in HEADINGS else ""
     return f"<p{kind}><span>{escape(excerpt)}</span><code>{escape(_selector_of(element))}</code></p>\n"
 
 
 def _selector_of(element: Element) -> str:
-    """The element under its two nearest named ancestors."""
+    """Return a selector for the element under its two nearest named ancestors."""
     above = (_name_of(ancestor) for ancestor in element.ancestors if type(ancestor) is Element)
-    named = [name for name in above if name[:4] not in ("body", "html") and name not in ("div", "span")]
+    named = [name for name in above if not name.startswith(("body", "html")) and name not in ("div", "span")]
     return " ".join([*reversed(named[:2]), _name_of(element)])
 
 
 def _name_of(element: Element) -> str:
-    if _SIMPLE_NAME.fullmatch(identifier := element.attr("id") or ""):
+    identifier = element.attr("id") or ""
+    if _SIMPLE_NAME.fullmatch(identifier):
         return f"#{identifier}"
-    return ".".join([element.tag, *list(filter(_SIMPLE_NAME.fullmatch, classes_of(element)))[:2]])
+    classes = [name for name in classes_of(element) if _SIMPLE_NAME.fullmatch(name)]
+    return ".".join([element.tag, *classes[:2]])

@@ -1,4 +1,4 @@
-"""Users' own fields, selected by parsel so that they give the same answers as `scrapy shell`."""
+"""Select users' own fields with parsel, so that they give the same answers as `scrapy shell`."""
 
 import re
 from collections.abc import Mapping
@@ -17,11 +17,14 @@ def select_fields(html: str, fields: Fields) -> dict[str, str | list[str] | None
     page = Selector(text=html, type="html")
 
     def matches(selector: str) -> list[str]:
-        return (page.xpath(selector) if _XPATH.match(selector) else page.css(selector)).getall()
+        select = page.xpath if _XPATH.match(selector) else page.css
+        return select(selector).getall()
 
-    return {
-        name: next(iter(matches(wanted)), None)
-        if isinstance(wanted, str)
-        else [found for one in wanted for found in matches(one)]
-        for name, wanted in fields.items()
-    }
+    values: dict[str, str | list[str] | None] = {}
+    for name, wanted in fields.items():
+        if isinstance(wanted, str):
+            found = matches(wanted)
+            values[name] = found[0] if found else None
+        else:
+            values[name] = [match for selector in wanted for match in matches(selector)]
+    return values

@@ -1,4 +1,4 @@
-"""A page's source text, and the one parse of it."""
+"""Decode a page's source text, and parse it."""
 
 import html
 import re
@@ -13,6 +13,7 @@ MAX_PAGE_SIZE = 32 * 1024 * 1024
 MAX_TAGS = 2_000_000
 
 _XHTML_START = re.compile(r"""<\?xml\s|<html\s[^<>]*xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
+_XHTML_START_WITHIN = 1000
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _XML_ONLY = re.compile(
     rf"""<(?: (?=[^<>]*+(?<=/)>)(?!(?:{_VOID})\b)(?P<tag>[a-z][\w:.-]*+)
@@ -34,7 +35,7 @@ class Markup:
             raise PageTooLargeError(f"the page has more than the limit of {MAX_TAGS:,} tags")
         self.original = self.text = text
         self.shifts: list[tuple[int, int]] = []
-        if xhtml or _XHTML_START.search(text, 0, 1000):
+        if xhtml or _XHTML_START.search(text, 0, _XHTML_START_WITHIN):
             self.original = normalize_newlines(text)
             self.text = _XML_ONLY.sub(self._as_html, self.original)
 
@@ -55,18 +56,23 @@ class Markup:
             spelled = match[0].replace(match["subset"], re.sub(r".", " ", match["subset"]))
         else:
             return match[0]
-        shift = (self.shifts[-1][1] if self.shifts else 0) + len(spelled) - len(match[0])
+        shift = len(spelled) - len(match[0])
+        if self.shifts:
+            _, earlier_shift = self.shifts[-1]
+            shift += earlier_shift
         self.shifts.append((match.end() + shift, shift))
         return spelled
 
 
 def decode(markup: str | bytes, encoding: str) -> tuple[str, str]:
-    """Its encoding and its text. Bytes tell their own encoding."""
+    """Return the markup's encoding and its text. Bytes tell their own encoding."""
     if not isinstance(markup, str | bytes):
         raise TypeError(f"a page must be str, bytes or a text response, not {type(markup).__name__}")
     if len(markup) > MAX_PAGE_SIZE:
         raise PageTooLargeError(f"the page is larger than the limit of {MAX_PAGE_SIZE >> 20} MiB")
-    return html_to_unicode(None, markup) if isinstance(markup, bytes) else (encoding, markup.removeprefix("\ufeff"))
+    if isinstance(markup, bytes):
+        return html_to_unicode(None, markup)
+    return encoding, markup.removeprefix("\ufeff")
 
 
 def normalize_newlines(text: str) -> str:

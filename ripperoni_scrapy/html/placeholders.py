@@ -32,7 +32,7 @@ _CHALLENGE_TEXT = re.compile(
 
 
 def kind_of_placeholder(dom: Document, text: str, url: str) -> Placeholder | None:
-    """`text` is the page's main content."""
+    """Return the kind of placeholder that the page is, if any. `text` is its main content."""
     if len(text) > _SHORT_PAGE:
         return None
     if dom.select_one(_CHALLENGE_PARTS) or _reads_as_challenge(dom, text, url):
@@ -46,11 +46,16 @@ def kind_of_placeholder(dom: Document, text: str, url: str) -> Placeholder | Non
 
 
 def _reads_as_challenge(dom: Document, text: str, url: str) -> bool:
-    """A page about challenges has the site's navigation or its title in its URL, which a challenge never has."""
+    """Return whether the page's title and text are those of a bot challenge.
+
+    A page about challenges has the site's navigation or its title in its URL, which a challenge never has.
+    """
     title = dom.select_one("title")
     match = _CHALLENGE_TITLE.match(title.text.strip()) if title else None
     if match is None or len(dom.select("a[href]:not([href^='http'], [href^='#'])")) > _MOST_LINKS_IN_A_CHALLENGE:
         return False
-    if set(re.findall(r"\w+", match[0].lower())) <= set(re.findall(r"[a-z]+", url.lower())):
+    title_words = set(re.findall(r"\w+", match[0].lower()))
+    url_words = set(re.findall(r"[a-z]+", url.lower()))
+    if title_words <= url_words:
         return False
     return len(text) < _BARE_PAGE or _CHALLENGE_TEXT.search(text) is not None

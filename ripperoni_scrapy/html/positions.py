@@ -1,4 +1,4 @@
-"""Where a node stands in the source."""
+"""Find where a node stands in the source."""
 
 import html
 import re
@@ -35,17 +35,22 @@ class Locator:
 
     def span(self, node: Node) -> Span | None:
         location = node.source_location
-        if location and (end := location.end_tag) and not self._source.shifts:
+        end = location.end_tag if location else None
+        if location and end and not self._source.shifts:
             return Span(location.start_tag.start_line, location.start_tag.start_col + 1, end.end_line, end.end_col + 1)
         if type(node) is not Element and node.parent is not None:
             self._measure(node.parent)
         elif node not in self._ranges:
             self._ranges[node] = self._range_of(node)
         found = self._ranges.get(node)
-        return found and Span(*self._position(found[0]), *self._position(found[1]))
+        if found is None:
+            return None
+        start_offset, end_offset = found
+        return Span(*self._position(start_offset), *self._position(end_offset))
 
     def attribute_span(self, element: Element, name: str) -> Span | None:
-        found = (location := element.source_location) and location.attrs.get(name)
+        location = element.source_location
+        found = location.attrs.get(name) if location else None
         return Span(*self._position(found.start_offset), *self._position(found.end_offset)) if found else None
 
     def _range_of(self, element: Node) -> tuple[int, int] | None:
@@ -53,54 +58,76 @@ class Locator:
         if location and location.end_tag:
             return location.start_tag.start_offset, location.end_tag.end_offset
         self._measure(element)
-        inside = [found for child in element if (found := self._ranges.get(child))]
+        inside = [found for found in map(self._ranges.get, element) if found]
         if location:
             inside.append((location.start_tag.start_offset, location.start_tag.end_offset))
         return (min(start for start, _ in inside), max(end for _, end in inside)) if inside else None
 
     def _measure(self, parent: Node) -> None:
         """Find the range of each child. Unclosed elements go first, innermost first, so that nothing recurses."""
-        pending, order = [parent], []
+        pending = [parent]
+        order = []
         while pending:
-            if (node := pending.pop()) not in self._measured:
+            node = pending.pop()
+            if node not in self._measured:
                 self._measured.add(node)
                 order.append(node)
                 pending += (child for child in node if type(child) is Element and not _is_closed(child))
         for node in reversed(order):
             location = node.source_location
-            cursor = location.start_tag.end_offset if location else 0 if _opens_page(node) else None
+            cursor = None
+            if location:
+                cursor = location.start_tag.end_offset
+            elif _opens_page(node):
+                cursor = 0
             for child in node:
                 if type(child) is Element:
                     found = self._ranges[child] = self._range_of(child)
-                    cursor = found[1] if found else cursor
+                    if found:
+                        _, cursor = found
                 elif cursor is not None and type(child) is Text:
                     self._ranges[child], cursor = self._find_text(child, cursor)
                 elif cursor is not None and type(child) is Comment:
                     cursor = self._text.find(">", cursor + len(child.data)) + 1
 
     def _find_text(self, node: Text, cursor: int) -> tuple[tuple[int, int] | None, int | None]:
-        """The range of the text's visible part, if the source at `cursor` really spells it, and where it ends."""
-        text, wanted = self._text, node.data.strip(HTML_SPACE)
-        start, seen = cursor, ""
+        """Return the range of the text's visible part, and where the text ends.
+
+        Both are None unless the source at `cursor` really spells the text.
+        """
+        text = self._text
+        wanted = node.data.strip(HTML_SPACE)
+        start = cursor
+        seen = ""
         if type(node.parent) is Element and node.parent.tag in _RAW_TEXT and text.startswith(node.data, cursor):
-            cursor, seen = cursor + len(node.data), node.data
+            seen = node.data
+            cursor += len(seen)
         while len(seen.strip(HTML_SPACE)) < len(wanted) or cursor == start:
-            if stray := _END_TAG.match(text, cursor):
-                start, cursor = (stray.end() if not seen.strip(HTML_SPACE) else start), stray.end()
+            if stray_tag := _END_TAG.match(text, cursor):
+                cursor = stray_tag.end()
+                if not seen.strip(HTML_SPACE):
+                    start = cursor
                 continue
-            stop = markup.start() if (markup := _MARKUP.search(text, cursor)) else len(text)
+            markup = _MARKUP.search(text, cursor)
+            stop = markup.start() if markup else len(text)
             if stop == cursor:
                 break
             seen += html.unescape(text[cursor:stop])
             cursor = stop
         if seen.strip(HTML_SPACE) != wanted:
             return None, None
+        if not wanted:
+            return None, cursor
         raw = text[start:cursor]
-        return (cursor - len(raw.lstrip(HTML_SPACE)), start + len(raw.rstrip(HTML_SPACE))) if wanted else None, cursor
+        visible_start = cursor - len(raw.lstrip(HTML_SPACE))
+        visible_end = start + len(raw.rstrip(HTML_SPACE))
+        return (visible_start, visible_end), cursor
 
     def _position(self, offset: int) -> tuple[int, int]:
+        """Return the line and column in the original source of an offset in the text that was parsed."""
         if shifted := bisect_right(self._source.shifts, offset, key=lambda shift: shift[0]):
-            offset -= self._source.shifts[shifted - 1][1]
+            _, shift = self._source.shifts[shifted - 1]
+            offset -= shift
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
@@ -114,7 +141,8 @@ class Locator:
 
 
 def _is_closed(element: Element) -> bool:
-    return (location := element.source_location) is not None and location.end_tag is not None
+    location = element.source_location
+    return location is not None and location.end_tag is not None
 
 
 def _opens_page(node: Node) -> bool:

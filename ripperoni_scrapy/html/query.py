@@ -1,4 +1,4 @@
-"""Five query dialects, each giving matches with their lines."""
+"""Query a page in one of five dialects. Each gives matches with their lines."""
 
 import fnmatch
 import re
@@ -35,7 +35,9 @@ def query_xpath(dom: Document, locator: Locator, pattern: str) -> list[Match]:
             else _match(found.html, locator.span(found))
             for found in result
         ]
-    return [Match(int(result) if isinstance(result, float) and result.is_integer() else result)]
+    if isinstance(result, float) and result.is_integer():
+        return [Match(int(result))]
+    return [Match(result)]
 
 
 def _match_string(found: str, locator: Locator, cursors: dict[Node, Iterator[Node]]) -> Match:
@@ -47,7 +49,8 @@ def _match_string(found: str, locator: Locator, cursors: dict[Node, Iterator[Nod
     # Results come in document order, so the search for each one's node goes on from the last.
     children = cursors.setdefault(parent, iter(parent))
     node = next((child for child in children if type(child) is Text and child.data == found), None)
-    return _match(str(found), (node and locator.span(node)) or locator.span(parent))
+    span = locator.span(node) if node else None
+    return _match(str(found), span or locator.span(parent))
 
 
 def query_css(dom: Document, locator: Locator, pattern: str) -> list[Match]:
@@ -68,16 +71,22 @@ def query_jsonpath(root: DeepNode, pattern: str) -> list[Match]:
     matches = []
     try:
         for found in environment.finditer(pattern, root):
-            holder: jsonpath.JSONPathMatch | None = found
-            while holder and not (
-                isinstance(holder.obj, dict) and "attrs" not in holder.parts[-1:] and "end_line" in holder.obj
-            ):
-                holder = holder.parent
-            node = holder.obj if holder and isinstance(holder.obj, dict) else root
+            node = _node_around(found, root)
             matches.append(Match(found.obj, node["line"], node["end_line"]))
     except (jsonpath.JSONPathError, re.error, RecursionError) as error:
         raise QueryError(f"invalid jsonpath {pattern!r}: {getattr(error, 'message', error)}") from None
     return matches
+
+
+def _node_around(found: jsonpath.JSONPathMatch, root: DeepNode) -> DeepNode:
+    """Return the node that a match is, or is part of."""
+    holder: jsonpath.JSONPathMatch | None = found
+    while holder:
+        # A node's attributes are a dict too, and one of them may be called "end_line".
+        if isinstance(holder.obj, dict) and "attrs" not in holder.parts[-1:] and "end_line" in holder.obj:
+            return holder.obj
+        holder = holder.parent
+    return root
 
 
 def query_regex(markdown: str, pattern: str) -> list[Match]:
@@ -85,7 +94,9 @@ def query_regex(markdown: str, pattern: str) -> list[Match]:
         compiled = re.compile(pattern, re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:
         raise QueryError(f"invalid regex {pattern!r}: {error}") from None
-    matches, line, counted = [], 1, 0
+    matches = []
+    line = 1
+    counted = 0
     for found in compiled.finditer(markdown):
         line += markdown.count("\n", counted, found.start())
         counted = found.start()

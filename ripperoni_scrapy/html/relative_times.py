@@ -1,4 +1,4 @@
-"""Times that a site tells from the present moment, such as "3 minutes ago", in the languages that dates are read in."""
+"""These patterns match times such as "3 minutes ago", in the languages that dates are read in."""
 
 import re
 

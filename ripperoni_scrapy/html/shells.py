@@ -6,6 +6,7 @@ from typing import Literal
 
 from turbohtml import Document, Element
 
+from ripperoni_scrapy.html.boilerplate_names import WIDGET_ID
 from ripperoni_scrapy.html.elements import words_of
 
 type Shell = Literal["blank shell", "shell", "partial"]
@@ -13,9 +14,14 @@ type Shell = Literal["blank shell", "shell", "partial"]
 
 _BARE_PAGE = 150
 _FULL_PAGE = 1000
+_LONGEST_NOSCRIPT_NOTICE = 450
+"""A <noscript> with a text of this length is a page in its own right."""
+_SCRIPT_OPENING = 800
+_MOST_SLOTS = 50
 _SCRIPTS = "script:is(:not([type]), [type=''], [type*=script i], [type=module], [type='text/babel'])"
-_WIDGET = re.compile(r"search|comment|disqus|modal|toc\b|cookie|\bads?\b|footer|header|year", re.IGNORECASE)
-_BYSTANDERS = re.compile(r"gtag|googletag|analytics|_paq|fbq\(|adsbygoogle|getFullYear|cdn-cgi|hotjar|plausible|disqus")
+_UNRELATED_SCRIPT = re.compile(
+    r"gtag|googletag|analytics|_paq|fbq\(|adsbygoogle|getFullYear|cdn-cgi|hotjar|plausible|disqus"
+)
 _CONTENT_PLACES = "main, [role=main], article, #content, #main, #main-content"
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, #svelte, app-root, [ng-view], [ui-view]"
 _ASKS_FOR_SCRIPTS = re.compile(
@@ -33,24 +39,30 @@ _WRITES_PAGE = re.compile(
 
 
 def kind_of_shell(dom: Document, text: str) -> Shell | None:
-    """`text` is the page's main content."""
+    """Return the kind of shell that the page is, if any. `text` is its main content."""
     scripts = [
-        script for script in dom.select(_SCRIPTS) if not _BYSTANDERS.search(script.attr("src") or script.text[:800])
+        script
+        for script in dom.select(_SCRIPTS)
+        if not _UNRELATED_SCRIPT.search(script.attr("src") or script.text[:_SCRIPT_OPENING])
     ]
-    if not scripts or (body := dom.select_one("body")) is None:
+    if not scripts:
+        return None
+    body = dom.select_one("body")
+    if body is None:
         return None
     body = _shown_part(body)
     shown = words_of(body)
-    if len(shown) < _BARE_PAGE and len(text) < 3 * _BARE_PAGE and _is_blank(body, shown):  # a long <noscript> is a page
+    is_bare = len(shown) < _BARE_PAGE
+    if is_bare and len(text) < _LONGEST_NOSCRIPT_NOTICE and _is_blank(body, shown):
         return "blank shell"
     places = body.select(_CONTENT_PLACES)
     if places and all(map(_shows_nothing, places)):
         return "shell"
     if any(map(_shows_nothing, body.select(_MOUNT_POINTS))):
-        return "shell" if len(shown) < _BARE_PAGE else "partial"
+        return "shell" if is_bare else "partial"
     if len(shown) > _FULL_PAGE:  # around a short text there are always widgets that load something
         return "partial" if any(map(_says_loading, body.select("main > *, article > *"))) else None
-    return "partial" if _awaits_content(body, scripts, is_bare=len(shown) < _BARE_PAGE) else None
+    return "partial" if _awaits_content(body, scripts, is_bare=is_bare) else None
 
 
 def _says_loading(element: Element) -> bool:
@@ -58,29 +70,32 @@ def _says_loading(element: Element) -> bool:
 
 
 def _is_blank(body: Element, shown: str) -> bool:
-    return _shows_nothing(body) or (bool(_ASKS_FOR_SCRIPTS.search(shown)) and not body.select_one("a[href^='/'], h2"))
+    if _shows_nothing(body):
+        return True
+    return bool(_ASKS_FOR_SCRIPTS.search(shown)) and not body.select_one("a[href^='/'], h2")
 
 
 def _awaits_content(body: Element, scripts: list[Element], *, is_bare: bool) -> bool:
+    """Return whether the scripts are to fill one of the page's slots, its empty elements, or to write elsewhere."""
     slots = [slot for slot in body.select("div, section, ul, tbody, p, span") if len(slot) < 2 and _shows_nothing(slot)]
-    if any(
-        _says_loading(slot) and not slot.closest("form, nav, header, footer, [hidden], [style*=none]") for slot in slots
-    ):
-        return True
-    names = [
-        name
-        for slot in slots
-        if slot.tag != "span"
-        and (name := slot.attr("id"))
-        and not slot.closest("form, nav")
-        and not _WIDGET.search(name)
-    ]
-    if is_bare and names and any(script.attr("src") for script in scripts):
+    for slot in slots:
+        if _says_loading(slot) and not slot.closest("form, nav, header, footer, [hidden], [style*=none]"):
+            return True
+    slot_ids = []
+    for slot in slots:
+        name = slot.attr("id")
+        if name and slot.tag != "span" and not slot.closest("form, nav") and not WIDGET_ID.search(name):
+            slot_ids.append(name)
+    if is_bare and slot_ids and any(script.attr("src") for script in scripts):
         return True
     code = _LOADS_POLYFILL.sub("", " ".join(script.text for script in scripts))
-    has_target = any(re.search(rf"""["'#]{re.escape(name)}["']""", code) for name in names[:50])
-    writes_anywhere = "document.write" in code or (is_bare and ("fetch(" in code or "document.body" in code))
-    return (has_target or writes_anywhere) and bool(_WRITES_PAGE.search(code))
+    if not _WRITES_PAGE.search(code):
+        return False
+    if "document.write" in code:
+        return True
+    if is_bare and any(sign in code for sign in ("fetch(", "document.body")):
+        return True
+    return any(re.search(rf"""["'#]{re.escape(name)}["']""", code) for name in slot_ids[:_MOST_SLOTS])
 
 
 def is_vacant(element: Element) -> bool:
@@ -93,4 +108,6 @@ def _shown_part(element: Element) -> Element:
 
 def _shows_nothing(element: Element) -> bool:
     text = element.text.strip()
-    return (not text or bool(_LOADING.fullmatch(text))) and not element.select_one("img, video, iframe[src], input")
+    if text and not _LOADING.fullmatch(text):
+        return False
+    return not element.select_one("img, video, iframe[src], input")

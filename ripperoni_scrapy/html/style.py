@@ -1,4 +1,4 @@
-"""The choices that decide what Markdown a page gives, and the plug-ins that they name."""
+"""A `Style` holds the choices that decide what Markdown a page gives, and loads the plug-ins that they name."""
 
 import pkgutil
 from collections.abc import Callable
@@ -53,8 +53,10 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
             _check_selector("DROP", selector)
 
     def load_extractor(self) -> Extractor:
-        path = _EXTRACTORS.get(self.extractor, self.extractor) if isinstance(self.extractor, str) else self.extractor
-        return cast("Extractor", _load("EXTRACTOR", path))
+        extractor = self.extractor
+        if isinstance(extractor, str):
+            extractor = _EXTRACTORS.get(extractor, extractor)
+        return cast("Extractor", _load("EXTRACTOR", extractor))
 
     def load_serializer(self) -> Serializer:
         return _load_serializer(self.serializer)
@@ -63,26 +65,28 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
         rules = [cast("Rule", _load("RULES", path)) for path in self.rules]
         if self.links == "text":
             rules.append(partial(_ask_for_labels, of_images=self.images == "link"))
-        return [*rules, _drop_images] if self.images == "drop" else rules
+        if self.images == "drop":
+            rules.append(_drop_images)
+        return rules
 
 
 _DEFAULT_STYLE = Style()
 
 
 def style_from(options: dict[str, Any]) -> Style:
-    """From the keywords of `Document`."""
+    """Build a style from the keywords of `Document`."""
     if not options:
         return _DEFAULT_STYLE
     if unknown := options.keys() - Style.__struct_fields__:
         raise TypeError(f"unknown option {unknown.pop()!r}: use one of {', '.join(Style.__struct_fields__)}")
-    options = options | {
-        name: [value]
-        for name, value in options.items()
-        if name in _LISTS and (isinstance(value, str) or callable(value))
-    }
+    options = dict(options)
+    for name in _LISTS:
+        if _is_string_or_callable(options.get(name)):
+            options[name] = [options[name]]
+    # msgspec would refuse plug-ins that are given as objects, so they are put in after it has checked the rest.
     objects = {name: options.pop(name) for name in ("extractor", "serializer") if callable(options.get(name))}
     rules = options.get("rules")
-    if isinstance(rules, list | tuple) and all(isinstance(rule, str) or callable(rule) for rule in rules):
+    if isinstance(rules, list | tuple) and all(map(_is_string_or_callable, rules)):
         objects["rules"] = tuple(options.pop("rules"))
     try:
         style = msgspec.structs.replace(msgspec.convert(options, Style), **objects)
@@ -90,6 +94,10 @@ def style_from(options: dict[str, Any]) -> Style:
         raise SetupError(str(error)) from None
     style.check_selectors()
     return style
+
+
+def _is_string_or_callable(value: object) -> bool:
+    return isinstance(value, str) or callable(value)
 
 
 @lru_cache(maxsize=256)
@@ -101,7 +109,7 @@ def _check_selector(setting: str, selector: str) -> None:
 
 
 def _ask_for_labels(tree: Tree, *, of_images: bool) -> None:
-    """Footnotes are still to be read from their links, so a later rule does it."""
+    """Ask a later rule to reduce links to their labels. Footnotes are still to be read from their links."""
     tree.only_labels_of = ("img", "a") if of_images else ("a",)
 
 

@@ -1,4 +1,4 @@
-"""A page's outline: its headings and code blocks, with their place in the source."""
+"""Find a page's headings and code blocks, with their place in the source."""
 
 import copy
 from typing import Literal
@@ -27,9 +27,14 @@ class Symbol(msgspec.Struct, frozen=True):
     column: int
     end_column: int
     container: str | None
-    """The names of the headings above, outermost first, joined by " > "."""
+    """This has the names of the headings above, outermost first, joined by " > "."""
     anchor: str | None
-    """The fragment that leads to a heading on the live page."""
+    """This fragment leads to a heading on the live page."""
+
+
+class _OpenHeading(msgspec.Struct, frozen=True):
+    level: int
+    name: str
 
 
 def find_symbols(dom: Document, locator: Locator) -> dict[Element, Symbol]:
@@ -39,23 +44,26 @@ def find_symbols(dom: Document, locator: Locator) -> dict[Element, Symbol]:
             found.append((element, language_of(element) or "code", None))
         elif name := heading_name(element):
             found.append((element, name, int(element.tag[1])))
-    if not any(level for _, _, level in found) and (title := dom.select_one("title:not(svg *)")) and title.text.strip():
-        found.insert(0, (title, words_of(title), 1))
+    has_headings = any(level for _, _, level in found)
+    if not has_headings:
+        title = dom.select_one("title:not(svg *)")
+        if title and title.text.strip():
+            found.insert(0, (title, words_of(title), 1))
 
     symbols: dict[Element, Symbol] = {}
-    above: list[tuple[int, str]] = []
+    above: list[_OpenHeading] = []
     for element, name, level in found:
-        while level and above and above[-1][0] >= level:
+        while level and above and above[-1].level >= level:
             above.pop()
         if span := locator.span(element):
-            container = " > ".join(name for _, name in above) or None
+            container = " > ".join(heading.name for heading in above) or None
             kind: Literal["heading", "module"] = "heading" if level else "module"
             anchor = _anchor_of(element) if element.tag in HEADINGS else None
             symbols[element] = Symbol(
                 name, kind, level, span.line, span.end_line, span.column, span.end_column, container, anchor
             )
         if level:
-            above.append((level, name))
+            above.append(_OpenHeading(level, name))
     return symbols
 
 
@@ -80,27 +88,33 @@ def _shown_text(element: Element) -> str:
 
 def _is_decoration(element: Element) -> bool:
     tag = element.tag
-    return (
-        tag in NEVER_SHOWN
-        or tag in HEADINGS
-        or (is_permalink(element) if tag == "a" else element.has_class("mw-editsection"))
-    )
+    if tag in NEVER_SHOWN or tag in HEADINGS:
+        return True
+    if tag == "a":
+        return is_permalink(element)
+    return element.has_class("mw-editsection")
 
 
 def _anchor_of(heading: Element) -> str | None:
+    """Return the anchor on the heading, inside it, just before it, or on a wrapper that it opens."""
     if anchor := heading.attr("id"):
         return anchor
     for inner in heading.select("[id], a[name], a[href^='#']"):
-        if anchor := inner.attr("id") or inner.attr("name") or (inner.attr("href") or "")[1:]:
+        if anchor := inner.attr("id") or inner.attr("name"):
             return anchor
-    node: Element | None = heading
-    while node is not None and (node is heading or node.tag in _WRAPPERS):
-        if node is not heading and (anchor := node.attr("id")):
-            return anchor
+        href = inner.attr("href") or ""
+        if fragment := href[1:]:
+            return fragment
+    node = heading
+    while True:
         for before in node.previous_siblings:
             if before.text.strip() and type(before) in (Text, Element):
                 return None
             if type(before) is Element and before.tag in ("a", "span"):
                 return before.attr("id") or before.attr("name")
-        node = parent_of(node)
-    return None
+        wrapper = parent_of(node)
+        if wrapper is None or wrapper.tag not in _WRAPPERS:
+            return None
+        if anchor := wrapper.attr("id"):
+            return anchor
+        node = wrapper

@@ -1,4 +1,4 @@
-"""A page's base URL, and its link targets as Markdown spells them."""
+"""Find a page's base URL, and spell its link targets for Markdown."""
 
 import re
 from functools import lru_cache
@@ -17,38 +17,48 @@ _LINKING = ("a", "area", "link", "img", "frame", "iframe")
 
 
 def resolve_link(base: str | None, reference: str) -> str | None:
-    """`resolve`, remembered by only as much of the base as matters, since a site's pages share most of their links."""
+    """Resolve a reference as `resolve` does, with a cache.
+
+    The cache's key has only as much of the base as matters, since a site's pages share most of their links.
+    """
     kind = _COMMON_REFERENCE.match(reference)
     bases = _folder_and_root(base) if base else None
     if kind is None or bases is None:
         return resolve(base, reference)
     folder, root = bases
-    return _remembered(root if kind["rooted"] else folder, reference)
+    return _cached_resolve(root if kind["rooted"] else folder, reference)
 
 
-_remembered = lru_cache(maxsize=8192)(resolve)
+_cached_resolve = lru_cache(maxsize=8192)(resolve)
 
 
 @lru_cache(maxsize=16)
 def _folder_and_root(base: str) -> tuple[str, str] | None:
-    folder, root = resolve(base, "./"), resolve(base, "/")
+    folder = resolve(base, "./")
+    root = resolve(base, "/")
     return (folder, root) if folder and root else None
 
 
 def link_target(base: str | None, reference: str) -> str | None:
-    """`resolve`, spelled so that it needs no brackets or escapes in Markdown."""
-    if base and (plain := _PLAIN.fullmatch(reference)) and "/." not in reference:
-        if plain["origin"]:
-            return reference
-        address, hash_sign, fragment = reference.partition("#")
-        return (page := _spelled(base, address)) and page + hash_sign + fragment
-    return _spelled(base, reference)
+    """Resolve a reference, and spell it so that it needs no brackets or escapes in Markdown."""
+    plain = _PLAIN.fullmatch(reference) if base else None
+    if plain is None or "/." in reference:
+        return _spelled(base, reference)
+    if plain["origin"]:
+        return reference
+    address, hash_sign, fragment = reference.partition("#")
+    page = _spelled(base, address)
+    if not page:
+        return page
+    return page + hash_sign + fragment
 
 
 @lru_cache(maxsize=1024)
 def _spelled(base: str | None, reference: str) -> str | None:
     url = resolve_link(base, reference)
-    return url and _AWKWARD.sub(lambda match: quote(match[0], safe=""), url)
+    if not url:
+        return url
+    return _AWKWARD.sub(lambda match: quote(match[0], safe=""), url)
 
 
 def encode_queries(dom: Document, encoding: str) -> None:
@@ -64,13 +74,17 @@ def encode_queries(dom: Document, encoding: str) -> None:
         reference = element.attr(name) or ""
         address, hash_sign, fragment = reference.partition("#")
         path, _, query = address.partition("?")
-        if not query.isascii() and (not SCHEME.match(path) or path.lower().startswith(("http:", "https:"))):
+        if query.isascii():
+            continue
+        if not SCHEME.match(path) or path.lower().startswith(("http:", "https:")):
             element.attrs[name] = f"{path}?{_NOT_ASCII.sub(escape, query)}{hash_sign}{fragment}"
 
 
 def base_url(dom: Document, url: str | None) -> str | None:
-    """What the page's relative URLs are relative to."""
-    url = url if url and SCHEME.match(url) and _folder_and_root(url) else None
+    """Return the URL that the page's relative URLs are relative to."""
+    can_be_base = url and SCHEME.match(url) and _folder_and_root(url)
+    if not can_be_base:
+        url = None
     bases = (base for base in dom.select("base") if base.matches("[href]:not(template *, svg *)"))
     if base := next(bases, None):
         declared = resolve(url, base.attr("href") or "")

@@ -10,7 +10,9 @@ from ripperoni_scrapy.html.elements import child_elements, parent_of, words_of
 VIEWS = "Views"
 _HEADERS = f".//*[self::div or self::span or self::li][not(*)][normalize-space() = '{VIEWS}']"
 _COUNT = re.compile(r"\d[\d.,]*+[kKM]?")
-_FEWEST_COLUMNS, _MOST_HEADERS, _LEVELS_UP = 3, 10, 3
+_FEWEST_COLUMNS = 3
+_MOST_HEADERS = 10
+_LEVELS_UP = 3
 
 
 def label_view_counts(body: Element) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-# English, German, French, Spanish, Portuguese, Italian, Dutch, the Nordic languages, Polish, Czech, Turkish, Russian.
+# The names are in English, German, French, Spanish, Portuguese, Italian, Dutch, the Nordic languages, Polish, Czech,
+# Turkish and Russian.
 _MONTH_NAMES = (
     "january januar jänner janvier janv enero ene janeiro gennaio gen januari stycznia ledna ocak января",
     "february februar février févr febrero fevereiro fev febbraio februari lutego února şubat февраля",
@@ -52,7 +53,7 @@ def dates_in(text: str, language: str) -> list[WrittenDate]:
 
 
 def read_date(text: str, language: str = "") -> str | None:
-    """The first date in the text, as YYYY-MM-DD."""
+    """Return the first date in the text, as YYYY-MM-DD."""
     found = dates_in(text, language)
     return found[0].iso if found else None
 
@@ -70,12 +71,13 @@ def _matches(text: str, language: str) -> Iterator[WrittenDate]:
 
 
 def _month_and_day(parts: dict[str, str], language: str) -> tuple[int, int]:
-    """The month is 0 if it cannot be told."""
+    """Return the month and the day. The month is 0 if it cannot be told."""
     if "name" in parts:
         return _MONTHS.get(parts["name"].lower(), 0), int(parts["day"])
     if "month" in parts:
         return int(parts["month"]), int(parts["day"])
-    first, second = int(parts["first"]), int(parts["second"])
+    first = int(parts["first"])
+    second = int(parts["second"])
     if first > 12 or first == second:
         return second, first
     if second > 12 or language.lower() == "en-us":

@@ -1,4 +1,4 @@
-"""Which parts of a page are its content. An extractor proposes; the user's selectors have the last word."""
+"""Choose the parts of a page that are its content. An extractor proposes; the user's selectors have the last word."""
 
 from turbohtml import Element
 
@@ -9,7 +9,11 @@ lazy from ripperoni_scrapy.html.style import Style
 
 
 def choose_content(tree: Tree, style: Style) -> Choice:
-    choice = style.load_extractor()(tree) if style.content == "main" else Choice([], "full")
+    if style.content == "main":
+        extractor = style.load_extractor()
+        choice = extractor(tree)
+    else:
+        choice = Choice([], "full")
     wanted = [element for selector in style.keep for element in tree.select(selector)]
     for element in wanted:  # asked for by name, so no rule may take it for hidden noise
         for holder in (element, *element.ancestors):

@@ -1,21 +1,18 @@
-"""Navigation, banners and the like, where a page names them as such."""
+"""Find navigation, banners and other boilerplate, where a page names it as such."""
 
 import re
 from functools import lru_cache
 
 from turbohtml import Element
 
+from ripperoni_scrapy.html.boilerplate_names import BOILERPLATE_NAME, BOILERPLATE_ROLES, SIDEBAR_SELECTOR
 from ripperoni_scrapy.html.elements import HEADINGS
 
-_LANDMARKS = ("navigation", "banner", "contentinfo", "complementary", "search", "dialog")
-_NAMED = re.compile(
-    r"(?:^|[\s_-])(?:(?:top|bottom|side|site|main|sub|page)?(?:nav(?:igation|bar|header|footer|path|links?|row\d?)?"
-    r"|menu(?:bar)?|footer|banner)|sidebar|masthead|breadcrumbs?|pagination|pager|prev-?next|onthispage|toolbar|nosearch|titlearea"
-    r"|ads?|advert\w*|sponsor\w*|promo|cookies?|consent|newsletter|subscribe|share|sharing|social|related|popup|skip)(?:$|[\s_-])",
-    re.IGNORECASE,
-)
 _NOTE = re.compile(r"note|admonition|topic|tip|warning|callout|aside")
+_TABLE_OF_CONTENTS = re.compile(r"toc|contents", re.IGNORECASE)
 _MOSTLY_LINKS = 0.4
+_SHORTEST_FORM_WITH_CONTENT = 200
+_SHORTEST_PAGE_WRAPPER = 600
 
 
 def boilerplate_in(root: Element) -> list[Element]:
@@ -28,29 +25,33 @@ def boilerplate_in(root: Element) -> list[Element]:
 
 
 def _is_boilerplate(element: Element) -> bool:
-    tag, classes = element.tag, element.attr("class") or ""
-    if tag in ("nav", "footer") or element.attr("role") in _LANDMARKS:
-        return not re.search(r"toc|contents", f"{classes} {element.attr('id')}", re.IGNORECASE) or _is_sidebar(element)
+    tag = element.tag
+    classes = element.attr("class") or ""
+    identifier = element.attr("id") or ""
+    if tag in ("nav", "footer") or element.attr("role") in BOILERPLATE_ROLES:
+        if _TABLE_OF_CONTENTS.search(f"{classes} {identifier}"):
+            return element.closest(SIDEBAR_SELECTOR) is not None
+        return True
     if tag == "aside":
         return not (_NOTE.search(classes) or element.closest("section") or _is_amid_text(element))
-    if tag == "header" or "header" in classes.split() or element.attr("id") == "header":
+    if tag == "header" or "header" in classes.split() or identifier == "header":
         return not element.select_one("h1, h2, .title") and element.select_one("a[href]") is not None
     if tag == "form":
-        return len(element.text) < 200
-    identifier, summary = element.attr("id") or "", element.attr("summary") or ""
-    is_named_so = _names_boilerplate(f"{classes} {summary}") or (
-        _names_boilerplate(identifier) and not _is_made_from_title(identifier, element)
-    )
-    return is_named_so and not element.closest(".sect1, .section, .chapter, .sectionbody")
+        return len(element.text) < _SHORTEST_FORM_WITH_CONTENT
+    summary = element.attr("summary") or ""
+    is_named = _names_boilerplate(f"{classes} {summary}")
+    if not is_named and _names_boilerplate(identifier):
+        is_named = not _is_made_from_title(identifier, element)
+    return is_named and not element.closest(".sect1, .section, .chapter, .sectionbody")
 
 
 @lru_cache(maxsize=2048)
 def _names_boilerplate(names: str) -> bool:
-    return _NAMED.search(names) is not None
+    return BOILERPLATE_NAME.search(names) is not None
 
 
 def _is_made_from_title(identifier: str, element: Element) -> bool:
-    """An id often is, and a manual may well have a section on cookies or menus."""
+    """Return whether the id only repeats a title. A manual may well have a section on cookies or menus."""
     if " " in identifier or identifier.count("-") > 1:
         return True
     first = next(element.iter_elements(), None)
@@ -67,13 +68,9 @@ def _is_mostly_links(element: Element) -> bool:
     return sum(len(link.text) for link in element.iter_elements("a")) >= _MOSTLY_LINKS * len(element.text)
 
 
-def _is_sidebar(element: Element) -> bool:
-    return element.closest("aside, [class*=sidebar], [id*=sidebar]") is not None
-
-
 def _is_the_page(element: Element, page_size: int) -> bool:
-    """A wrapper called "has-sidebar" is no sidebar."""
+    """Return whether the element wraps the page's content. A wrapper called "has-sidebar" is no sidebar."""
+    if element.select_one("main, article, pre") is not None:
+        return True
     size = len(element.text)
-    return element.select_one("main, article, pre") is not None or (
-        size > page_size / 2 and size > 600 and not _is_mostly_links(element)
-    )
+    return size > page_size / 2 and size > _SHORTEST_PAGE_WRAPPER and not _is_mostly_links(element)

@@ -1,4 +1,4 @@
-"""What an extractor gives back."""
+"""An extractor gives back a `Choice`, which says what to drop from a page."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -13,17 +13,17 @@ DOUBTFUL = 0.6
 
 class Choice(NamedTuple):
     dropped: list[Node]
-    """The elements and text nodes that are not content."""
+    """These elements and text nodes are not content."""
     method: str
     confidence: float = 1.0
 
 
 type Extractor = Callable[[Tree], Choice]
-"""Chooses, and changes nothing in the tree."""
+"""An extractor only chooses, and changes nothing in the tree."""
 
 
 def spare(dropped: Iterable[Node], kept: Iterable[Element]) -> list[Node]:
-    """`dropped`, less the `kept` elements and everything in them."""
+    """Return `dropped`, less the `kept` elements and everything in them."""
     kept = set(kept)
     if not kept:
         return list(dropped)

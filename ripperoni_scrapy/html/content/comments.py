@@ -3,25 +3,26 @@
 import re
 from collections.abc import Sequence
 from itertools import accumulate
-from operator import concat
 
+from ripperoni_scrapy.html.boilerplate_names import COMMENT_HINT
 from ripperoni_scrapy.html.content.names import is_named_comments
 from ripperoni_scrapy.html.content.outline import Outline
 
 _BOXES = frozenset(("div", "section", "aside", "ol", "ul", "li", "article"))
 _DISCUSSION = re.compile(r"forum|topic|thread|discuss|communit|boards?\b|questions?/|/comments/|/t/", re.IGNORECASE)
-_SHORTEST_POST, _SHORTEST_ARTICLE = 200, 500
+_SHORTEST_POST = 200
+_SHORTEST_ARTICLE = 500
 _MOST_COMMENTS = 8
-"""Times the length of what they answer. Beyond that, they are what the page is for."""
+"""Comments that are more than this many times as long as what they answer are what the page is for."""
 _THREAD_SCORE = 0.2
-"""The mean score from which the replies to a short post, or in a forum, are content."""
+"""From this mean score up, the replies to a short post, or in a forum, are content."""
 
 
 def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], url: str | None) -> None:
     boxes = _comment_boxes(outline)
     if not boxes:
         return
-    kept_before = [0, *accumulate(size * kept for size, kept in zip(outline.sizes, keep, strict=True))]
+    kept_before = [0, *accumulate(outline.kept_sizes(keep))]
     is_blog = "respond" in outline.ids or "commentform" in outline.ids  # the form under a blog's comments
     shortest = 1 if is_blog else _SHORTEST_POST
     spans: list[slice] = []
@@ -42,6 +43,6 @@ def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], u
 
 
 def _comment_boxes(outline: Outline) -> list[int]:
-    names = map(concat, outline.classes, outline.ids, strict=True)
-    likely = [box for box, name in enumerate(names) if "omment" in name or "disqus" in name]  # a quick first sieve
+    names = (classes + identifier for classes, identifier in zip(outline.classes, outline.ids, strict=True))
+    likely = [box for box, name in enumerate(names) if COMMENT_HINT.search(name)]
     return [box for box in likely if outline.tags[box] in _BOXES and is_named_comments(outline.elements[box])]

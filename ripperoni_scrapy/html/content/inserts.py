@@ -1,4 +1,4 @@
-"""Evidence that a box in the midst of the content was put there by the site, or else by the author."""
+"""Tell an insert, a box that the site put in the midst of the content, from an exhibit, which is the author's."""
 
 import re
 
@@ -29,13 +29,18 @@ _FILE = re.compile(
 )
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#])", re.IGNORECASE)
 _LONGEST_CAPTION = 300
+_MOST_CAPTION_BLOCKS = 2
+# These are shares of a box's text that is in links.
+_PARTLY_LINKS = 0.3
+_MOSTLY_LINKS = 0.5
+_NEARLY_ALL_LINKS = 0.8
 _EXHIBITS = "table, pre, figure, details, blockquote, math"
 _CONTROLS = "form, input:not([type=checkbox], [type=radio], [type=hidden]), textarea"
 _WRITTEN_BARE = ("p", "ul", "ol", *HEADINGS)
 
 
 def is_insert(outline: Outline, box: int) -> bool:
-    """Whether it is related links, a share bar, an advert, a form, a table of contents or the like."""
+    """Return whether the box is related links, a share bar, an advert, a form, a table of contents or the like."""
     if is_declared_insert(outline, box):
         return True
     if is_exhibit(outline, box):
@@ -43,27 +48,27 @@ def is_insert(outline: Outline, box: int) -> bool:
     if _has_label(outline, box) and outline.size_of(box) <= _LONGEST_LABELLED:
         return True
     if outline.tags[box] == LOOSE:
-        return outline.link_share(box) > 0.8
+        return outline.link_share(box) > _NEARLY_ALL_LINKS
     element = outline.elements[box]
     if element.select_one(_CONTROLS):
         return True
     is_bare = outline.tags[box] in _WRITTEN_BARE and not element.attr("class")
-    return not is_bare and outline.link_share(box) > 0.5
+    return not is_bare and outline.link_share(box) > _MOSTLY_LINKS
 
 
 def is_declared_insert(outline: Outline, box: int) -> bool:
-    """Whether its name says so, or its label, as in "Read more:"."""
+    """Return whether the box's name says that it is an insert, or its label does, as in "Read more:"."""
     if outline.tags[box] != LOOSE and is_named_insert(outline.elements[box]):
         return True
     return is_labelled_link(outline, box)
 
 
 def is_labelled_link(outline: Outline, box: int) -> bool:
-    return outline.link_share(box) > 0.3 and _has_label(outline, box)
+    return outline.link_share(box) > _PARTLY_LINKS and _has_label(outline, box)
 
 
 def is_exhibit(outline: Outline, box: int) -> bool:
-    """Whether it has what only an author puts into a text: a table, code, a figure, a quotation or a download."""
+    """Return whether the box has what only an author adds: a table, code, a figure, a quotation or a download."""
     if is_captioned_image(outline, box):
         return True
     for element in outline.elements_in(box):
@@ -74,18 +79,23 @@ def is_exhibit(outline: Outline, box: int) -> bool:
             continue
         if exhibit.tag in ("table", "pre"):
             return True
-        is_teaser = exhibit.tag == "figure" and outline.link_share(box) > 0.5
+        is_teaser = exhibit.tag == "figure" and outline.link_share(box) > _MOSTLY_LINKS
         if not is_teaser and 2 * len(exhibit.text.strip()) > outline.size_of(box):
             return True
     return False
 
 
 def is_captioned_image(outline: Outline, box: int) -> bool:
-    """A figure without the tag. The image of a teaser or an advert leads to a page, and this one does not."""
+    """Return whether the box is a figure without the tag.
+
+    The image of a teaser or an advert leads to a page, and a figure's does not.
+    """
     blocks = outline.blocks_in(box)
-    if blocks.stop - blocks.start > 2 or outline.size_of(box) > _LONGEST_CAPTION or outline.link_share(box) > 0.5:
+    if blocks.stop - blocks.start > _MOST_CAPTION_BLOCKS or outline.size_of(box) > _LONGEST_CAPTION:
         return False
-    image = outline.elements[box].select_one("img") if box not in outline.runs else None
+    if outline.link_share(box) > _MOSTLY_LINKS or box in outline.runs:
+        return False
+    image = outline.elements[box].select_one("img")
     if image is None:
         return False
     link = image.closest("a[href]")

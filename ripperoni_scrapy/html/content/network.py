@@ -1,8 +1,7 @@
-"""A small neural network over a page's boxes.
+"""A small neural network scores a page's boxes.
 
-Each round lets a box see its parent, its ancestors, the blocks inside it, the blocks on either side, its kin
-and the page.
-`block_logits` uses only operations that NumPy and PyTorch share, so training runs this very code.
+Each round lets a box see its parent, its ancestors, the blocks inside it, the blocks on either side, its kin and the
+page. `block_logits` uses only operations that NumPy and PyTorch share, so training runs this very code.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,14 +16,29 @@ from numpy.typing import NDArray
 from ripperoni_scrapy.html.content.features import END, Features, Shape
 
 ROUNDS = 2
-MESSAGE, GATES = 16, 2
-UNKNOWN, END_ID = 0, 1
+MESSAGE = 16
+"""Each of the three messages that a box sends in a round has this many columns."""
+GATES = 2
+"""This many columns of the sideways message also say how far a block is taken for content."""
+
+_UPWARD = slice(0, MESSAGE)
+_DOWNWARD = slice(MESSAGE, 2 * MESSAGE)
+_SIDEWAYS = slice(2 * MESSAGE, 3 * MESSAGE)
+_GATES = slice(2 * MESSAGE, 2 * MESSAGE + GATES)
+
+UNKNOWN_ID = 0
+END_ID = 1
+FIRST_TOKEN_ID = 2
 
 
 def block_logits(
     library: Any, weights: Mapping[str, Any], numbers: Any, names: Any, words: Any, page: Any, shape: Shape
 ) -> Any:
-    """`numbers`, `names` and `page` have a row for each box, and `words` one for each block."""
+    """Return a logit for each block.
+
+    `library` is NumPy or PyTorch. `numbers`, `names` and `page` have a row for each box, and `words` has one for each
+    block.
+    """
 
     def layer(name: str, *inputs: Any) -> Any:
         return (library.concatenate(inputs, 1) @ weights[name] + weights[f"{name} bias"]).clip(min=0)
@@ -40,16 +54,16 @@ def block_logits(
     for number in range(ROUNDS):
         messages = state @ weights[f"messages {number}"]
         of_blocks = messages[shape.blocks]
-        inside = mean_inside(of_blocks[:, :MESSAGE])
-        down = messages[:, MESSAGE : 2 * MESSAGE].clip(min=0) * 0.25
+        inside = mean_inside(of_blocks[:, _UPWARD])
+        down = messages[:, _DOWNWARD].clip(min=0) * 0.25
         above = down.cumsum(0) - running_total(down[shape.closing_order])[shape.closed_before]
-        beside = of_blocks[:, 2 * MESSAGE :]
-        kin = running_total(messages[shape.kin_order, 2 * MESSAGE :])
-        # How much of what this round takes for content is in the box, in its nearest ancestors, and before it.
-        mass = running_total((1 + library.tanh(of_blocks[:, 2 * MESSAGE : 2 * MESSAGE + GATES])) * shape.size_weights)
-        held = mass[shape.end_blocks] - mass[shape.first_blocks]
-        whole = held[shape.roots]
-        share = held / (whole + 0.01)
+        beside = of_blocks[:, _SIDEWAYS]
+        kin = running_total(messages[shape.kin_order, _SIDEWAYS])
+        # A box sees how much of what this round takes for content is in it, in its nearest ancestors, and before it.
+        mass = running_total((1 + library.tanh(of_blocks[:, _GATES])) * shape.size_weights)
+        mass_inside = mass[shape.end_blocks] - mass[shape.first_blocks]
+        whole = mass_inside[shape.roots]
+        share = mass_inside / (whole + 0.01)
         outer = share[shape.parents]
         context = (
             (kin[shape.kin_ends] - kin[shape.kin_starts]) * shape.kin_weights,
@@ -71,29 +85,33 @@ def block_logits(
 
 
 def token_ids(tokens: Sequence[Any], vocabulary: Mapping[Any, int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The known tokens' ids, and where each bag of them starts."""
-    ids = np.fromiter(map(vocabulary.get, tokens, repeat(UNKNOWN)), np.intp, len(tokens))
-    ids = ids[ids != UNKNOWN]
+    """Return the ids of the known tokens, and where each bag of them starts."""
+    ids = np.fromiter(map(vocabulary.get, tokens, repeat(UNKNOWN_ID)), np.intp, len(tokens))
+    ids = ids[ids != UNKNOWN_ID]
     return ids, np.concatenate(((0,), np.flatnonzero(ids == END_ID)[:-1] + 1))
 
 
 def vocabularies(names: Sequence[str], words: Sequence[str]) -> tuple[dict[str, int], dict[bytes, int]]:
-    by_name = {spelling: number for number, name in enumerate(names, 2) for spelling in (name, name.capitalize())}
-    return by_name | {END: END_ID}, {word.encode(): number for number, word in enumerate(words, 2)} | {
-        END.encode(): END_ID
-    }
+    """Return the id of each name token, and that of each word."""
+    name_ids = {}
+    for number, name in enumerate(names, FIRST_TOKEN_ID):
+        name_ids[name] = name_ids[name.capitalize()] = number
+    name_ids[END] = END_ID
+    word_ids = {word.encode(): number for number, word in enumerate(words, FIRST_TOKEN_ID)}
+    word_ids[END.encode()] = END_ID
+    return name_ids, word_ids
 
 
 class Model:
-    """An ensemble. Each array of weights has a first axis that runs over its networks."""
+    """A model is an ensemble of networks. Each array of weights has a first axis that runs over them."""
 
     def __init__(self, arrays: Mapping[str, Any]) -> None:
-        self._names, self._words = vocabularies(*(str(arrays[name]).split() for name in ("name list", "word list")))
+        self._names, self._words = vocabularies(str(arrays["name list"]).split(), str(arrays["word list"]).split())
         stacks = {name: arrays[name].astype(np.float32) for name in arrays if not name.endswith(" list")}
         self._networks = [dict(zip(stacks, weights, strict=True)) for weights in zip(*stacks.values(), strict=True)]
 
-    def opinions(self, features: Features) -> Iterator[NDArray[np.float32]]:
-        """From one network after another: for each block, the probability that it is content."""
+    def predictions(self, features: Features) -> Iterator[NDArray[np.float32]]:
+        """Yield, from one network after another, the probability that each block is content."""
         bags = {
             "names": token_ids(features.name_tokens, self._names),
             "words": token_ids(features.word_tokens, self._words),
@@ -113,7 +131,7 @@ class Model:
                 page[features.shape.roots],
                 features.shape,
             )
-            yield 0.5 + 0.5 * np.tanh(logits / 2)
+            yield 0.5 + 0.5 * np.tanh(logits / 2)  # the logistic function, in a form that cannot overflow
 
 
 @cache

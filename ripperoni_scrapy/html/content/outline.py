@@ -10,7 +10,7 @@ from turbohtml import Element, Node, Text
 from ripperoni_scrapy.html.elements import BLOCKS, HEADINGS
 
 LOOSE = "loose"
-"""The tag of a block that is only a run of text between boxes."""
+"""This is the tag of a block that is only a run of text between boxes."""
 
 _LAYOUT = "div,p,h1,h2,h3,h4,table,section,article,ul,ol,pre"
 # An element is taken whole, which saves walking it, unless it holds one of these.
@@ -22,7 +22,7 @@ _text_of = attrgetter("text")
 
 
 def size_of_text(text: str) -> int:
-    """Its length, which the markup's indentation does not change."""
+    """Return the text's length without whitespace, so that the markup's indentation does not change it."""
     return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
 
@@ -34,14 +34,15 @@ class Outline:
         self.tags: list[str] = []
         self.parents: list[int] = []
         self.ends: list[int] = []
-        """For each box, the number after its last descendant."""
+        """This gives, for each box, the number after its last descendant."""
         self.texts: dict[int, str] = {}
-        """For each block."""
+        """This gives the text of each box that is a block."""
         self.links: dict[int, list[str]] = {}
-        """The text of each link, for the blocks that have any."""
+        """This gives the text of each link, for the blocks that have any."""
         self.runs: dict[int, list[Node]] = {}
+        """This gives the nodes of each block that is a run of loose text."""
         self.textless: list[tuple[Sequence[Node], int, int]] = []
-        """Images, rules and the like, each with its box and the number of the box that comes next."""
+        """These are images, rules and the like, each with its box and the number of the box that comes next."""
         self._add_box(root, "body", 0, in_link=False)
         is_block = [0] * len(self.tags)
         for block in self.texts:
@@ -58,16 +59,16 @@ class Outline:
 
     @cached_property
     def kinship(self) -> list[int]:
-        """For each box, a number that it shares with the same part of every other post, card or row."""
+        """Return, for each box, a number that it shares with the same part of every other post, card or row."""
         numbers: dict[tuple[int, str, str], int] = {}
         kinship = [0]
         for parent, tag, classes in islice(zip(self.parents, self.tags, self.classes, strict=True), 1, None):
-            name = classes and classes.partition(" ")[0].rstrip("0123456789")
+            name = classes.partition(" ")[0].rstrip("0123456789") if classes else ""
             kinship.append(numbers.setdefault((kinship[parent], tag, name), len(numbers) + 1))
         return kinship
 
     def blocks_in(self, box: int) -> slice:
-        """Where a box's blocks are in any list that has an entry for each block."""
+        """Return where a box's blocks are in any list that has an entry for each block."""
         return slice(self.blocks_before[box], self.blocks_before[self.ends[box]])
 
     def mark(self, keep: list[bool], box: int, value: bool) -> None:
@@ -76,11 +77,15 @@ class Outline:
         keep[blocks] = [value] * (blocks.stop - blocks.start)
 
     def elements_in(self, box: int) -> list[Element]:
-        """The box's own element, or those in a run of loose text."""
+        """Return the box's own element, or those in its run of loose text."""
         return [node for node in self.runs.get(box) or (self.elements[box],) if type(node) is Element]
 
     def size_of(self, box: int) -> int:
         return self._size_before[self.blocks_before[self.ends[box]]] - self._size_before[self.blocks_before[box]]
+
+    def kept_sizes(self, keep: Sequence[bool]) -> list[int]:
+        """Return the size of each block that is kept, and 0 for each other one."""
+        return [size if kept else 0 for size, kept in zip(self.sizes, keep, strict=True)]
 
     def link_share(self, box: int) -> float:
         blocks = self.blocks_in(box)
@@ -89,7 +94,7 @@ class Outline:
 
     @cached_property
     def blocks(self) -> list[int]:
-        """For each block, its box."""
+        """Return the box number of each block."""
         return list(self.texts)
 
     @cached_property
@@ -121,18 +126,22 @@ class Outline:
         return number
 
     def _add_box(self, element: Element, tag: str, parent: int, in_link: bool) -> None:
-        number, textless = self._open(element, tag, parent), len(self.textless)
+        number = self._open(element, tag, parent)
+        textless_start = len(self.textless)
         run: list[Node] = []
         for child in element:
             if type(child) is not Element:
+                # Whitespace may go on with a run, but does not start one.
                 if type(child) is Text and (run or not child.data.isspace()):
                     run.append(child)
                 continue
             tag = child.tag
             opener = _OPENED_BY.get(tag)
-            if opener is None and tag not in BLOCKS and not (len(child) and child.select_one(_LAYOUT)):
-                run.append(child)
-                continue
+            if opener is None and tag not in BLOCKS:
+                holds_layout = len(child) > 0 and child.select_one(_LAYOUT)
+                if not holds_layout:
+                    run.append(child)
+                    continue
             if run:
                 self._add_run(run, element, number, in_link)
                 run = []
@@ -142,37 +151,46 @@ class Outline:
                 self._fill(self._open(child, tag, number), child, text, in_link)
             else:
                 self.textless.append(((child,), number, len(self.tags)))
-        if run and number and len(self.tags) == number + 1:
+        is_root = number == 0
+        if run and not is_root and len(self.tags) == number + 1:
+            # The box holds nothing but one run, so it is a block itself.
             if text := element.text.strip():
-                del self.textless[textless:]
+                del self.textless[textless_start:]
                 self._fill(number, element, text, in_link)
                 return
         elif run:
             self._add_run(run, element, number, in_link)
         self.ends[number] = len(self.tags)
-        if number and len(self.tags) == number + 1:
+        if not is_root and len(self.tags) == number + 1:
+            # The box turned out to hold no text, so it does not count.
             del self.elements[-1], self.tags[-1], self.parents[-1], self.ends[-1]
-            self.textless[textless:] = [((element,), parent, number)]
+            self.textless[textless_start:] = [((element,), parent, number)]
 
     def _fill(self, block: int, element: Element, text: str, in_link: bool) -> None:
         self.texts[block] = text
-        if links := [text] if in_link else list(map(_text_of, element.iter_elements("a"))):
+        links = [text] if in_link else list(map(_text_of, element.iter_elements("a")))
+        if links:
             self.links[block] = links
 
     def _add_run(self, run: list[Node], holder: Element, box: int, in_link: bool) -> None:
-        if not (text := "".join(map(_text_of, run)).strip()):
+        text = "".join(map(_text_of, run)).strip()
+        if not text:
             self.textless.append((run, box, len(self.tags)))
             return
         inline = [node for node in run if type(node) is Element]
         block = self._open(inline[0] if inline else holder, LOOSE, box)
-        self.texts[block], self.runs[block] = text, run
+        self.texts[block] = text
+        self.runs[block] = run
         links = [link.text for node in inline for link in node.iter_elements("a", include_self=True)]
-        if links or in_link:
-            self.links[block] = [text] if in_link else links
+        if in_link:
+            self.links[block] = [text]
+        elif links:
+            self.links[block] = links
 
     def dropped_nodes(self, keep: Sequence[bool]) -> list[Node]:
-        """The fewest nodes whose removal leaves the kept blocks, and the images that belong with them."""
-        before, ends = self.blocks_before, self.ends
+        """Return the fewest nodes whose removal leaves the kept blocks, and the images that belong with them."""
+        before = self.blocks_before
+        ends = self.ends
         kept_before = [0, *accumulate(keep)]
         dropped: list[Node] = []
         kept_in = {0: kept_before[-1]}
@@ -185,10 +203,14 @@ class Outline:
                 dropped += self.runs.get(box) or (self.elements[box],)
                 box = ends[box]
         for nodes, box, following in self.textless:
-            if box in kept_in:
-                first, end, position = before[box], before[ends[box]], before[following]
-                beside = keep[max(first, position - 1) : min(end, position + 1)]
-                # At the edge of a box that is mostly dropped, it is a logo or a banner.
-                if not any(beside) or (len(beside) < 2 and kept_in[box] * 2 < end - first):
-                    dropped += nodes
+            if box not in kept_in:
+                continue
+            first = before[box]
+            end = before[ends[box]]
+            position = before[following]
+            beside = keep[max(first, position - 1) : min(end, position + 1)]
+            # An image at the edge of a box that is mostly dropped is a logo or a banner.
+            is_banner = len(beside) < 2 and kept_in[box] * 2 < end - first
+            if is_banner or not any(beside):
+                dropped += nodes
         return dropped

@@ -1,4 +1,4 @@
-"""Plain documents: hand-written or generated pages with none of a publishing site's boxes.
+"""A plain document is a hand-written or generated page with none of a publishing site's boxes.
 
 What little is not content on such a page is either named as boilerplate or sits at its edges. So everything else
 stays, short sections and link-only indexes too.
@@ -19,7 +19,7 @@ _MOST_OF_PAGE = 0.8
 
 
 def outside_plain_document(tree: Tree) -> list[Node] | None:
-    """What is not content, or None for a page that is not plain."""
+    """Return what is not content, or None for a page that is not plain."""
     if holds_publishing_boxes(tree.root) or len(tree.class_names) > _MOST_CLASS_NAMES:
         return None
     if landmark := main_landmark(tree):
@@ -32,35 +32,40 @@ def outside_plain_document(tree: Tree) -> list[Node] | None:
             outline.mark(keep, box, False)
     if article := _lone_article(outline, keep):
         return outside_landmark(tree, article)
-    start = next((block for block, box in enumerate(outline.blocks) if keep[block] and _is_substance(outline, box)), 0)
-    for block in range(start):
+    # Links above the first heading, code or paragraph are navigation.
+    openings = (block for block, box in enumerate(outline.blocks) if keep[block] and _opens_content(outline, box))
+    for block in range(next(openings, 0)):
         if outline.blocks[block] in outline.links:
             keep[block] = False
     return outline.dropped_nodes(keep)
 
 
 def main_landmark(tree: Tree) -> Element | None:
-    """The page's one `<main>`. Of nested ones, the innermost."""
+    """Return the page's one `<main>`, or the innermost of nested ones."""
     places = tree.select("main, [role=main]")
-    if places and set(places[:-1]) <= set(places[-1].ancestors) and places[-1].text.strip():
-        return places[-1]
+    if not places:
+        return None
+    *outer, innermost = places
+    if set(outer) <= set(innermost.ancestors) and innermost.text.strip():
+        return innermost
     return None
 
 
 def outside_landmark(tree: Tree, landmark: Element) -> list[Node]:
+    """Return the boilerplate in the landmark, and everything outside it but the page's title."""
     titles = [] if landmark.select_one("h1") else tree.select("h1:not(nav *, :has(a))")
     return spare(tree.root.children, [landmark, *titles[:1]]) + list(boilerplate_in(landmark))
 
 
 def _lone_article(outline: Outline, keep: list[bool]) -> Element | None:
-    """An `<article>` stands for the page only if it holds most of it."""
+    """Return the page's only `<article>`, if it holds most of the page."""
     if outline.tags.count("article") != 1:
         return None
     box = outline.tags.index("article")
-    sizes = [size * kept for size, kept in zip(outline.sizes, keep, strict=True)]
+    sizes = outline.kept_sizes(keep)
     return outline.elements[box] if sum(sizes[outline.blocks_in(box)]) > _MOST_OF_PAGE * sum(sizes) else None
 
 
-def _is_substance(outline: Outline, box: int) -> bool:
+def _opens_content(outline: Outline, box: int) -> bool:
     unlinked = len(outline.texts[box]) - sum(map(len, outline.links.get(box, ())))
     return outline.tags[box] in ("pre", *HEADINGS) or unlinked > _LONGEST_LABEL

@@ -1,4 +1,4 @@
-"""The regions that hold a page's content. Inside one everything stays, unless there is evidence that it is an insert.
+"""Find the regions that hold a page's content. Inside one everything stays, unless it is shown to be an insert.
 
 Scores find the regions, and decide only what lies outside them.
 """
@@ -22,8 +22,8 @@ from ripperoni_scrapy.html.elements import HEADINGS
 
 _SOLID = 0.85
 """A box of which this share is chosen is one text."""
-_LIKELY_AT_EDGE = 0.3
-_SURE = 0.9
+_LIKELY_SCORE_AT_EDGE = 0.3
+_SURE_SCORE = 0.9
 _MOST_LINKS_IN_PROSE = 0.2
 _LARGEST_INSERT = 0.15
 _LONGEST_SIGN_UP = 300
@@ -33,23 +33,26 @@ _TAKEN_WHOLE = frozenset(("p", "pre", "ul", "ol", "dl", "table", "blockquote", "
 
 class Region(NamedTuple):
     holder: int
-    """The smallest box that holds it."""
+    """This is the smallest box that holds the region."""
     first: int
     last: int
-    """Its first and last chosen blocks."""
+    """`first` and `last` are the region's first and last chosen blocks."""
 
 
 class Regions:
-    """Built from the blocks that were chosen by their scores."""
+    """Regions are built from the blocks that were chosen by their scores."""
 
     def __init__(self, outline: Outline, chosen: Sequence[bool], scores: Sequence[float]) -> None:
-        self._outline, self._chosen, self._scores = outline, chosen, scores
+        self._outline = outline
+        self._chosen = chosen
+        self._scores = scores
         self._count_before = [0, *accumulate(chosen)]
-        self._size_before = [0, *accumulate(size * kept for size, kept in zip(outline.sizes, chosen, strict=True))]
+        self._size_before = [0, *accumulate(outline.kept_sizes(chosen))]
 
     def content(self) -> list[bool]:
-        """For each block, whether it stays."""
-        outline, keep = self._outline, list(self._chosen)
+        """Return, for each block, whether it stays."""
+        outline = self._outline
+        keep = list(self._chosen)
         for region in self._find():
             for box in self._unchosen_boxes(region):
                 if region.first < outline.blocks_before[box] < region.last or self._continues(region, box):
@@ -59,7 +62,7 @@ class Regions:
         return keep
 
     def _find(self) -> list[Region]:
-        """Chains of chosen blocks in which each belongs to the same text as the one before."""
+        """Return the chains of chosen blocks in which each belongs to the same text as the one before."""
         outline = self._outline
         # The headline often stands apart from its text, across a byline and a share bar.
         chosen = [
@@ -91,10 +94,11 @@ class Regions:
         return box
 
     def _unchosen_boxes(self, region: Region) -> Iterator[int]:
-        """The largest boxes of which nothing was chosen, in the region and out to the nearest chosen blocks."""
+        """Yield the largest boxes of which nothing was chosen, in the region and out to the nearest chosen blocks."""
         outline = self._outline
         around = outline.blocks_in(region.holder)
-        start, stop = region.first, region.last + 1
+        start = region.first
+        stop = region.last + 1
         while start > around.start and not self._chosen[start - 1]:
             start -= 1
         while stop < around.stop and not self._chosen[stop]:
@@ -105,22 +109,28 @@ class Regions:
             count = self._count_before[blocks.stop] - self._count_before[blocks.start]
             if not count:
                 yield box
-            box = box + 1 if 0 < count < blocks.stop - blocks.start else outline.ends[box]
+            is_partly_chosen = 0 < count < blocks.stop - blocks.start
+            if is_partly_chosen:
+                box += 1
+            else:
+                box = outline.ends[box]
 
     def _continues(self, region: Region, box: int) -> bool:
-        """Whether a box before or after the region is more of its text, such as a closing table."""
+        """Return whether a box before or after the region is more of its text, such as a closing table."""
         blocks = self._outline.blocks_in(box)
         edge = region.first if blocks.start < region.first else region.last
         parent = self._outline.parents[box]
         if parent not in (self._parent_of(edge), region.holder) or self._is_small(region):
             return False
-        return max(self._scores[blocks]) > _LIKELY_AT_EDGE or is_exhibit(self._outline, box)
+        return max(self._scores[blocks]) > _LIKELY_SCORE_AT_EDGE or is_exhibit(self._outline, box)
 
     def _is_small(self, region: Region) -> bool:
+        """Return whether the region holds less than half of the chosen text."""
         return 2 * (self._size_before[region.last + 1] - self._size_before[region.first]) < self._size_before[-1]
 
     def _keep_all_but_inserts(self, top: int, keep: list[bool]) -> None:
-        outline, box = self._outline, top
+        outline = self._outline
+        box = top
         while box < outline.ends[top]:
             is_repeat = outline.kinship[box] in self._repeats and not is_exhibit(outline, box)
             if is_repeat or is_insert(outline, box):
@@ -133,7 +143,7 @@ class Regions:
 
     @cached_property
     def _repeats(self) -> set[int]:
-        """The kinships of the parts that every post or card has and that were never chosen, such as a poster's rank."""
+        """Return the kinships of the parts that every post or card has but were never chosen, like a poster's rank."""
         outline = self._outline
         holders: dict[int, set[int]] = {}
         chosen = set()
@@ -146,17 +156,18 @@ class Regions:
 
     @cached_property
     def _sign_ups(self) -> set[Node]:
-        """Whatever holds a field for an address."""
+        """Return every node that holds a field for an email address."""
         fields = self._outline.elements[0].iter_elements("input")
         return {holder for field in fields if field.attr("type") == "email" for holder in field.ancestors}
 
     def _is_prose(self) -> bool:
-        """In a listing, teasers and links are the content."""
+        """Return whether the chosen text is prose. In a listing, teasers and links are the content."""
         linked = sum(size for size, kept in zip(self._outline.linked_sizes, self._chosen, strict=True) if kept)
         return linked <= _MOST_LINKS_IN_PROSE * self._size_before[-1]
 
     def _drop_declared_inserts(self, keep: list[bool]) -> None:
-        outline, box = self._outline, 1
+        outline = self._outline
+        box = 1
         while box < len(outline.tags):
             blocks = outline.blocks_in(box)
             if self._count_before[blocks.stop] == self._count_before[blocks.start]:
@@ -167,11 +178,14 @@ class Regions:
             box += 1
 
     def _is_chosen_insert(self, box: int) -> bool:
-        """A name yields to a high score, as sites reuse theirs. A sign-up, or a label before a link, does not."""
+        """Return whether a box is an insert although it was chosen.
+
+        A name yields to a high score, as sites reuse theirs. A sign-up, or a label before a link, does not.
+        """
         outline = self._outline
         if outline.elements[box] in self._sign_ups and box not in outline.runs:
             return outline.size_of(box) <= _LONGEST_SIGN_UP
-        if max(self._scores[outline.blocks_in(box)]) < _SURE:
+        if max(self._scores[outline.blocks_in(box)]) < _SURE_SCORE:
             # An image would go with its credit.
             return is_declared_insert(outline, box) and not is_captioned_image(outline, outline.parents[box])
         return box in outline.links and is_labelled_link(outline, box)

@@ -15,11 +15,13 @@ from ripperoni_scrapy.html.content.outline import Outline
 from ripperoni_scrapy.html.content.plain import main_landmark, outside_landmark
 from ripperoni_scrapy.html.markdown.tree import Tree
 
-_SURE = 0.75
+_SURE_F1 = 0.75
 """Below this expected F1, the other networks of the ensemble are asked too."""
 _THREADS = ThreadpoolController().select(user_api="blas")
 _MOST_BOXES = 30_000
-_MOST, _NEARLY_ALL = 0.7, 0.97
+_MOST_OF_LANDMARK = 0.7
+_NEARLY_ALL_CHOSEN = 0.97
+_HIGHEST_THRESHOLD = 0.5
 
 
 def choose_by_model(tree: Tree) -> Choice:
@@ -37,33 +39,36 @@ def choose_by_model(tree: Tree) -> Choice:
 
 
 def _score(tree: Tree, outline: Outline) -> tuple[list[float], float]:
-    """Each block's score, and the lowest one to keep."""
+    """Return each block's score, and the lowest score to keep."""
     features = describe(tree, outline)
     with _THREADS.limit(limits=1):  # for matrices this small, BLAS's threads only burn the other cores
-        opinions = network.shipped_model().opinions(features)
-        scores = next(opinions)
+        predictions = network.shipped_model().predictions(features)
+        scores = next(predictions)
         threshold, expected_f1 = best_cut(scores, features.sizes)
-        if expected_f1 < _SURE:
-            scores = np.mean([scores, *opinions], axis=0)
+        if expected_f1 < _SURE_F1:
+            scores = np.mean([scores, *predictions], axis=0)
             threshold, _ = best_cut(scores, features.sizes)
     return scores.tolist(), threshold
 
 
 def _is_plain_document(landmark: Element, outline: Outline, keep: list[bool]) -> bool:
-    """Whether a site's `<main>` holds all that was chosen and little else, as that of a hosted manual does."""
+    """Return whether a site's `<main>` holds all that was chosen and little else, as that of a hosted manual does."""
     if landmark not in outline.elements:
         return False
     box = outline.elements.index(landmark)
-    sizes = [size * kept for size, kept in zip(outline.sizes, keep, strict=True)]
+    sizes = outline.kept_sizes(keep)
     inside = sum(sizes[outline.blocks_in(box)])
-    is_filled = inside > _MOST * outline.size_of(box) and inside > _NEARLY_ALL * sum(sizes)
+    is_filled = inside > _MOST_OF_LANDMARK * outline.size_of(box) and inside > _NEARLY_ALL_CHOSEN * sum(sizes)
     return is_filled and not holds_publishing_boxes(landmark)
 
 
 def best_cut(scores: NDArray[np.float32], sizes: NDArray[np.float32]) -> tuple[float, float]:
-    """The lowest score to keep for the best expected F1, and that F1. A page of low scores still keeps its best."""
+    """Return the lowest score to keep for the best expected F1, and that F1.
+
+    A page of low scores still keeps its best blocks.
+    """
     order = np.argsort(-scores, kind="stable")
     expected = np.cumsum((scores * sizes)[order])
     f1 = 2 * expected / (np.cumsum(sizes[order]) + expected[-1] + 1e-6)
     best = f1.argmax()
-    return min(float(scores[order[best]]), 0.5), float(f1[best])
+    return min(float(scores[order[best]]), _HIGHEST_THRESHOLD), float(f1[best])

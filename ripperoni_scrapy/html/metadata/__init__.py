@@ -1,4 +1,4 @@
-"""What a page says about itself, in its markup or around its headline. What it does not say is absent."""
+"""Read what a page says about itself, in its markup or around its headline. What it does not say is absent."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -19,7 +19,7 @@ type Metadata = dict[str, Any]
 
 
 def read_metadata(dom: Document, url: str | None, kept: list[Element]) -> Metadata:
-    """`kept` has the headings and paragraphs of `dom` that were chosen as its content, in order."""
+    """Return the page's metadata. `kept` has the headings and paragraphs of `dom` that are its content, in order."""
     base = base_url(dom, url)
     declared = Declarations(dom)
     title, headline = find_title(dom, declared, kept, url)

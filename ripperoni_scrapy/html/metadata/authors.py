@@ -1,4 +1,4 @@
-"""Who wrote the page."""
+"""Find who wrote the page."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,23 +24,34 @@ _MARKED = (
 )
 _PORTRAIT = re.compile(r"avatar|author|profile|headshot|rounded-full")
 _PARTICLES = frozenset(("de", "da", "del", "di", "van", "von", "der", "den", "la", "le", "bin", "al", "the", "of"))
+_LONGEST_JOB_TITLE = 6
+"""A job title has at most this many words."""
+_MOST_MARKED_PIECES = 3
+_LEVELS_UP = 3
+"""A text may be marked as a name by its own element, or by an ancestor within this many levels."""
 
 
 def find_author(declared: Declarations, layout: Layout) -> str:
-    """Several authors are joined by commas, or by semicolons if a name has a comma in it."""
+    """Return the authors, joined by commas, or by semicolons if a name has a comma in it.
+
+    The site's own name counts only for an article that names nobody else.
+    """
     site_names = {name.casefold() for name in declared.site_names}
-    house = ""
+    site_as_author = ""
     for names in chain(_declared(declared), _near_headline(layout.near_headline), _marked(layout)):
-        joined = ("; " if any("," in name for name in names) else ", ").join(dict.fromkeys(names))
+        separator = "; " if any("," in name for name in names) else ", "
+        joined = separator.join(dict.fromkeys(names))
         if joined and joined.casefold() not in site_names:
             return joined
-        house = house or joined
-    return house if declared.is_article else ""
+        if not site_as_author:
+            site_as_author = joined
+    return site_as_author if declared.is_article else ""
 
 
 def _declared(declared: Declarations) -> Iterator[list[str]]:
     for values in chain(declared.in_json_ld("author"), declared.in_meta_tags("author")):
-        yield [", ".join(names) for value in values if (names := names_in(value, is_declared=True))]
+        names_by_value = (names_in(value, is_declared=True) for value in values)
+        yield [", ".join(names) for names in names_by_value if names]
 
 
 def _near_headline(lines: list[Line]) -> Iterator[list[str]]:
@@ -57,13 +68,13 @@ def _near_headline(lines: list[Line]) -> Iterator[list[str]]:
                 yield _capitalized(names_in(_up_to_next_item(line, rest)))
             elif number + 1 < len(lines):
                 yield _capitalized(names_in(lines[number + 1].pieces[0].text))
-        yield _first_names(marked)
+        yield _names_in_first(marked)
         if _is_signature(line, lines[number + 1 : number + 2]):
             yield _capitalized(names_in(line.text))
 
 
 def _is_prose(line: Line) -> bool:
-    """Whether the line is a sentence or a section's heading, either of which may start with "By"."""
+    """Return whether the line is a sentence or a section's heading, either of which may start with "By"."""
     words = line.text.split()
     if line.is_sentence:
         return sum(word.islower() for word in words) > 2 and read_date(line.text) is None
@@ -71,13 +82,14 @@ def _is_prose(line: Line) -> bool:
 
 
 def _is_signature(line: Line, below: list[Line]) -> bool:
-    """An unlabelled name is known by the portrait beside it or the job title under it."""
+    """Return whether the line is an unlabelled name, known by the portrait beside it or the job title under it."""
     holder = line.pieces[0].holder
     if not 2 <= len(line.text.split()) <= 3 or holder.closest("h1, h2, h3, li, td") or JOB.search(line.text):
         return False
-    if below and len(below[0].text.split()) <= 6 and JOB.search(below[0].text):
+    if below and len(below[0].text.split()) <= _LONGEST_JOB_TITLE and JOB.search(below[0].text):
         return True
-    box = parent_of(parent_of(holder) or holder) or holder
+    parent = parent_of(holder) or holder
+    box = parent_of(parent) or holder
     portrait = box.find("img")
     if portrait is None or line.text not in (portrait.attr("alt") or ""):
         return False
@@ -85,8 +97,12 @@ def _is_signature(line: Line, below: list[Line]) -> bool:
 
 
 def _up_to_next_item(line: Line, rest: str) -> str:
-    """A name that has an element to itself ends with it, unless another name is joined on."""
-    start, offset = len(line.text) - len(rest), 0
+    """Return `rest` as far as the name goes.
+
+    A name that has an element to itself ends with it, unless another name is joined on.
+    """
+    start = len(line.text) - len(rest)
+    offset = 0
     for piece in line.pieces:
         offset += len(piece.text) + 1
         if offset > start + 1:
@@ -102,31 +118,37 @@ def _marked(layout: Layout) -> Iterator[list[str]]:
             continue
         named = element.select_one("[itemprop=name], .fn, [class*=name]") or element
         texts = [piece.text for line in layout.lines_in(named) for piece in line.pieces]
-        yield _first_names([named.attr("content") or "", *texts[:3]])
+        yield _names_in_first([named.attr("content") or "", *texts[:_MOST_MARKED_PIECES]])
 
 
-def _first_names(texts: Iterable[str]) -> list[str]:
-    """The names in the first text that holds any. A lone word may be a user name, in any case."""
+def _names_in_first(texts: Iterable[str]) -> list[str]:
+    """Return the names in the first text that holds any. A lone word may be a user name, in any case."""
     for text in texts:
-        names = names_in(text) if read_date(text) is None else []
-        if names and len(text) > 2 and (" " not in names[0] or _capitalized(names)):
+        if len(text) <= 2 or read_date(text) is not None:
+            continue
+        names = names_in(text)
+        if not names:
+            continue
+        if " " not in names[0] or _capitalized(names):
             return names
     return []
 
 
 def _capitalized(names: list[str]) -> list[str]:
-    """Those that look like names, unlike what follows "By" in a sentence."""
+    """Return those that are capitalized as names are, unlike what follows "By" in a sentence."""
     return [name for name in names if all(not word[0].islower() or word in _PARTICLES for word in name.split())]
 
 
 def _links_author(holder: Element) -> bool:
     link = holder.closest("a[href]")
-    return link is not None and (link.attr("rel") == "author" or bool(_PROFILE_PATH.search(link.attr("href") or "")))
+    if link is None:
+        return False
+    return link.attr("rel") == "author" or bool(_PROFILE_PATH.search(link.attr("href") or ""))
 
 
 def _marks_author(holder: Element) -> bool:
     element: Element | None = holder
-    for _ in range(3):
+    for _ in range(_LEVELS_UP):
         if element is None or element.tag in ("time", "article", "body"):
             break
         is_author = _says_author(names_of(element))
@@ -138,7 +160,7 @@ def _marks_author(holder: Element) -> bool:
 
 @lru_cache(maxsize=2048)
 def _says_author(names: str) -> bool | None:
-    """None if they are the names of neither an author nor another part of a byline."""
+    """Return True for an author's class names, False for those of another part of a byline, and otherwise None."""
     if _OTHER_NAME.search(names):
         return False
     return True if _AUTHOR_NAME.search(names) else None

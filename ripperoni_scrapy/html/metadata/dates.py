@@ -1,4 +1,4 @@
-"""When a page was published and last changed."""
+"""Find when a page was published and last changed."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -42,16 +42,21 @@ _MARKED = (
 _REVISION_NOTES = "[id$=lastmod], .docInfo, [class*=last-updated], .lastUpdated, .git-revision-date-localized-plugin"
 _DATED_PATH = re.compile(r"/(\d{4}[-/]\d\d[-/]\d\d)[-/](?!page/|index\.)[^/?#]")
 _LONGEST_LABEL = 60
+_MOST_REVISION_NOTES = 3
+_MOST_WORDS_IN_LABEL_LINE = 3
+_MOST_WORDS_IN_DATELINE = 12
+_MOST_CHILDREN_OF_WRAPPER = 7
 
 
 def find_dates(declared: Declarations, layout: Layout, language: str, url: str) -> tuple[str | None, str | None]:
-    """The dates of publication and of the last change."""
+    """Return the dates of publication and of the last change."""
     found: dict[Field, str] = {}
     for field, day in chain(_declared(declared, language), _shown(layout, language), _in_address(url)):
         found.setdefault(field, day)
         if len(found) == 2:
             break
-    published, modified = found.get("published"), found.get("modified")
+    published = found.get("published")
+    modified = found.get("modified")
     if published and published == modified:  # some site builders stamp both anew with each save
         shown = (day for field, day in _in_lines(layout.near_headline, language) if field == "published")
         published = min(published, next(shown, published))
@@ -70,9 +75,11 @@ def _shown(layout: Layout, language: str) -> Iterator[tuple[Field, str]]:
     for element in layout.marked(_MAYBE_MARKED, _MARKED):
         if day := _date_of(element, language):
             yield _field_named_by(element) or "published", day
-    for note in layout.body.select(_REVISION_NOTES)[:3]:
+    for note in layout.body.select(_REVISION_NOTES)[:_MOST_REVISION_NOTES]:
         day = _date_of(note, language)
-        if day and (layout.owns(note) or note.closest("footer, aside.md-source-file")):
+        if not day:
+            continue
+        if layout.owns(note) or note.closest("footer, aside.md-source-file"):
             yield "modified", day
     for line in layout.at_foot():
         if len(line.text) > PROSE_LENGTH:
@@ -83,18 +90,21 @@ def _shown(layout: Layout, language: str) -> Iterator[tuple[Field, str]]:
 
 def _in_address(url: str) -> Iterator[tuple[Field, str]]:
     path = _DATED_PATH.search(url)
-    if path and (day := read_date(path[1])):
+    day = read_date(path[1]) if path else None
+    if day:
         yield "published", day
 
 
 def _date_of(element: Element, language: str) -> str | None:
     stamped = element.select_one("time") or element
+    if day := _stamp_of(stamped, language):
+        return day
     text = " ".join(element.text.split())
-    return _stamp_of(stamped, language) or (read_date(text, language) if len(text) <= PROSE_LENGTH else None)
+    return read_date(text, language) if len(text) <= PROSE_LENGTH else None
 
 
 def _stamp_of(element: Element, language: str) -> str | None:
-    """The date in an attribute, which holds still while the text says "two days ago"."""
+    """Return the date in an attribute, which holds still while the text says "two days ago"."""
     stamp = element.attr("datetime") or element.attr("content")
     if not stamp and element.tag != "a":
         stamp = element.attr("title")
@@ -102,7 +112,7 @@ def _stamp_of(element: Element, language: str) -> str | None:
 
 
 def _in_lines(lines: Iterable[Line], language: str) -> Iterator[tuple[Field, str]]:
-    above = ""
+    label_above = ""
     for line in lines:
         if len(line.text) > PROSE_LENGTH:
             continue
@@ -111,12 +121,15 @@ def _in_lines(lines: Iterable[Line], language: str) -> Iterator[tuple[Field, str
         found = dates_in(text, language)
         start = 0
         for written in found:
-            label = text[start : written.start].strip() or (above if start == 0 else "")
+            label = text[start : written.start].strip()
+            if not label and start == 0:
+                label = label_above
             holder = _holder_at(written.start, pieces)
             if field := _field_of(label[-_LONGEST_LABEL:], holder, line, is_alone=written.start == 0):
                 yield field, written.iso
             start = written.end
-        above = text if not found and len(text.split()) <= 3 else ""
+        may_label_next_line = not found and len(text.split()) <= _MOST_WORDS_IN_LABEL_LINE
+        label_above = text if may_label_next_line else ""
 
 
 def _holder_at(offset: int, pieces: list[Piece]) -> Element:
@@ -128,22 +141,28 @@ def _holder_at(offset: int, pieces: list[Piece]) -> Element:
 
 
 def _field_of(label: str, holder: Element, line: Line, *, is_alone: bool) -> Field | None:
-    """What a date is the date of, going by the words before it and by its markup."""
+    """Return the field that a date belongs in, going by the words before it and by its markup."""
     if _MODIFIED_LABEL.search(label):
         is_note = not line.is_sentence or _MODIFIED_LABEL.match(label) or _OF_THE_PAGE.search(label)
         return "modified" if is_note else None
     if named := _field_named_by(holder):
         return named
-    if _PUBLISHED_LABEL.search(label) and (not line.is_sentence or _PUBLISHED_LABEL.match(line.text)):
-        return "published"
+    if _PUBLISHED_LABEL.search(label):
+        is_note = not line.is_sentence or _PUBLISHED_LABEL.match(line.text)
+        if is_note:
+            return "published"
     is_signed = " by " in label and _stamp_of(holder, "") is not None
-    if (line.is_sentence and not is_signed) or _OTHER_LABEL.search(label):
+    is_prose = line.is_sentence and not is_signed
+    if is_prose or _OTHER_LABEL.search(label):
         return None
     if holder.tag == "time" or _DATE_NAME.search(_names_around(holder)):
         return "published"
     cell = holder.closest("td, th")
-    is_data = (cell is not None and len(cell.text) < PROSE_LENGTH) or (holder.tag in HEADINGS and not is_alone)
-    return "published" if len(line.text.split()) <= 12 and not is_data else None
+    is_table_data = cell is not None and len(cell.text) < PROSE_LENGTH
+    is_part_of_heading = holder.tag in HEADINGS and not is_alone
+    if is_table_data or is_part_of_heading or len(line.text.split()) > _MOST_WORDS_IN_DATELINE:
+        return None
+    return "published"
 
 
 def _field_named_by(element: Element) -> Field | None:
@@ -156,6 +175,10 @@ def _field_named_by(element: Element) -> Field | None:
 
 
 def _names_around(element: Element) -> str:
+    """Return the element's names, and those of its parent if that is a mere wrapper and not a whole post."""
+    names = names_of(element)
     parent = parent_of(element)
-    is_wrapper = parent is not None and len(parent) <= 7 and "status-publish" not in names_of(parent)
-    return names_of(element) + (names_of(parent) if parent and is_wrapper else "")
+    if parent is None or len(parent) > _MOST_CHILDREN_OF_WRAPPER:
+        return names
+    parent_names = names_of(parent)
+    return names if "status-publish" in parent_names else names + parent_names

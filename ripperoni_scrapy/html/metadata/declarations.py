@@ -1,4 +1,4 @@
-"""What a page declares for machines: meta tags and JSON-LD."""
+"""Read what a page declares for machines, in meta tags and JSON-LD."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -57,11 +57,11 @@ class Declarations:
                 name = tag.attr("itemprop")
             if name:
                 self._meta[name.lower()].append(tag.attr("content") or "")
-        self._foremost: dict[str, list[str]] = {}
+        self._most_trusted: dict[str, list[str]] = {}
         if dom.root:
-            self._foremost["language"] = [dom.root.attr("lang") or dom.root.attr("xml:lang") or ""]
+            self._most_trusted["language"] = [dom.root.attr("lang") or dom.root.attr("xml:lang") or ""]
         if canonical := dom.select_one("link[rel~=canonical i]"):
-            self._foremost["canonical"] = [canonical.attr("href") or ""]
+            self._most_trusted["canonical"] = [canonical.attr("href") or ""]
 
     @property
     def is_article(self) -> bool:
@@ -73,15 +73,15 @@ class Declarations:
         return [*self.values("site_name"), *names]
 
     def values(self, field: str) -> Iterator[str]:
-        """Everything declared for the field, the most trusted first."""
-        yield from _tidied(self._foremost.get(field, ()))
+        """Yield everything that is declared for the field, the most trusted first."""
+        yield from _tidied(self._most_trusted.get(field, ()))
         for values in self.in_meta_tags(field):
             yield from values
         for values in self.in_json_ld(field):
             yield from values
 
     def in_meta_tags(self, field: str) -> Iterator[list[str]]:
-        """The values under each name, since a name may be repeated."""
+        """Yield a list of values for each of the field's names, since a name may be repeated."""
         return (_tidied(self._meta[name]) for name in _META_NAMES[field] if name in self._meta)
 
     def in_json_ld(self, field: str) -> Iterator[list[str]]:
@@ -92,4 +92,5 @@ class Declarations:
 
 
 def _tidied(values: Iterable[str]) -> list[str]:
-    return list(filter(None, (printable(" ".join(value.split())) for value in values)))
+    tidied = (printable(" ".join(value.split())) for value in values)
+    return [value for value in tidied if value]

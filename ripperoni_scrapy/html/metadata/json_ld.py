@@ -1,4 +1,4 @@
-"""A page's JSON-LD, and the entities in it that describe the page itself."""
+"""Read a page's JSON-LD, and find the entities in it that describe the page itself."""
 
 import contextlib
 import html
@@ -16,6 +16,8 @@ ARTICLE_TYPE = re.compile(r"Article|Posting|Report|Recipe|Question")
 _PAGE_TYPE = re.compile(r"Page|HowTo")
 _NAME_PARTS = ("givenName", "additionalName", "familyName")
 _MAX_DEPTH = 64
+_MOST_HEADLINES = 2
+"""Articles with more headlines than this between them are teasers for other pages."""
 
 
 class JsonLd:
@@ -27,16 +29,18 @@ class JsonLd:
             if isinstance(entity.get("@id"), str):
                 self._by_id.setdefault(entity["@id"], {}).update(entity)
         self.articles = _of_type(ARTICLE_TYPE, entities)
-        if len({str(article["headline"]) for article in self.articles if "headline" in article}) > 2:
-            self.articles = []  # teasers for other pages
+        headlines = {str(article["headline"]) for article in self.articles if "headline" in article}
+        if len(headlines) > _MOST_HEADLINES:
+            self.articles = []
         self.pages = self.articles + _of_type(_PAGE_TYPE, entities)
         self.sites = [entity for entity in entities if entity.get("@type") in ("WebSite", "Organization")]
 
     def texts(self, entity: Entity, key: str) -> list[str]:
-        """The property's values. One that is itself an entity gives its name, or as an image its address."""
+        """Return the property's values. One that is itself an entity gives its name, or as an image its address."""
         stated = entity.get(key)
+        values = stated if isinstance(stated, list) else [stated]
         texts = []
-        for value in stated if isinstance(stated, list) else [stated]:
+        for value in values:
             if isinstance(value, dict):
                 whole = ChainMap(value, self._by_id.get(str(value.get("@id")), {}))
                 value = whole.get("url") if key == "image" else _name_of(whole)
@@ -63,8 +67,10 @@ def _read_blocks(dom: Document) -> Iterator[Any]:
             with contextlib.suppress(msgspec.DecodeError, RecursionError, UnicodeError):
                 text = _unwrapped(script.text)
                 block = msgspec.json.decode(text)
-                is_small = text.count("{") + text.count("[") <= _MAX_DEPTH
-                if isinstance(block, dict | list) and (is_small or _depth_of(block) <= _MAX_DEPTH):
+                if not isinstance(block, dict | list):
+                    continue
+                has_few_brackets = text.count("{") + text.count("[") <= _MAX_DEPTH
+                if has_few_brackets or _depth_of(block) <= _MAX_DEPTH:
                     yield block
 
 
@@ -76,10 +82,13 @@ def _unwrapped(text: str) -> str:
 
 
 def _depth_of(block: Any) -> int:
-    depth, level = 0, [block]
+    depth = 0
+    level = [block]
     while level:
         depth += 1
-        inner = (value for holder in level for value in (holder.values() if isinstance(holder, dict) else holder))
+        inner: list[Any] = []
+        for holder in level:
+            inner += holder.values() if isinstance(holder, dict) else holder
         level = [value for value in inner if isinstance(value, dict | list)]
     return depth
 

@@ -39,7 +39,10 @@ _LONGEST_BYLINE = 300
 
 
 def names_in(byline: str, *, is_declared: bool = False) -> list[str]:
-    """A declared author is no sentence, so its prepositions and numbers stay: "Department for Transport"."""
+    """Return the names in a byline.
+
+    A declared author is no sentence, so its prepositions and numbers stay: "Department for Transport".
+    """
     text = _LABEL.sub("", byline[:_LONGEST_BYLINE])
     text = _END.split(text, maxsplit=1)[0]
     if not is_declared:
@@ -63,4 +66,7 @@ def _parts_of(text: str) -> Iterator[str]:
     for listed in _COMMA.split(text):
         joined = _AND.split(listed)
         is_firm = not any(" " in part.strip() for part in joined)  # Clay & Sons
-        yield from [listed] if is_firm else joined
+        if is_firm:
+            yield listed
+        else:
+            yield from joined

@@ -1,4 +1,4 @@
-"""The page's own categories and tags."""
+"""Find the page's own categories and tags."""
 
 import re
 
@@ -21,9 +21,12 @@ _LONGEST_TAG = 100
 def find_tags(dom: Document, declared: Declarations, layout: Layout) -> list[str]:
     shown = [printable(words_of(link)) for link in dom.select(_TAG_LINKS) if layout.owns(link)]
     whole = set(shown)
-    stated = [
-        tag for value in declared.values("tags") for tag in ([value] if value in whole else _BETWEEN_TAGS.split(value))
-    ]
+    stated = []
+    for value in declared.values("tags"):
+        if value in whole:  # a link shows it as one tag, so a comma in it separates nothing
+            stated.append(value)
+        else:
+            stated += _BETWEEN_TAGS.split(value)
     tags: dict[str, str] = {}
     for written in stated + shown:
         tag = written.strip().removeprefix("#").strip()

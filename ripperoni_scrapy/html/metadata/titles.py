@@ -1,4 +1,4 @@
-"""The page's title without the site's name, and the heading that shows it."""
+"""Find the page's title without the site's name, and the heading that shows it."""
 
 import re
 from typing import NamedTuple
@@ -14,6 +14,11 @@ _WORD = re.compile(r"\w+")
 _HOST = re.compile(r"https?://(?:www\.)?([^/:?#]+)")
 _HOME = re.compile(r"(?:https?://[^/]+/?|/|(?:\.\./)+)(?:index\.\w+)?|index\.\w+")
 _MOST_HEADINGS = 40
+_MOST_KEPT_SUBHEADINGS = 3
+_MOST_OTHER_SUBHEADINGS = 5
+_MOST_EXTRAS_IN_HEADING = 3
+_REWORDED_SHARE = 0.3
+"""A headline that shares this much of its words with the title is a rewording of it."""
 _LONGEST_TITLE = 500
 
 
@@ -30,7 +35,7 @@ class _Heading(NamedTuple):
 def find_title(
     dom: Document, declared: Declarations, kept: list[Element], url: str | None
 ) -> tuple[str, Element | None]:
-    """The title, and the headline if the page has one."""
+    """Return the title, and the headline if the page has one."""
     stated = list(declared.values("title"))
     has_only_title_tag = not stated
     if element := dom.select_one("title:not(svg *)"):
@@ -46,9 +51,10 @@ def find_title(
     if echoed := _echoed_heading(headings, titles):
         return echoed.text, echoed.element
     top_level = [heading for heading in headings if heading.is_top_level]
-    headline = next((heading for heading in top_level if heading.is_kept), top_level[0] if top_level else None)
-    if headline is None:
-        return (_before_bar(titles[0]) if titles else ""), None
+    if not top_level:
+        title = _before_bar(titles[0]) if titles else ""
+        return title, None
+    headline = next((heading for heading in top_level if heading.is_kept), top_level[0])
     opens_content = has_only_title_tag and kept[:1] == [headline.element] and not _HOME.fullmatch(url or "")
     if opens_content or not titles or _key(titles[0]) in site_keys or _is_reworded(headline.text, titles):
         return headline.text, headline.element
@@ -56,7 +62,7 @@ def find_title(
 
 
 def _key(text: str) -> str:
-    """The same for spellings that differ in case, spacing or punctuation."""
+    """Return a key that is the same for spellings that differ in case, spacing or punctuation."""
     return "".join(_WORD.findall(text.casefold()))
 
 
@@ -68,7 +74,8 @@ def _site_keys(declared: Declarations, url: str | None) -> set[str]:
     names = declared.site_names
     names += [_SEPARATOR.split(name)[0] for name in names]  # without its tagline
     if host := _HOST.match(url or ""):
-        names += [host[1], *host[1].split(".")[-3:-1]]
+        *labels, _top_level_domain = host[1].split(".")
+        names += [host[1], *labels[-2:]]  # two labels, for a host such as example.co.uk
     return {_key(name) for name in names} - {""}
 
 
@@ -83,20 +90,22 @@ def _without_site_name(title: str, site_keys: set[str]) -> str:
 
 
 def _before_bar(title: str) -> str:
-    """Unlike a dash, a bar is hardly ever part of a title. A short part before it may be the site's name."""
+    """Return the title up to its first bar, unless that part is so short that it may be the site's name.
+
+    Unlike a dash, a bar is hardly ever part of a title.
+    """
     first, *others = title.split(" | ")
     return first if all(len(first) >= len(other) / 3 for other in others) else title
 
 
 def _headings(dom: Document, kept: list[Element]) -> list[_Heading]:
-    """Every h1, and the lesser headings that could head the content."""
-    lesser = [element for element in kept if element.tag in ("h2", "h3")][:3]
-    top_level = dom.find_all("h1", limit=_MOST_HEADINGS)
-    top_level[:0] = [title for box in dom.select("div.headertitle") for title in box.select(":scope > .title")][
-        :1
-    ]  # Doxygen's, whose h1s head sections
+    """Return every h1, and the lesser headings that could head the content."""
+    lesser = [element for element in kept if element.tag in ("h2", "h3")][:_MOST_KEPT_SUBHEADINGS]
+    # Doxygen puts the title in a <div>, and its h1s head sections.
+    doxygen_titles = [title for box in dom.select("div.headertitle") for title in box.select(":scope > .title")]
+    top_level = doxygen_titles[:1] + dom.find_all("h1", limit=_MOST_HEADINGS)
     if len(top_level) != 1 or top_level[0] not in kept:
-        lesser += dom.find_all("h2", limit=5)
+        lesser += dom.find_all("h2", limit=_MOST_OTHER_SUBHEADINGS)
     elements = dict.fromkeys(top_level + lesser)
     chosen = set(kept)
     headings = (_Heading(element, _text_of(element), element in chosen or element.tag == "div") for element in elements)
@@ -105,7 +114,7 @@ def _headings(dom: Document, kept: list[Element]) -> list[_Heading]:
 
 def _text_of(heading: Element) -> str:
     text = heading_name(heading).replace("\xad", "")
-    for extra in heading.select("button, time, .ingroups")[:3]:
+    for extra in heading.select("button, time, .ingroups")[:_MOST_EXTRAS_IN_HEADING]:
         text = text.replace(words_of(extra), "", 1).strip() or text
     return text
 
@@ -118,7 +127,7 @@ def _names_site(heading: _Heading, site_keys: set[str]) -> bool:
 
 
 def _echoed_heading(headings: list[_Heading], titles: list[str]) -> _Heading | None:
-    """The heading that a declared title repeats, whole or on one side of a separator."""
+    """Return the heading that a declared title repeats, whole or on one side of a separator."""
     leading: set[str] = set()
     trailing: set[str] = set()
     for title in titles:
@@ -126,17 +135,19 @@ def _echoed_heading(headings: list[_Heading], titles: list[str]) -> _Heading | N
         leading.update("".join(keys[:count]) for count in range(1, len(keys) + 1))
         trailing.update("".join(keys[count:]) for count in range(1, len(keys)))
     has_own_h1 = any(heading.is_kept and heading.is_top_level for heading in headings)
-    echoed = [
-        heading
-        for heading in headings
-        if _key(heading.text) in (leading | trailing if heading.is_kept else leading)
-        and (heading.is_top_level or not has_own_h1)
-    ]
+    either_side = leading | trailing
+    echoed = []
+    for heading in headings:
+        if has_own_h1 and not heading.is_top_level:
+            continue
+        accepted = either_side if heading.is_kept else leading
+        if _key(heading.text) in accepted:
+            echoed.append(heading)
     return max(echoed, key=lambda heading: (heading.is_kept, _key(heading.text) in leading), default=None)
 
 
 def _is_reworded(headline: str, titles: list[str]) -> bool:
-    """Whether the headline is the title in other words, rather than a slogan or the name of a section."""
+    """Return whether the headline is the title in other words, rather than a slogan or the name of a section."""
     words = _words(headline)
     shared = max(len(words & _words(title)) for title in titles)
-    return shared >= len(words) * 0.3 and len(words) > 1
+    return shared >= len(words) * _REWORDED_SHARE and len(words) > 1
