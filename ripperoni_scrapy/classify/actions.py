@@ -1,4 +1,4 @@
-"""Links that do something when they are requested, such as log out, delete or add to a cart.
+"""Recognize links that do something when they are requested, such as log out, delete or add to a cart.
 
 Without a login a request can change little, so a link acts only on strong signs. With one, a verb is enough.
 """
@@ -29,7 +29,7 @@ _ALSO_NOUNS = (
     r"|(?:un|dis)?like|flag|(?:un)?publish|approve|reject|toggle|reply|quote|comment|register"
     r"|(?:log|sign)[ _-]?(?:in|up)"
 )
-"""Verbs that name so many pages that they count only on a button."""
+"""These verbs name so many pages that they count only on a button."""
 _ANY = f"{_LOG_OUT}|{_CHANGE}|{_ALSO_NOUNS}"
 _OBJECT = r"(?:post|page|item|comment|account|user|entry|file|order|subscription|topic|thread|all|read)s?"
 
@@ -52,7 +52,7 @@ _ADMIN = re.compile(r"(?:\w+-)?admin(?:istrator)?|adm|backend")
 _ID = re.compile(r"(?!(?:19|20)\d\d$|0\d$)\d+")
 _ID_OR_SLUG = re.compile(rf"^(?>.*[_-]|){_ID.pattern}")
 _TOPICS_IN_A_MENU = 3
-_LONGEST_BUTTON = 3
+_MOST_WORDS_ON_A_BUTTON = 3
 
 
 class Link(NamedTuple):
@@ -61,14 +61,14 @@ class Link(NamedTuple):
     is_in_content: bool = False
     is_code: bool = False
     menu: Sequence[str] = ()
-    """The URLs in the list that it stands in."""
+    """These are the URLs of the list that the link stands in."""
 
 
 @lru_cache(maxsize=8192)
 def may_act(url: str, label: str = "") -> bool:
     """Test quickly for a verb, which most links lack."""
     address = address_of(url)
-    if _verbs_in(address) or any(map(_ADMIN.fullmatch, address.segments)) or acts_by_url(url):
+    if _verbs_in(address) or _is_admin_page(address) or acts_by_url(url):
         return True
     return _verb_on(label) is not None or _is_labelled_with_its_verb(url, label)
 
@@ -76,7 +76,9 @@ def may_act(url: str, label: str = "") -> bool:
 def acts_by_url(url: str) -> bool:
     """Judge a URL that no link describes, such as the target of a redirect."""
     address = address_of(url)
-    return _is_command(address) or (len(address.segments) == 1 and logs_out(Link(url, "")))
+    if _is_command(address):
+        return True
+    return len(address.segments) == 1 and logs_out(Link(url, ""))
 
 
 def acts(link: Link) -> bool:
@@ -90,16 +92,19 @@ def acts(link: Link) -> bool:
         return not _reads_as_topic(link)
     if _is_static(address):
         return False
-    verbs, button = _verbs_in(address), _BUTTON.fullmatch(link.label)
+    verbs = _verbs_in(address)
     if not verbs:
         return bool(address.options) and _CHANGES.fullmatch(_verb_on(link.label) or "") is not None
-    if not _names_record(address, _ID):
-        is_on_what_follows = any(_CHANGES.fullmatch(segment.lstrip("_")) for segment in address.segments[:-1])
-        return button is not None and (is_on_what_follows or _POINTS_AT_SOMETHING.search(link.label) is not None)
-    return button is not None or (any(map(_CHANGES.fullmatch, verbs)) and link.label.count(" ") < _LONGEST_BUTTON)
+    names_record = _names_record(address, _ID)
+    if not _BUTTON.fullmatch(link.label):
+        return names_record and _is_terse(link.label) and any(map(_CHANGES.fullmatch, verbs))
+    path_has_object = any(_CHANGES.fullmatch(segment.lstrip("_")) for segment in address.segments[:-1])
+    label_has_object = _POINTS_AT_SOMETHING.search(link.label) is not None
+    return names_record or path_has_object or label_has_object
 
 
 def acts_with_login(link: Link) -> bool:
+    """Return whether the link may act for a visitor who is logged in."""
     address = address_of(link.url)
     if logs_out(link):
         return True
@@ -108,10 +113,10 @@ def acts_with_login(link: Link) -> bool:
     if _is_labelled_with_its_verb(link.url, link.label):
         return True
     if not _verbs_in(address):
-        return not link.is_in_content and any(map(_ADMIN.fullmatch, address.segments))
-    is_button = _BUTTON.fullmatch(link.label) is not None
-    is_terse = link.label.count(" ") < _LONGEST_BUTTON
-    return is_button or not link.is_in_content or (is_terse and _names_record(address, _ID_OR_SLUG))
+        return not link.is_in_content and _is_admin_page(address)
+    if _BUTTON.fullmatch(link.label) or not link.is_in_content:
+        return True
+    return _is_terse(link.label) and _names_record(address, _ID_OR_SLUG)
 
 
 def logs_out(link: Link) -> bool:
@@ -130,9 +135,20 @@ def logs_out(link: Link) -> bool:
     return is_labelled or not link.label or not link.is_in_content or address.segments == [_name_of(address)]
 
 
+def _is_terse(label: str) -> bool:
+    return label.count(" ") < _MOST_WORDS_ON_A_BUTTON
+
+
+def _is_admin_page(address: Address) -> bool:
+    return any(map(_ADMIN.fullmatch, address.segments))
+
+
 def _reads_as_topic(link: Link) -> bool:
+    """Return whether a link that says "log out" is an entry in a manual's table of contents."""
+    if not _is_among_topics(link):
+        return False
     is_named_like_a_command = link.label.islower()
-    return _is_among_topics(link) and (link.is_in_content or is_named_like_a_command)
+    return link.is_in_content or is_named_like_a_command
 
 
 def _is_among_topics(link: Link) -> bool:
@@ -172,7 +188,10 @@ def _is_command(address: Address) -> bool:
     if _verbs_in(address) and any(name.endswith("token") for name in names):
         return True
     for place, segment in enumerate(address.segments[:2]):
-        if _CART.fullmatch(segment) and any(map(_VERB.fullmatch, address.segments[place + 1 : place + 2] + names)):
+        if not _CART.fullmatch(segment):
+            continue
+        next_segment = address.segments[place + 1 : place + 2]
+        if any(map(_VERB.fullmatch, next_segment + names)):
             return not _is_static(address)
     return False
 
@@ -186,7 +205,8 @@ def _verbs_in(address: Address) -> list[str]:
 
 def _is_labelled_with_its_verb(url: str, label: str) -> bool:
     """Test for a link such as "Mark all as read" to /mark/forum/4/, which has that verb as a folder, and an id."""
-    segments, first_word = address_of(url).segments, label.partition(" ")[0].lower()
+    segments = address_of(url).segments
+    first_word = label.partition(" ")[0].lower()
     if first_word not in segments or not _VERB.fullmatch(first_word):
         return False
     return any(map(_ID_OR_SLUG.fullmatch, segments))
@@ -194,12 +214,16 @@ def _is_labelled_with_its_verb(url: str, label: str) -> bool:
 
 def _verb_on(label: str) -> str | None:
     button = _BUTTON.fullmatch(label)
-    return button["verb"].lower() if button and button["verb"] else None
+    if button and button["verb"]:
+        return button["verb"].lower()
+    return None
 
 
-def _names_record(address: Address, pattern: re.Pattern[str]) -> bool:
-    values = [pair.partition("=")[2] for pair in address.parameters if pair.partition("=")[2] not in address.edition]
-    return any(pattern.fullmatch(word) or is_token(word) for word in address.segments[-2:] + values)
+def _names_record(address: Address, id_pattern: re.Pattern[str]) -> bool:
+    """Return whether the URL has an id or a token, near the end of its path or as a parameter's value."""
+    all_values = (pair.partition("=")[2] for pair in address.parameters)
+    values = [value for value in all_values if value not in address.edition]
+    return any(id_pattern.fullmatch(word) or is_token(word) for word in address.segments[-2:] + values)
 
 
 def _is_static(address: Address) -> bool:

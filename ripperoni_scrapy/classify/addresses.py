@@ -1,4 +1,4 @@
-"""A URL, parsed once into whole words with roles. A word may make a URL suspect, but it never condemns a page."""
+"""Parse a URL once into whole words with roles. A word may make a URL suspect, but it never condemns a page."""
 
 import re
 from functools import cached_property, lru_cache
@@ -41,10 +41,11 @@ _EXTENSION = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp)$")
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W_]+")
+_MOST_PARAMETERS_TRIED = 6
 
 
 class Address:
-    """Words are decoded and in lower case, and segments have no extension such as `.html`."""
+    """This is a parsed URL. Its words are decoded and in lower case, and its segments have no `.html` or the like."""
 
     def __init__(self, url: str) -> None:
         self.url = url
@@ -81,7 +82,7 @@ class Address:
 
     @cached_property
     def view_parameters(self) -> set[str]:
-        """Return the names of those that often only sort, filter or date a page, or that hold a random token."""
+        """Return the names of the options that often only sort, filter or date a page, or that hold a random token."""
         return {
             name
             for pair, name in self.options.items()
@@ -104,8 +105,9 @@ class Address:
 
     def view_words_added_to(self, page: Address) -> set[str]:
         """Return the words such as "print" that its path has, where it is otherwise the page's or ends below it."""
-        is_below = self.stem[: len(page.stem)] == page.stem and not self.view_segments.isdisjoint(self.segments[-1:])
-        if self.stem == page.stem or (is_below and len(page.stem) > 1):
+        is_below = len(page.stem) > 1 and self.stem[: len(page.stem)] == page.stem
+        is_view_below = is_below and not self.view_segments.isdisjoint(self.segments[-1:])
+        if self.stem == page.stem or is_view_below:
             return self.view_segments - page.view_segments
         return set()
 
@@ -126,7 +128,7 @@ class Address:
 
     @cached_property
     def pager(self) -> str:
-        """Return what its pages have in common: the URL without a page number."""
+        """Return the URL without a page number, which all pages of one listing have in common."""
         return _PAGE_NUMBER.sub("", self.url).rstrip("/")
 
     @cached_property
@@ -139,6 +141,7 @@ class Address:
 
     @property
     def template(self) -> str:
+        """Return the path with a star in the place of each number and token."""
         return "/" + "/".join(map(without_numbers, self.segments))
 
     @property
@@ -164,7 +167,8 @@ class Address:
         words = set(filter(_EDITION.fullmatch, folders))
         for pair, name in self.parameters.items():
             value = pair.partition("=")[2]
-            if _LANGUAGE_PARAMETER.fullmatch(name) or (name.startswith("v") and _EDITION.fullmatch(value)):
+            names_version = name.startswith("v") and _EDITION.fullmatch(value)
+            if names_version or _LANGUAGE_PARAMETER.fullmatch(name):
                 words.add(value)
         return " ".join(sorted(words))
 
@@ -173,7 +177,8 @@ class Address:
         urls = []
         if self.parameters:
             urls += [self.base, self.path]
-            urls += [without_parameters(self.url, [name]) for name in list(self.parameters.values())[:6]]
+            names = list(self.parameters.values())[:_MOST_PARAMETERS_TRIED]
+            urls += [without_parameters(self.url, [name]) for name in names]
         origin = origin_of(self.url)
         parts = self.path.removeprefix(origin).strip("/").split("/")
         plain = [part for part in parts if part.lower() not in self.view_segments]
@@ -191,7 +196,7 @@ def words_in(text: str) -> list[str]:
 
 
 def is_token(word: str) -> bool:
-    """Return whether a word in lower case looks made up for the occasion."""
+    """Return whether a word in lower case looks random, as a session id, a hash or a timestamp does."""
     return _TOKEN.fullmatch(word) is not None
 
 
@@ -203,6 +208,9 @@ def index_aliases(url: str) -> list[str]:
     """Return the other URLs that servers commonly give the same page under."""
     if url.endswith("/"):
         return [url[:-1], *(f"{url}index.{extension}" for extension in ("html", "htm", "php"))]
-    if (folder := _INDEX_FILE.sub("/", url)) != url:
+    folder = _INDEX_FILE.sub("/", url)
+    if folder != url:
         return [folder]
-    return [] if re.search(r"[.?#][^/]*$", url) else [f"{url}/"]
+    if re.search(r"[.?#][^/]*$", url):  # it has an extension, a query or a fragment
+        return []
+    return [f"{url}/"]

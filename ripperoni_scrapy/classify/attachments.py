@@ -1,4 +1,4 @@
-"""Which of a page's links probably lead to documents, and which of those are only the page itself again."""
+"""Tell which of a page's links probably lead to documents, and which of those are only the page itself again."""
 
 import re
 from functools import lru_cache
@@ -18,7 +18,8 @@ _DOCUMENT_URL = re.compile(
        | /(?:{_FOLDERS})/ (?:(?!(?:{_FOLDERS})/)[^./]*+/)*+ [^./\d]*+\d[^./]*+$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_KINDS, _SIZE = "pdf|docx?|pptx?|xlsx?|epub|csv", r"[\d., ]+[km]i?b"
+_KINDS = "pdf|docx?|pptx?|xlsx?|epub|csv"
+_SIZE = r"[\d., ]+[km]i?b"
 _DOCUMENT_LABEL = re.compile(
     rf"""(?:^|(?m:^)(?>.*?download\b).*|\bas\ )(?:{_KINDS})\W*$
        | [(\[](?:{_KINDS}|word|excel|powerpoint|{_SIZE})\b
@@ -38,7 +39,7 @@ _TEXT_FILE = (".md", ".mdx", ".txt")
 
 
 def names_document(url: str) -> bool:
-    """Whether it is worth a request, to see."""
+    """Return whether the URL looks enough like a document's to be worth a request."""
     address = path_and_query(url)
     return not address.endswith(".html") and _DOCUMENT_URL.search(address) is not None
 
@@ -55,12 +56,15 @@ def leads_to_document(url: str, label: str) -> bool:
 
 
 def stem_of(address: str) -> str:
-    """A page's URL or path, less what differs between servers: `/a/`, `/a.html` and `/a/index.html` have one stem."""
+    """Return a page's URL or path, less what differs between servers.
+
+    `/a/`, `/a.html` and `/a/index.html` have one stem.
+    """
     return _PAGE_ENDING.sub("", unquote(address), count=1).rstrip("/")
 
 
 def stem_behind(address: str) -> str | None:
-    """If it is spelled like the source of a page, that page's stem."""
+    """Return the stem of the page whose source this address seems to be, or None if it is not spelled like a source."""
     if _SOURCE_QUERY.search(address):
         return stem_of(_SOURCE_QUERY.sub("", address))
     if _SOURCE_SUFFIX.search(address):
@@ -69,7 +73,7 @@ def stem_behind(address: str) -> str | None:
 
 
 def is_twin(url: str, page: str) -> bool:
-    """Whether `url` is the page's source, its Markdown edition, or that of its whole site."""
+    """Return whether `url` is the page's source, its Markdown edition, or that of its whole site."""
     if url.endswith((".html", "/")):
         return False
     if _WHOLE_SITE.search(url):

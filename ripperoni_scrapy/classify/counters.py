@@ -1,4 +1,4 @@
-"""The parts of a text that move without an edit: relative times, view counts, dates and page numbers."""
+"""Find the parts of a text that change without an edit: relative times, view counts, dates and page numbers."""
 
 import re
 
@@ -48,17 +48,22 @@ def differ_only_in_counters(markdown: str, other: str) -> bool:
 def _masked(markdown: str) -> list[str]:
     """Return the lines with a mark for each counter. In code, a figure is an example that somebody wrote."""
     lines: list[str] = []
-    is_code, column = False, None
+    is_code = False
+    views_column = None
     for line, masked in zip(markdown.split("\n"), _with_masks(markdown).split("\n"), strict=True):
-        is_code ^= line.lstrip(" >").startswith("```")
+        if line.lstrip(" >").startswith("```"):
+            is_code = not is_code
         cells = masked.split("|") if line.startswith("|") else []
         if " Views " in cells:
-            column = cells.index(" Views ")
-        elif column is not None and column < len(cells):
-            del cells[column]
+            views_column = cells.index(" Views ")
+        elif views_column is not None and views_column < len(cells):
+            del cells[views_column]
         else:
-            column = None
-        lines.append(line if is_code else "|".join(cells) or masked)
+            views_column = None
+        if is_code:
+            lines.append(line)
+        else:
+            lines.append("|".join(cells) or masked)
     return lines
 
 

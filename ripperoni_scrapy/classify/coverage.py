@@ -1,4 +1,4 @@
-"""Whether saved pages hold all that a page says. That one test finds duplicates, views and listings on any software."""
+"""Test whether saved pages hold all that a page says. That finds duplicates, views and listings on any software."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
@@ -15,7 +15,7 @@ SHORTEST_EXCERPT = 20
 
 
 class Home(NamedTuple):
-    """What the start page shows about the site's signals. What every page says of itself says nothing."""
+    """This holds the start page's signals. A signal that every page of a site gives says nothing about any one."""
 
     url: str = ""
     title: str = ""
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
 
 
 class Keys(NamedTuple):
-    """Hashes by which to look up the pages that are worth comparing with one."""
+    """These hashes look up the pages that are worth comparing with a given one."""
 
     duplicates: int
     views: int
@@ -47,7 +47,7 @@ class Keys(NamedTuple):
 
 
 class Kept(Protocol):
-    """The pages that stay in the mirror, as far as that has been decided."""
+    """This gives access to the pages that stay in the mirror, as far as that has been decided."""
 
     home: Home
 
@@ -55,7 +55,7 @@ class Kept(Protocol):
         """Return the page that is kept for this URL, wherever its redirects and duplicates lead."""
 
     def with_key(self, key: int) -> list[Seen]:
-        """Return some of those that have this among their `keys_of`."""
+        """Return some of the kept pages that have this key among their `keys_of`."""
 
     def was_met(self, url: str) -> bool:
         """Return whether the crawl has seen what is at this URL."""
@@ -82,14 +82,16 @@ def is_disowned(page: Seen, home: Home) -> bool:
 
 
 def may_be_covered(page: Seen, home: Home) -> bool:
-    """Return whether the page shows signs of it by itself. It then waits for the others before it is saved."""
+    """Return whether the page alone suggests that others cover it. It then waits for them before it is saved."""
     facts, address = page.facts, page.address
     if facts.is_platform_view or facts.is_form or facts.says_not_found or is_disowned(page, home):
         return True
     if facts.is_list:
         return bool(facts.teasers or address.parameters) or address.is_later_page or address.is_archive
     names_another = facts.canonical not in (None, page.url) and address_of(facts.canonical or "").stem == address.stem
-    return names_another or bool(address.view_parameters) or (facts.is_document and bool(stem_behind(page.url)))
+    if names_another or address.view_parameters:
+        return True
+    return facts.is_document and bool(stem_behind(page.url))
 
 
 def judge(page: Seen, kept: Kept) -> Verdict | None:
@@ -112,7 +114,9 @@ def _duplicate(page: Seen, kept: Kept) -> Verdict | None:
 def _source(page: Seen, kept: Kept) -> Verdict | None:
     """Find the web page whose source or Markdown edition this document is."""
     stem = stem_behind(page.url) if page.facts.is_document else None
-    for ending in ("", "/", ".html", "/index.html") if stem else ():
+    if not stem:
+        return None
+    for ending in ("", "/", ".html", "/index.html"):
         other = kept.at(f"{stem}{ending}")
         if other and not other.facts.is_document and is_twin(page.url, other.url):
             return Verdict(Rule.SOURCE, other.url)
@@ -127,13 +131,18 @@ def _view(page: Seen, kept: Kept) -> Verdict | None:
             continue
         if page.facts.says_the_same(other.facts):
             return Verdict(Rule.DUPLICATE, other.url)
-        # Each filter that finds nothing says "No products found", and one of them is enough.
-        if passages.said and (similarity(passages, other.facts.passages) == 1 or _is_stock_answer(page, kept)):
+        if not passages.said:
+            continue
+        if similarity(passages, other.facts.passages) == 1 or _is_stock_answer(page, kept):
             return Verdict(Rule.VIEW, other.url)
     return None
 
 
 def _is_stock_answer(page: Seen, kept: Kept) -> bool:
+    """Return whether the page is a view that says the same as a kept page.
+
+    Each filter that finds nothing says "No products found", and one of them is enough.
+    """
     return bool(page.address.view_parameters and kept.with_key(keys_of(page).passages))
 
 
@@ -170,16 +179,21 @@ def _listing(page: Seen, kept: Kept) -> Verdict | None:
             excerpted[holder.url] = None
     for other in relatives:
         if _has_title_of(page, other, kept.home):
-            return Verdict(Rule.LISTING if page.address.is_later_page else Rule.VIEW, other.url)
+            rule = Rule.LISTING if page.address.is_later_page else Rule.VIEW
+            return Verdict(rule, other.url)
     # A list of bare links under a title of its own is a table of contents, which somebody wrote.
-    has_excerpts = bool(excerpted) and (bool(facts.teasers) or len(excerpted) >= _MOSTLY * len(facts.entries))
+    is_made_of_excerpts = bool(facts.teasers) or len(excerpted) >= _MOSTLY * len(facts.entries)
+    has_excerpts = bool(excerpted) and is_made_of_excerpts
     if has_excerpts or is_disowned(page, kept.home):
-        return Verdict(Rule.LISTING, [*excerpted, *met][0])
+        covering = list(excerpted) or met
+        return Verdict(Rule.LISTING, covering[0])
     return None
 
 
 def _form(page: Seen, kept: Kept) -> Verdict | None:
-    return Verdict(Rule.FORM) if page.facts.is_form and not page.facts.is_list else None
+    if page.facts.is_form and not page.facts.is_list:
+        return Verdict(Rule.FORM)
+    return None
 
 
 _RULES: list[Callable[[Seen, Kept], Verdict | None]] = [
@@ -195,7 +209,8 @@ _RULES: list[Callable[[Seen, Kept], Verdict | None]] = [
 
 def _relatives(page: Seen, kept: Kept) -> Iterator[Seen]:
     """Yield the pages that this one may be a view of. Another version or translation of a page is none of them."""
-    named = list(filter(None, map(kept.at, filter(None, [page.facts.canonical, *page.address.relatives()]))))
+    urls = [url for url in (page.facts.canonical, *page.address.relatives()) if url]
+    named = [other for other in map(kept.at, urls) if other]
     others = {other.url: other for other in named}
     for relative in (page, *named):  # and the later pages of each
         others |= {other.url: other for other in kept.with_key(keys_of(relative).views) if other.url not in others}
@@ -213,9 +228,15 @@ def _holds(holder: Seen, remark: Remark) -> bool:
 
 
 def _lies_above(other: Seen, page: Seen, home: Home) -> bool:
-    """The page above may quote this one's introduction, which does not make this one a list of excerpts."""
-    folders, own = tuple(other.address.segments), page.address.stem
-    return other.url == home.url or (len(folders) < len(own) and own[: len(folders)] == folders)
+    """Return whether `other` is the start page, or is in a folder above `page`.
+
+    Such a page may quote the introduction of `page`, which does not make `page` a list of excerpts.
+    """
+    if other.url == home.url:
+        return True
+    folders = tuple(other.address.segments)
+    stem = page.address.stem
+    return len(folders) < len(stem) and stem[: len(folders)] == folders
 
 
 def _plain_title(page: Seen) -> str:

@@ -1,4 +1,4 @@
-"""What a crawl needs to know of a page. The ledger keeps it, since a 304 has no body."""
+"""Hold what a crawl needs to know of a page. The ledger keeps it, since a 304 has no body."""
 
 import msgspec
 
@@ -7,28 +7,29 @@ from ripperoni_scrapy.classify.passages import Passages
 
 class PageFacts(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     links: list[str] = []
-    """All that are none of the next five kinds."""
+    """These are the plain links, which are of none of the next five kinds."""
     options: list[str] = []
-    """The links that may lead to views. They are requested for as long as their family yields."""
+    """These links may lead to views. They are requested for as long as their family yields new pages."""
     actions: list[str] = []
+    """These links act for any visitor."""
     controls: list[str] = []
-    """The links that act if the visitor is logged in."""
+    """These links act if the visitor is logged in."""
     views: list[str] = []
-    """The links that the page's platform is known to have views behind."""
+    """These links are known to lead to views on the page's platform."""
     sources: list[str] = []
-    """The links to the page's own source or Markdown edition."""
+    """These links lead to the page's own source or Markdown edition."""
 
     entries: list[str] = []
-    """The links in its content, if it is a start page or a list."""
+    """These are the links in the content of a start page or a list."""
     teasers: list[str] = []
-    """The links that are headings."""
+    """These links are headings."""
     menus: list[list[str]] = []
-    """The links of each menu, if it is a start page."""
+    """These are the links of each menu of a start page."""
     indexes: list[str] = []
-    """Its platform's lists of all pages."""
+    """These links lead to the platform's lists of all pages."""
     feeds: list[str] = []
     documents: list[str] = []
-    """The links that seem to lead to documents."""
+    """These links seem to lead to documents."""
 
     title: str = ""
     canonical: str | None = None
@@ -45,4 +46,4 @@ class PageFacts(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     def says_the_same(self, other: PageFacts) -> bool:
         """Return whether two pages differ only in their counters and in where their links within the site lead."""
         is_known = bool(self.passages.digest and other.passages.digest)
-        return is_known and (self.title, self.passages.said) == (other.title, other.passages.said)
+        return is_known and self.title == other.title and self.passages.said == other.passages.said

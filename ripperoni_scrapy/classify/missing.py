@@ -1,10 +1,10 @@
-"""Soft 404s. A page is missing only if the site gives the same answer for an address that cannot exist."""
+"""Detect soft 404s. A page is missing only if the site gives the same answer for an address that cannot exist."""
 
 import re
 
 from ripperoni_scrapy.classify.addresses import address_of
 from ripperoni_scrapy.classify.facts import PageFacts
-from ripperoni_scrapy.classify.passages import without_targets
+from ripperoni_scrapy.gfm.inline import without_targets
 
 _IMPOSSIBLE_NAME = "ripperoni-probe-zqxj"
 _NOT_FOUND = re.compile(
@@ -13,10 +13,11 @@ _NOT_FOUND = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_NOTICE = 600
+_LONGEST_NOTICE_WITH_TARGETS = 10 * _LONGEST_NOTICE
 
 
 def says_not_found(title: str, markdown: str) -> bool:
-    text = without_targets(markdown[: 10 * _LONGEST_NOTICE])
+    text = without_targets(markdown[:_LONGEST_NOTICE_WITH_TARGETS])
     return len(text) <= _LONGEST_NOTICE and _NOT_FOUND.search(f"{title}\n{text}") is not None
 
 
@@ -29,9 +30,11 @@ def probe_for(url: str) -> str:
     """Return an address beside this one that cannot exist."""
     address = address_of(url)
     if address.parameters:
-        return f"{address.path}?{next(iter(address.parameters.values()))}={_IMPOSSIBLE_NAME}"
+        first_name = next(iter(address.parameters.values()))
+        return f"{address.path}?{first_name}={_IMPOSSIBLE_NAME}"
     folder = address.path.rstrip("/").rpartition("/")[0]
-    return f"{folder}/{_IMPOSSIBLE_NAME}" + ("/" if address.path.endswith("/") else "")
+    slash = "/" if address.path.endswith("/") else ""
+    return f"{folder}/{_IMPOSSIBLE_NAME}{slash}"
 
 
 def probe_of_redirect(url: str) -> str:

@@ -1,4 +1,4 @@
-"""Whether a page has brought the crawl anything new."""
+"""Tell whether a page has brought the crawl anything new."""
 
 from collections.abc import Callable, Iterable
 from zlib import crc32
@@ -11,28 +11,32 @@ SLOT_BITS = 27
 """A slot is one bit, so that a crawl of any size needs 16 MB. At 100,000 pages about one in fifteen is taken."""
 
 type CountNew = Callable[[Iterable[int]], int]
-"""Remembers hashes of 32 bits, and returns how many of them it had not met."""
+"""Such a function remembers hashes of 32 bits, and returns how many of them it had not met."""
 
 
 class Bitmap:
     def __init__(self) -> None:
-        self._bits = bytearray(1 << SLOT_BITS >> 3)
+        self._bits = bytearray(2**SLOT_BITS // 8)
 
     def count_new(self, hashes: Iterable[int]) -> int:
-        bits, count = self._bits, 0
+        bits = self._bits
+        count = 0
         for value in hashes:
             slot = value >> (32 - SLOT_BITS)
-            place, bit = slot >> 3, 1 << (slot & 7)
-            if not bits[place] & bit:
-                bits[place] |= bit
+            byte = slot // 8
+            bit = 1 << (slot % 8)
+            if not bits[byte] & bit:
+                bits[byte] |= bit
                 count += 1
         return count
 
 
 def is_fresh(page: Seen, home: Home, count_new: CountNew, *, has_new_entry: bool) -> bool:
     """Note the page's passages, and return whether one is new. Each version or translation counts by itself."""
-    passages, address = page.facts.passages, page.address
+    passages = page.facts.passages
+    address = page.address
 
+    # Counting also records the hashes, so the results are joined with `&=`, which never skips a count.
     def count(hashes: Iterable[int], namespace: str) -> int:
         salt = crc32(f"{namespace} {address.edition}".encode(errors="replace"))
         return count_new([value ^ salt for value in hashes])
@@ -52,7 +56,8 @@ def is_fresh(page: Seen, home: Home, count_new: CountNew, *, has_new_entry: bool
         is_new &= count(unpack(passages.gist), "gist") > 0
         is_reworded = count([passages.wording], "wording") > 0
         repeats_a_folder = len(set(address.segments)) < len(address.segments)
-        if address.has_token or address.is_later_page or (repeats_a_folder and not address.is_dated):
+        may_be_loop = repeats_a_folder and not address.is_dated
+        if address.has_token or address.is_later_page or may_be_loop:
             is_new &= is_reworded
     return is_new
 

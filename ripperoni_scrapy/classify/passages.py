@@ -1,4 +1,4 @@
-"""What a page says, as a set of hashed passages: its sentences, code lines, table rows, images and outside links."""
+"""Reduce a page to a set of hashed passages: its sentences, code lines, table rows, images and outside links."""
 
 import re
 from array import array
@@ -12,57 +12,60 @@ import msgspec
 
 from ripperoni_scrapy.classify.addresses import Address, words_in
 from ripperoni_scrapy.classify.counters import between_dates, without_counters, without_dates, without_page_numbers
+from ripperoni_scrapy.gfm.inline import TARGET, split_targets
+from ripperoni_scrapy.gfm.inline import without_targets as without_targets
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.urls import origin_of, path_and_query
 
 _SHORT_PAGE = 3000
-"""In characters. The pages of a trap are shorter, unless they are lists."""
+"""The pages of a trap have fewer characters than this, unless they are lists."""
 
-_TARGET = re.compile(r"\]\(([^()\s]*+)\)", re.ASCII)
-_IMAGE = re.compile(r"!\[[^\[\]\n]*+\]\(([^()\s]*+)\)")
-_LINKED_IMAGE = re.compile(r"\[!\[[^\[\]\n]*+\]\([^()\s]*+\)")
+_IMAGE = re.compile(rf"!\[[^\[\]\n]*+\]\(({TARGET})\)")
+_LINKED_IMAGE = re.compile(rf"\[!\[[^\[\]\n]*+\]\({TARGET}\)")
 _FILE = re.compile(r"\.(?![sx]?html?|php|aspx?|jsp|cgi)[a-z][a-z0-9]{1,4}$")
 _LABEL_START, _LABEL_END = "\ue000", "\ue001"
 _BREAK = re.compile(f"([{_LABEL_START}{_LABEL_END}|])")
-_OWN_LINK = re.compile(r"\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\(" + _LABEL_END + r"[^()\s]*+\)")
+_OWN_LINK = re.compile(r"\[((?:[^\[\]\n]|\\[\[\]]){0,300}+)\]\(" + _LABEL_END + TARGET + r"\)")
 _LIST_MARKER = re.compile(r"^[ >#]*+\d++\. ", re.MULTILINE)
 _SENTENCE_END = re.compile(rb"[.!?][ \n]")
 _MARKUP = b" *_`#>\\[]"
 _NO_MARKUP = dict.fromkeys(_MARKUP)
 _EDGES = " .,:;!?()…·•–—-/|»«→←"
 _DIGITS = b"0123456789"
-_OPENING = 1000
-_WEIGHT = 0b111
+_OPENING_LENGTH = 1000
+_LENGTH_BITS = 0b111
+"""These bits of a passage's hash hold its length, in steps of `_LENGTH_STEP` bytes."""
+_LENGTH_STEP = 32
 _JOINING_WORD = re.compile(r"[a-z]{1,3}")
 
 
 class Remark(NamedTuple):
-    """Something that a list says between its links and dates."""
+    """A remark is something that a list says between its links and dates."""
 
     passage: int
-    """The hash of the passage that it is part of."""
+    """This is the hash of the passage that the remark is part of."""
     text: str
 
 
 class Passages(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
-    """Hashes are packed four bytes each. The low bits of one tell how long its passage is."""
+    """This sums up what a page says. Hashes take four bytes each, and their low bits tell a passage's length."""
 
     digest: str = ""
-    """The hash of all the Markdown but its counters, wherever the page itself is."""
+    """This is the hash of all the Markdown but its counters, wherever the page itself is."""
     said: bytes = b""
-    """Every passage but the title."""
+    """This holds the hash of every passage but the title."""
     size: int = 0
     opening: str = ""
-    """How its title and text begin, run together, which is where an excerpt comes from."""
+    """This is the start of the title and the text, run together. Excerpts come from there."""
 
     # Only a short page or a list has the rest.
     gist: bytes = b""
-    """The passages without their dates. Links within the site give their labels without numbers."""
+    """This holds the passages without their dates. Links within the site give their labels without numbers."""
     remarks: list[Remark] = []
     wording: int = 0
-    """The same for pages that differ only in dates, in numbers outside tables, and in quoting their own address."""
+    """Pages share this hash if they differ only in dates, numbers outside tables, and quoting their own address."""
     imprint: int = 0
-    """The same for pages that differ only in the words of their own URLs."""
+    """Pages share this hash if they differ only in the words of their own URLs."""
 
     def has(self, passage: int) -> bool:
         said = memoryview(self.said).cast("I")
@@ -86,7 +89,7 @@ def similarity(page: Passages, other: Passages) -> float:
     """Return the share of the page's text that the other has too."""
     total = shared = 0
     for passage in unpack(page.said):
-        weight = 1 + (passage & _WEIGHT)
+        weight = 1 + (passage & _LENGTH_BITS)
         total += weight
         if other.has(passage):
             shared += weight
@@ -98,11 +101,7 @@ def union_of(pages: Iterable[Passages]) -> Passages:
 
 
 def longest_passage(page: Passages) -> int:
-    return max(unpack(page.said), key=lambda passage: passage & _WEIGHT, default=0)
-
-
-def without_targets(markdown: str) -> str:
-    return _TARGET.sub("]", markdown)
+    return max(unpack(page.said), key=lambda passage: passage & _LENGTH_BITS, default=0)
 
 
 def run_together(text: str) -> str:
@@ -113,14 +112,16 @@ def run_together(text: str) -> str:
 def passages_of(markdown: str, url: str, title: str = "", *, is_list: bool = False) -> Passages:
     heading, _, body = markdown.partition("\n")
     if run_together(without_targets(heading)) != run_together(title):
-        heading, body = "", markdown
-    pieces = _TARGET.split(body)
-    text, targets = without_counters("]".join(pieces[::2])), pieces[1::2]
+        heading = ""
+        body = markdown
+    text, targets = split_targets(body)
+    text = without_counters(text)
+    # The page's own URL stays out of the digest, so that a copy at another URL has the same one.
     destinations = f" {' '.join(targets)} ".replace(f" {url}#", " #").replace(f" {url} ", "  ")
     digest = short_hash(f"{without_counters(without_targets(heading))}\n{text.rstrip()}{destinations}")
     outside = _outside_targets(body, targets, url)
     said = pack(_hashes(_sentences(text) + [target.encode(errors="replace") for target in outside]))
-    passages = Passages(digest, said, len(text), run_together(f"{title}\n{text[:_OPENING]}"))
+    passages = Passages(digest, said, len(text), run_together(f"{title}\n{text[:_OPENING_LENGTH]}"))
     if len(text) > _SHORT_PAGE and not is_list:
         return passages
     return _with_gist(passages, without_counters(body), Address(url), title, outside, is_list=is_list)
@@ -137,10 +138,10 @@ def _outside_targets(markdown: str, targets: list[str], url: str) -> set[str]:
 
 
 def _sentences(text: str) -> list[bytes]:
-    return _a_sentence_a_line(text).translate(None, _MARKUP).split(b"\n")
+    return _one_sentence_per_line(text).translate(None, _MARKUP).split(b"\n")
 
 
-def _a_sentence_a_line(text: str) -> bytes:
+def _one_sentence_per_line(text: str) -> bytes:
     lines = f"\n{text}\n".replace("。", "\n").encode(errors="replace")
     return _SENTENCE_END.sub(b"\n", lines).replace(b"\n- ", b"\n")
 
@@ -150,21 +151,25 @@ def _hashes(passages: Iterable[bytes]) -> list[int]:
 
 
 def _hash(passage: bytes) -> int:
-    length = len(passage) >> 5
-    return crc32(passage) & ~_WEIGHT | (min(_WEIGHT, length))
+    length = min(len(passage) // _LENGTH_STEP, _LENGTH_BITS)
+    return (crc32(passage) & ~_LENGTH_BITS) | length
 
 
 def _with_gist(
     passages: Passages, body: str, address: Address, title: str, targets: set[str], *, is_list: bool
 ) -> Passages:
+    """Return the passages with the fields that only a short page or a list has."""
     own_path = path_and_query(address.url)
     whole = f"{title}\n{without_targets(body)}".replace("\\", "")
     imprint = [word for word in words_in(whole) if word not in address.words]
     if len(own_path) > 1:
-        title, body = title.replace(own_path, ""), body.replace(f" {own_path}", " ").replace(f"\n{own_path} ", "\n")
+        title = title.replace(own_path, "")
+        body = body.replace(f" {own_path}", " ").replace(f"\n{own_path} ", "\n")
     is_named_by_number = without_page_numbers(title) != title  # as a leaf of a scanned book is
-    if address.is_later_page or address.parameters or (is_list and not is_named_by_number):
-        title, body = without_page_numbers(title), without_page_numbers(body)
+    may_have_pager = is_list and not is_named_by_number
+    if address.is_later_page or address.parameters or may_have_pager:
+        title = without_page_numbers(title)
+        body = without_page_numbers(body)
     if is_list:
         body = _LINKED_IMAGE.sub("[", body)  # a thumbnail is a link's label
         title = " ".join(word for word in words_in(title) if word not in address.words)
@@ -175,7 +180,9 @@ def _with_gist(
     texts = [text.removeprefix(folder).encode(errors="replace") for _, text in remarks]
     names = [name.translate(None, _DIGITS) for name in _sentences(without_dates("\n".join([title, *labels])))]
     has_figures = "\n|" in body or "```" in body or bool(targets)
-    wording = b" ".join(texts) if has_figures else b" ".join(texts).translate(None, _DIGITS)
+    wording = b" ".join(texts)
+    if not has_figures:
+        wording = wording.translate(None, _DIGITS)
     return msgspec.structs.replace(
         passages,
         gist=pack(_hashes(texts + names)),
@@ -186,10 +193,12 @@ def _with_gist(
 
 
 def _remarks_and_labels(markdown: str, origin: str) -> tuple[list[Remark], list[str]]:
-    """Part the labels of links within the site from the rest of the text."""
+    """Separate the labels of links within the site from the rest of the text."""
     marked = _OWN_LINK.sub(rf"{_LABEL_START}\1{_LABEL_END}", markdown.replace(f"]({origin}/", f"]({_LABEL_END}"))
-    text = _a_sentence_a_line(_LIST_MARKER.sub("", without_targets(marked))).decode()
-    remarks, labels, is_in_label = [], [], False
+    text = _one_sentence_per_line(_LIST_MARKER.sub("", without_targets(marked))).decode()
+    remarks = []
+    labels = []
+    is_in_label = False
     for sentence in filter(None, text.split("\n")):
         whole = sentence.replace(_LABEL_START, "").replace(_LABEL_END, "")
         passage = _hash(whole.encode().translate(None, _MARKUP))
@@ -204,6 +213,6 @@ def _remarks_and_labels(markdown: str, origin: str) -> tuple[list[Remark], list[
 
 
 def _remarks_in(piece: str) -> list[str]:
-    """A word such as "by" or "on" is no remark. It only joins a label to a date."""
+    """Return the texts between a piece's dates, but no word such as "by", which only joins a label to a date."""
     texts = [part.strip(_EDGES).translate(_NO_MARKUP).strip(_EDGES) for part in between_dates(piece)]
     return [text for text in texts if text and not _JOINING_WORD.fullmatch(text)]

@@ -1,4 +1,4 @@
-"""The views of software that `make test-live` runs for real. A crawl of any other learns as it goes."""
+"""Describe the views of the software that `make test-live` runs for real. A crawl of any other learns as it goes."""
 
 import re
 from typing import NamedTuple
@@ -10,20 +10,23 @@ from ripperoni_scrapy.urls import path_and_query
 
 
 class Platform(NamedTuple):
-    """Selectors are CSS. Patterns are searched for in a URL's decoded path and query, whatever the letter case."""
+    """This describes one kind of site software.
+
+    Selectors are CSS. Patterns are searched for in a URL's decoded path and query, whatever the letter case.
+    """
 
     markup: str = ""
-    """A selector by which it is known: for <body> or a part of <head>."""
+    """This selector identifies the platform. It matches <body> or a part of <head>."""
     view_urls: str = ""
-    """A pattern for the views, which are not requested."""
+    """This pattern matches the URLs of views, which are not requested."""
     view_links: str = ""
-    """A selector for more of them, where their URLs depend on the site's language."""
+    """This selector finds the links to further views, whose URLs depend on the site's language."""
     views: str = ""
-    """A selector that matches on a view."""
+    """This selector matches only on a page that is a view."""
     all_pages: tuple[str, str, str] | None = None
-    """The way to its list of all pages: a selector for a link, and a pattern to replace in its URL, and with what."""
+    """These lead to the list of all pages: a selector for a link, a pattern in its URL, and the replacement."""
     index_links: str = ""
-    """A selector for the links from that list to its further parts."""
+    """This selector finds the links from that list to its further parts."""
 
     def has_view_at(self, url: str) -> bool:
         return bool(self.view_urls and re.search(self.view_urls, unquote(path_and_query(url)), re.IGNORECASE))

@@ -12,8 +12,9 @@ from ripperoni_scrapy.classify.addresses import Address, address_of
 from ripperoni_scrapy.classify.attachments import is_twin, leads_to_document
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.missing import says_not_found
-from ripperoni_scrapy.classify.passages import passages_of, run_together, without_targets
+from ripperoni_scrapy.classify.passages import passages_of, run_together
 from ripperoni_scrapy.classify.platforms import PLATFORMS, UNKNOWN, Platform, platform_of
+from ripperoni_scrapy.gfm.inline import without_targets
 from ripperoni_scrapy.html.elements import part_of
 from ripperoni_scrapy.html.urls import base_url, resolve_link
 from ripperoni_scrapy.urls import host_of, origin_of, page_url, resolve
@@ -36,14 +37,16 @@ _LONGEST_LIST = 100_000
 _LONGEST_INTRODUCTION = 300
 _LONGEST_ENTRY = 120
 _LONGEST_LINKED_ENTRY = 500
-"""The same, with the targets of its links and images."""
+"""This is the longest entry of a list, counting the targets of its links and images."""
 _LONGEST_FORM = 600
+_LONGEST_FORM_WITH_TARGETS = 10 * _LONGEST_FORM
 
 
 def read_facts(
     url: str, headers: Mapping[str, str], dom: Dom, links: list[str], markdown: str, title: str, *, is_start: bool
 ) -> PageFacts:
-    base, head = base_url(dom, url or None), part_of(dom, "head")
+    base = base_url(dom, url or None)
+    head = part_of(dom, "head")
     name = platform_of(head, part_of(dom, "body"))
     platform = PLATFORMS.get(name, UNKNOWN)
     # No crawl leaves its domain, so other links need no judging. A start page's log-out link may lead anywhere.
@@ -55,11 +58,11 @@ def read_facts(
     sources = {link for link in links if is_twin(link, url) or link in exports}
     refused = anchors.actions | views | sources
     options = {link for link in links if _may_be_view(link, url)}
-    sorted_out = refused | anchors.controls | options
+    not_plain = refused | anchors.controls | options
     teasers, entries = _teasers_and_entries(markdown, url)
     robots = [tag.attr("content") or "" for tag in head.select("meta[name=robots i]")]
     return PageFacts(
-        links=[link for link in dict.fromkeys(links) if link not in sorted_out],
+        links=[link for link in dict.fromkeys(links) if link not in not_plain],
         options=sorted(options - refused - anchors.controls),
         actions=sorted(anchors.actions),
         controls=sorted(anchors.controls - refused),
@@ -99,7 +102,7 @@ def content_links(markdown: str) -> list[str]:
 
 
 class _Anchors:
-    """The links of a page that their label or their place tells something about."""
+    """This sorts the links of a page that their label or their place tells something about."""
 
     def __init__(self, dom: Dom, base: str | None, domain: str) -> None:
         self._base = base
@@ -155,17 +158,23 @@ def _teasers_and_entries(markdown: str, url: str) -> tuple[list[str], list[str]]
         return [], []
     headings = _TEASER.finditer("\n" + markdown)
     teasers = [match for match in headings if match[1].startswith(origin) and not _leads_up(match[1], url)]
-    starts_with_teaser = bool(teasers) and len(without_targets(markdown[: teasers[0].start()])) < _LONGEST_INTRODUCTION
-    links = _own_links(markdown, url) if starts_with_teaser else _links_if_dense(markdown, url)
-    return [match[1] for match in teasers], links
+    teaser_urls = [match[1] for match in teasers]
+    if teasers:
+        introduction = without_targets(markdown[: teasers[0].start()])
+        if len(introduction) < _LONGEST_INTRODUCTION:
+            return teaser_urls, _own_links(markdown, url)
+    return teaser_urls, _links_if_dense(markdown, url)
 
 
 def _links_if_dense(markdown: str, url: str) -> list[str]:
-    most = markdown.count(f"]({origin_of(url)}/") - markdown.count(f"]({url}#")
-    if len(markdown) > _LONGEST_LINKED_ENTRY * most:  # this spares most pages the search for their links
+    """Return the page's links within the site if it has little text besides them, or else none."""
+    most_links = markdown.count(f"]({origin_of(url)}/") - markdown.count(f"]({url}#")
+    if len(markdown) > _LONGEST_LINKED_ENTRY * most_links:  # this spares most pages the search for their links
         return []
     links = _own_links(markdown, url)
-    return links if len(links) > 1 and len(without_targets(markdown)) < _LONGEST_ENTRY * len(links) else []
+    if len(links) > 1 and len(without_targets(markdown)) < _LONGEST_ENTRY * len(links):
+        return links
+    return []
 
 
 def _own_links(markdown: str, url: str) -> list[str]:
@@ -175,13 +184,16 @@ def _own_links(markdown: str, url: str) -> list[str]:
 
 def _leads_up(link: str, url: str) -> bool:
     """Return whether the link is to the page itself or to one above it, as the site's name in a banner is."""
+    if link == url:
+        return True
     target, page = address_of(link), address_of(url)
-    return link == url or (not target.parameters and page.segments[: len(target.segments)] == target.segments)
+    return not target.parameters and page.segments[: len(target.segments)] == target.segments
 
 
 def _is_only_a_form(dom: Dom, markdown: str, url: str, title: str) -> bool:
-    """Return whether all that it says is links, and the labels of a form's fields and buttons."""
-    if len(without_targets(markdown[: 10 * _LONGEST_FORM])) > _LONGEST_FORM or not dom.select_one(_FIELDS):
+    """Return whether all that the page says is links, and the labels of a form's fields and buttons."""
+    text = without_targets(markdown[:_LONGEST_FORM_WITH_TARGETS])
+    if len(text) > _LONGEST_FORM or not dom.select_one(_FIELDS):
         return False
     labels = run_together(" ".join(part.text for part in dom.select("form :is(label, legend, button, select)")))
     return all(remark in labels for _, remark in passages_of(markdown, url, title, is_list=True).remarks)
@@ -196,16 +208,23 @@ def _targets(scope: Dom | Element, selector: str, base: str | None) -> list[str]
 
 def _resolved(base: str | None, reference: str | None) -> str | None:
     address = (reference or "").partition("#")[0]
-    url = resolve_link(base, address) if address else None
-    return url if url and url.startswith("http") else None
+    if not address:
+        return None
+    url = resolve_link(base, address)
+    if url and url.startswith("http"):
+        return url
+    return None
 
 
 def _label_of(anchor: Element) -> str:
     text = anchor.text
     if text and not text.isspace():
         return " ".join(text.split())[:_LONGEST_LABEL]
-    image = anchor.select_one("img[alt]")
-    return anchor.attr("aria-label") or anchor.attr("title") or (image and image.attr("alt")) or ""
+    if label := anchor.attr("aria-label") or anchor.attr("title"):
+        return label
+    if image := anchor.select_one("img[alt]"):
+        return image.attr("alt") or ""
+    return ""
 
 
 def _menus(dom: Dom, base: str | None) -> list[list[str]]:
@@ -221,6 +240,8 @@ def _indexes(dom: Dom, platform: Platform, base: str | None, *, is_start: bool) 
 
 
 def _canonical_of(headers: Mapping[str, str], head: Element, base: str | None) -> str | None:
-    in_header = _CANONICAL_HEADER.search(headers.get("link", ""))
-    urls = [resolve(base, in_header[1])] if in_header else _targets(head, "link[rel~=canonical i]", base)
-    return page_url(urls[0]) if urls and urls[0] else None
+    if in_header := _CANONICAL_HEADER.search(headers.get("link", "")):
+        url = resolve(base, in_header[1])
+    else:
+        url = next(iter(_targets(head, "link[rel~=canonical i]", base)), None)
+    return page_url(url) if url else None

@@ -1,10 +1,10 @@
-"""The rules by which a URL is left out. Each verdict names one."""
+"""Name the rules by which a URL is left out."""
 
 from enum import StrEnum, auto
 
 
 class Rule(StrEnum):
-    """The ledger and the manifest store the names, so one may be added but not renamed."""
+    """Each verdict names one rule. The ledger and the manifest store the names, so none may be renamed."""
 
     ACTION = auto()
     PLATFORM = auto()

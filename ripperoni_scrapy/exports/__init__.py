@@ -1,1 +1,1 @@
-"""The outputs that depend on a whole task: local links, chunks and llms.txt."""
+"""Write the outputs that depend on a whole task: local links, chunks and llms.txt."""

@@ -1,4 +1,4 @@
-"""As much of a saved page's JSON as the exports need."""
+"""Read as much of a saved page's JSON as the exports need."""
 
 from contextlib import suppress
 from typing import Any

@@ -5,7 +5,9 @@ import re
 from ripperoni_scrapy.exports import llms_txt
 from ripperoni_scrapy.store.folder import Folder
 
-CHUNKS, LLMS, LLMS_FULL = "chunks.jsonl", "llms.txt", "llms-full.txt"
+CHUNKS = "chunks.jsonl"
+LLMS = "llms.txt"
+LLMS_FULL = "llms-full.txt"
 
 _START_BYTES = 16_384
 _CHUNK = re.compile(rb'\{"id":"[^"]+","url":"[^"]*","path":"[^"]+","line":')
@@ -28,4 +30,7 @@ def _is_index_of_full_text(folder: Folder) -> bool:
     """Return whether llms.txt lists exactly the pages of our llms-full.txt. That of format 1 has no other mark."""
     entries = (folder.read(LLMS) or b"").count(b"\n- [")
     full_text = folder.read(LLMS_FULL) or b""
-    return full_text.startswith(_SOURCE) and entries == 1 + full_text.count(b"\n---\n\n" + _SOURCE)
+    if not full_text.startswith(_SOURCE):
+        return False
+    pages = 1 + full_text.count(b"\n---\n\n" + _SOURCE)
+    return entries == pages

@@ -1,1 +1,1 @@
-"""Read back the GitHub-Flavored Markdown that we write: its blocks, its words and its anchors."""
+"""Read back the GitHub-Flavored Markdown that we write: its blocks, its inline markup, its words and its anchors."""

@@ -1,4 +1,4 @@
-"""The anchors that GitHub gives a Markdown file's headings."""
+"""Work out the anchors that GitHub gives a Markdown file's headings."""
 
 import re
 import unicodedata
@@ -9,13 +9,14 @@ from ripperoni_scrapy.gfm.blocks import blocks_of, read_heading
 
 
 def heading_anchors(markdown: str) -> dict[int, str]:
-    """By line."""
+    """Return the anchor of each heading, by its line number."""
     anchors: dict[int, str] = {}
     uses: Counter[str] = Counter()
     for block in blocks_of(markdown):
         if block.kind == "heading":
-            text = read_heading(markdown[block.start : block.end])[1].lower()
-            kept = (c for c in text if c in " -_" or unicodedata.category(c)[0] in "LMN")
+            _level, text = read_heading(markdown[block.start : block.end])
+            # GitHub keeps letters, combining marks and numbers.
+            kept = (c for c in text.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
             anchor = name = "".join(kept).replace(" ", "-")
             while anchor in uses:
                 uses[name] += 1
@@ -26,11 +27,11 @@ def heading_anchors(markdown: str) -> dict[int, str]:
 
 
 def map_anchors(markdown: str, heading_lines: Mapping[str, int]) -> dict[str, str]:
-    """From the page's own fragments to the anchors of the Markdown's headings."""
+    """Map the page's own fragments to the anchors of the Markdown's headings."""
     anchors = heading_anchors(markdown)
     return {fragment: anchors[line] for fragment, line in heading_lines.items() if anchors.get(line)}
 
 
 def term_anchor(fragment: str) -> str:
-    """A term keeps its own, as far as that is safe in a link and in an attribute."""
+    """Return a term's own fragment as its anchor, as far as that is safe in a link and in an attribute."""
     return re.sub(r"[^\w.:-]", "-", fragment)

@@ -1,1 +1,1 @@
-"""Reading a task, with no lock and no ledger."""
+"""Read a task, with no lock and no ledger."""

@@ -1,4 +1,4 @@
-"""A task's history, with the diffs and the chunk ids that follow from it."""
+"""Read a task's history, with the diffs and the chunk ids that follow from it."""
 
 import difflib
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _NOTHING = PageFiles(b"", b"")
 
 @dataclass
 class Change:
-    """Its diff and its chunk ids are worked out when first read."""
+    """This is what one run did to one page. Its diff and its chunk ids are worked out when first read."""
 
     run: int
     time: datetime
@@ -34,7 +34,7 @@ class Change:
 
     @cached_property
     def diff(self) -> str:
-        """Of the Markdown, in the unified format."""
+        """Return the diff of the Markdown, in the unified format."""
         before, after = (files.markdown.decode(errors="replace").split("\n")[:-1] for files in self._versions)
         old = "/dev/null" if self.kind == "added" else f"a/{self.old_path or self.path}"
         new = "/dev/null" if self.kind == "removed" else f"b/{self.path}"
@@ -59,16 +59,20 @@ class Change:
 
     @cached_property
     def _versions(self) -> tuple[PageFiles, PageFiles]:
-        after = _NOTHING if self.kind == "removed" else self._as_left()
+        """Return the page's files before and after the change."""
+        after = _NOTHING if self.kind == "removed" else self._files_after()
         if self.kind == "added":
             return _NOTHING, after
-        return self._history.before(self._number, self.old_path or self.path) or after, after
+        before = self._history.before(self._number, self.old_path or self.path)
+        return before or after, after
 
-    def _as_left(self) -> PageFiles:
-        """As the next run that changed it found it, or else as it is now."""
-        numbers = [run.number for run in self._history.runs if run.number > self._number] + [self._history.next_number]
-        later = (self._history.before(number, self.path) for number in numbers)
-        return next(filter(None, later), None) or read_files(self._folder, self.path)
+    def _files_after(self) -> PageFiles:
+        """Return the page's files as the next run that changed them found them, or else as they are now."""
+        later_numbers = [run.number for run in self._history.runs if run.number > self._number]
+        for number in [*later_numbers, self._history.next_number]:
+            if files := self._history.before(number, self.path):
+                return files
+        return read_files(self._folder, self.path)
 
 
 def read_changes(folder: Folder, since: int | None, last: int | None) -> Iterator[Change]:
@@ -82,7 +86,21 @@ def read_changes(folder: Folder, since: int | None, last: int | None) -> Iterato
                 "changed since; read every page"
             )
         del runs[0]
-    for run in runs if last is None else runs[max(0, len(runs) - last) :]:
+    if last is not None:
+        runs = runs[max(0, len(runs) - last) :]
+    for run in runs:
         for event in history.events_of(run.number):
-            what = event.kind, event.url, event.path, event.title, event.old_url, event.old_path
-            yield Change(run.id, run.time, *what, run.number, folder, history, run.chunk_size)
+            yield Change(
+                run=run.id,
+                time=run.time,
+                kind=event.kind,
+                url=event.url,
+                path=event.path,
+                title=event.title,
+                old_url=event.old_url,
+                old_path=event.old_path,
+                _number=run.number,
+                _folder=folder,
+                _history=history,
+                _chunk_size=run.chunk_size,
+            )

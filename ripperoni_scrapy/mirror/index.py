@@ -1,4 +1,4 @@
-"""A task's search index, in SQLite's FTS5. It is only a cache: it follows the files, page by page."""
+"""Keep a task's search index in SQLite's FTS5. It is only a cache: it follows the files, page by page."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Index:
 
     @contextmanager
     def current(self) -> Iterator[sqlite3.Connection]:
-        """A connection of the caller's own, once the index has caught up."""
+        """Bring the index up to date, and yield a connection of the caller's own."""
         try:
             with closing(self._connect()) as database:
                 database.execute("BEGIN")  # so that the caller sees one state of it
@@ -52,21 +52,22 @@ class Index:
             for outdated in set(self._path.parent.glob("search-*.sqlite")) - {self._path}:
                 outdated.unlink(missing_ok=True)
         try:
-            return self._caught_up(self._path)
+            return self._open_and_update(self._path)
         except sqlite3.DatabaseError as error:
             if not error.sqlite_errorname.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_CANTOPEN")):
                 raise
         self._path.unlink(missing_ok=True)
-        return self._caught_up(self._folder.cache_dir() / self._path.name)
+        return self._open_and_update(self._folder.cache_dir() / self._path.name)
 
-    def _caught_up(self, path: Path) -> sqlite3.Connection:
+    def _open_and_update(self, path: Path) -> sqlite3.Connection:
         database = sqlite3.connect(path, timeout=_SECONDS_TO_WAIT, isolation_level=None)
         try:
             for statement in _SCHEMA:
                 database.execute(statement)
             # Each run changes one of these as it begins, and one as it ends.
             stamps = [self._folder.stamp(name) for name in (MANIFEST, LEDGER_ID, HISTORY)]
-            if not stamps[0] or database.execute("SELECT value FROM facts").fetchone() != (repr(stamps),):
+            has_manifest = bool(stamps[0])
+            if not has_manifest or database.execute("SELECT value FROM facts").fetchone() != (repr(stamps),):
                 database.execute("BEGIN IMMEDIATE")
                 self._follow_files(database)
                 database.execute("REPLACE INTO facts VALUES ('stamps', ?)", [repr(stamps)])
@@ -90,7 +91,8 @@ class Index:
     def _add(self, database: sqlite3.Connection, path: str, url: str, stamp: str) -> None:
         title = None
         for chunk in chunks_of(read_files(self._folder, path), url, path, _CHUNK_SIZE):
-            title, headings = chunk.title, msgspec.json.encode(chunk.headings)
+            title = chunk.title
+            headings = msgspec.json.encode(chunk.headings)
             values = path, chunk.url, chunk.line, title, headings, chunk.text
             number = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
             columns = _columns(title, chunk.headings, chunk.plain)
@@ -99,7 +101,7 @@ class Index:
 
 
 def _remove(database: sqlite3.Connection, path: str) -> None:
-    """The word index keeps no text, so it has to be told what it once was given."""
+    """Remove a page from the index. The table of words keeps no text, so it has to be told what it once was given."""
     rows = database.execute("SELECT id, title, headings, text FROM chunks WHERE path = ?", [path]).fetchall()
     for number, title, headings, text in rows:
         columns = _columns(title, msgspec.json.decode(headings), plain_text(text))
@@ -111,5 +113,6 @@ def _remove(database: sqlite3.Connection, path: str) -> None:
 
 
 def _columns(title: str | None, headings: list[str], plain: str) -> list[str]:
+    """Return what is indexed of a chunk: its own heading, the title and the headings above, and its text."""
     *context, name = dict.fromkeys((title or "", *headings))
     return [searchable(text) for text in (name, "\n".join(context), plain)]

@@ -1,7 +1,8 @@
-"""What an agent can do with some mirrors: search them, read in them, and list their pages."""
+"""Let an agent search some mirrors, read in them, and list their pages."""
 
 from collections import Counter
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from ripperoni_scrapy.errors import QueryError
@@ -16,10 +17,21 @@ from ripperoni_scrapy.urls import page_url
 _CHARACTERS_AT_ONCE = 20_000
 _PAGES_AT_ONCE = 200
 _MOST_HITS = 50
+_HIT_FIELDS = ("url", "line", "title", "headings", "passage")
+
+
+class _Found(NamedTuple):
+    prefix: str
+    """This names the page's task. It is empty if there is only one."""
+    path: str
+    url: str
 
 
 class Library:
-    """Only a path that an index lists is ever read, and never through a link that leaves its task."""
+    """The public methods are an agent's tools, and their docstrings are the descriptions that it is shown.
+
+    Only a path that an index lists is ever read, and never through a link that leaves its task.
+    """
 
     def __init__(self, locations: list[str]) -> None:
         self._tasks = {}
@@ -27,20 +39,24 @@ class Library:
         for folder in map(existing_task, locations):
             name = split_location(folder.location)[1]
             uses[name] += 1
-            name = name if uses[name] == 1 else f"{name}-{uses[name]}"
-            self._tasks[f"{name}/" if len(locations) > 1 else ""] = folder, Index(folder)
+            if uses[name] > 1:
+                name = f"{name}-{uses[name]}"
+            prefix = f"{name}/" if len(locations) > 1 else ""
+            self._tasks[prefix] = folder, Index(folder)
 
     def search(self, query: str, limit: int = 5) -> dict[str, Any]:
         """Find the sections that best match some words or an identifier. read_page takes a hit's url."""
-        limit, hits = max(1, min(limit, _MOST_HITS)), []
+        limit = max(1, min(limit, _MOST_HITS))
+        ranked = []
         for prefix, (_, index) in self._tasks.items():
             with index.current() as database:
-                hits += [(rank, -hit.score, prefix, hit) for rank, hit in enumerate(search(database, query, limit))]
-        best = sorted(hits, key=lambda entry: entry[:3])[:limit]  # the scores of two indexes do not compare well
-        fields = ("url", "line", "title", "headings", "passage")
-        return {
-            "hits": [{"path": at + hit.path} | {name: getattr(hit, name) for name in fields} for *_, at, hit in best]
-        }
+                for rank, hit in enumerate(search(database, query, limit)):
+                    # The rank comes first, as the scores of two indexes do not compare well.
+                    order = (rank, -hit.score, prefix)
+                    fields = {name: getattr(hit, name) for name in _HIT_FIELDS}
+                    ranked.append((order, {"path": prefix + hit.path} | fields))
+        ranked.sort(key=itemgetter(0))
+        return {"hits": [fields for _, fields in ranked[:limit]]}
 
     def read_page(self, page: str, section: str = "", offset: int = 0) -> dict[str, Any]:
         """Read a page as Markdown, by its path or url. A #fragment, or a heading given as section, narrows it to that.
@@ -48,18 +64,21 @@ class Library:
         A long text comes in parts: call again with next_offset.
         """
         address, _, fragment = page.partition("#")
-        prefix, path, url = self._find(page) or self._find(address) or ("", "", "")
-        files = read_files(self._tasks[prefix][0], path) if path else None
-        if files is None or not files.markdown:
-            raise QueryError(f"there is no page {page!r}; search and list_pages give those that there are")
+        found = self._find(page) or self._find(address)
+        if found is None:
+            raise _no_such_page(page)
+        folder, _ = self._tasks[found.prefix]
+        files = read_files(folder, found.path)
+        if not files.markdown:
+            raise _no_such_page(page)
         text = files.markdown.decode(errors="replace")
-        if wanted := section or ("" if "#" in url else unquote(fragment)):
-            text = section_named(text, outline_in(files.json), wanted.lstrip("# "))
+        if not section and "#" not in found.url:  # in a single-page app, the fragment names the page itself
+            section = unquote(fragment)
+        if section:
+            text = section_named(text, outline_in(files.json), section.lstrip("# "))
         start = max(0, offset)
-        limit, end = start + _CHARACTERS_AT_ONCE, None
-        if limit < len(text):
-            end = text.rfind("\n", start, limit) + 1 or limit
-        return {"path": prefix + path, "url": url, "markdown": text[start:end], "next_offset": end}
+        end = _end_of_part(text, start)
+        return {"path": found.prefix + found.path, "url": found.url, "markdown": text[start:end], "next_offset": end}
 
     def list_pages(self, under: str = "", offset: int = 0) -> dict[str, Any]:
         """List the pages whose path starts with `under`. A long list comes in parts: call again with next_offset."""
@@ -67,19 +86,32 @@ class Library:
         for prefix, (_, index) in self._tasks.items():
             with index.current() as database:
                 rows = database.execute("SELECT ? || path, url, title FROM pages ORDER BY path", [prefix])
-                pages += [row for row in rows if row[0].startswith(under)]
+                pages += [(path, url, title) for path, url, title in rows if path.startswith(under)]
         start = max(0, offset)
         end = start + _PAGES_AT_ONCE
         listed = [{"path": path, "url": url, "title": title} for path, url, title in pages[start:end]]
         return {"pages": listed, "total": len(pages), "next_offset": end if end < len(pages) else None}
 
-    def _find(self, name: str) -> tuple[str, str, str] | None:
+    def _find(self, name: str) -> _Found | None:
+        """Look a page up by its path or its URL."""
         url = page_url(name) if "://" in name else None
         for prefix, (_, index) in self._tasks.items():
             path = name.removeprefix(prefix) if name.startswith(prefix) else None
             with index.current() as database:
-                if row := database.execute(
-                    "SELECT path, url FROM pages WHERE path = ? OR url = ?", [path, url]
-                ).fetchone():
-                    return prefix, row[0], row[1]
+                row = database.execute("SELECT path, url FROM pages WHERE path = ? OR url = ?", [path, url]).fetchone()
+            if row:
+                return _Found(prefix, *row)
         return None
+
+
+def _no_such_page(page: str) -> QueryError:
+    return QueryError(f"there is no page {page!r}; search and list_pages give those that there are")
+
+
+def _end_of_part(text: str, start: int) -> int | None:
+    """Return where the part from `start` ends, after a whole line if it can, or None if the rest of the text fits."""
+    limit = start + _CHARACTERS_AT_ONCE
+    if limit >= len(text):
+        return None
+    newline = text.rfind("\n", start, limit)
+    return limit if newline == -1 else newline + 1

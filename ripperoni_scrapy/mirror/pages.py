@@ -1,4 +1,4 @@
-"""A task's pages, as its files have them."""
+"""List a task's pages, as its files have them."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -12,7 +12,7 @@ from ripperoni_scrapy.store.manifest import read_manifest
 
 
 class PageData(msgspec.Struct, frozen=True, kw_only=True):
-    """A page's Markdown, with the fields of its JSON."""
+    """This holds a page's Markdown, with the fields of its JSON."""
 
     url: str
     markdown: str
@@ -39,7 +39,7 @@ def page_data(fields: dict[str, Any]) -> PageData:
 
 
 def list_pages(folder: Folder, files: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The path and the URL of each page among `files`. The manifest may be missing, or older than some of them."""
+    """Yield the path and the URL of each page among `files`. The manifest may be missing, or older than some files."""
     entries = {entry.path: entry for entry in read_manifest(folder) if entry.path and entry.path.endswith(".md")}
     for path in sorted(files):
         if entry := entries.get(path):

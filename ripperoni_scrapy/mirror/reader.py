@@ -1,4 +1,4 @@
-"""`Mirror`: the way into this package."""
+"""Provide `Mirror`, the way into this package."""
 
 import os
 from collections.abc import Iterator
@@ -15,7 +15,10 @@ from ripperoni_scrapy.store.opening import existing_task
 
 
 class Mirror:
-    """A task folder, local or on S3. It changes no page and takes no lock, so a run may write meanwhile."""
+    """A mirror reads a task folder, local or on S3.
+
+    It changes no page and takes no lock, so a run may write meanwhile.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = existing_task(os.fspath(folder))
@@ -26,25 +29,28 @@ class Mirror:
         return f"Mirror({self.location!r})"
 
     def pages(self) -> Iterator[PageData]:
-        """In the order of their paths. Those that the site has removed are left out, though their files may stay."""
+        """Yield the pages in the order of their paths.
+
+        Those that the site has removed are left out, though their files may stay.
+        """
         for path, url in self._listed():
             files = read_files(self._folder, path)
             if files.markdown:  # or it has just been pruned
                 yield page_data(fields_in(files, path) | {"url": url})
 
     def chunks(self) -> Iterator[Chunk]:
-        """As in chunks.jsonl, whether or not the task has that."""
+        """Yield the chunks as chunks.jsonl has them, whether or not the task has that file."""
         size = self._chunk_size()
         for path, url in self._listed():
             yield from chunks_of(read_files(self._folder, path), url, path, size)
 
     def search(self, query: str, limit: int = 5) -> list[Hit]:
-        """The best chunks first. The index is built on first use, and follows the task from then on."""
+        """Return the chunks that match, best first. The index is built on first use, and then follows the task."""
         with self._index.current() as database:
             return search(database, query, limit)
 
     def changes(self, *, since: int | None = None, last: int | None = None) -> list[Change]:
-        """Oldest first: those after the run `since`, or those of the `last` few runs."""
+        """Return the changes after the run `since`, or those of the `last` few runs, oldest first."""
         return list(read_changes(self._folder, since, last))
 
     def _listed(self) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""From what a person or an agent typed to the best chunks. Any input is words, and never query syntax."""
+"""Find the chunks that best match what a person or an agent typed. Any input is words, and never query syntax."""
 
 import re
 import sqlite3
@@ -11,11 +11,15 @@ from ripperoni_scrapy.mirror.words import is_lone_character, words_in
 
 _WEIGHTS = "6, 2, 1"  # of a chunk's own heading, of its title and the headings above, and of its text
 _CANDIDATES = 100
+_LONGEST_QUERY = 2000
 _MOST_TERMS = 48
 _MOST_SCORED = 20_000
 """Scoring takes over a microsecond a chunk, and a word that is in more than this tells little."""
+_BEYOND_ALL_ROWS = 2**62
 _PASSAGE_LENGTH = 300
+_CONTEXT_BEFORE_MATCH = _PASSAGE_LENGTH // 3
 _OPENING_BOOST = 0.2
+_NEARLY_AS_GOOD = 0.8
 _SUBTITLE = re.compile(r" [-–—] .*|: .*")
 _NAME_PART = re.compile(r"[\w+#]+")
 
@@ -27,9 +31,9 @@ class Hit(msgspec.Struct, frozen=True):
     title: str | None
     headings: list[str]
     text: str
-    """The chunk's Markdown."""
+    """This is the chunk's Markdown."""
     passage: str
-    """A few of its words, around those that were found."""
+    """This is a few of the chunk's words, around those that were found."""
     score: float
 
 
@@ -45,72 +49,92 @@ def search(database: sqlite3.Connection, query: str, limit: int) -> list[Hit]:
             f"SELECT {columns} FROM chunks WHERE id = ?", [number]
         ).fetchone()
         headings = msgspec.json.decode(stored)
-        name = headings[-1] if headings else title or ""
-        boost = _likeness(query, name, url.partition("#")[2]) + _OPENING_BOOST * (len(headings) <= 1)
-        hits.append(Hit(url, path, line, title, headings, text, "", -score * (1 + boost)))
+        name = headings[-1] if headings else title
+        boost = _similarity(query, name or "", anchor=url.partition("#")[2])
+        if len(headings) <= 1:
+            boost += _OPENING_BOOST
+        # SQLite's scores are negative, and the lowest is the best.
+        hits.append(Hit(url, path, line, title, headings, text, passage="", score=-score * (1 + boost)))
     hits.sort(key=lambda hit: (-hit.score, hit.path, hit.line))
-    return [msgspec.structs.replace(hit, passage=_passage(hit.text, query)) for hit in _one_a_place(hits)[:limit]]
+    best = _one_per_section(hits)[:limit]
+    return [msgspec.structs.replace(hit, passage=_passage(hit.text, query)) for hit in best]
 
 
 def _terms_of(query: str) -> list[str]:
-    """Each word, and each run of them that was typed without spaces, such as `json.dump`, as a phrase."""
-    runs = [words_in(typed) for typed in query[:2000].split()]
+    """Return a term for each word, and a phrase for each run of words typed without spaces, such as `json.dump`."""
+    runs = [words_in(typed) for typed in query[:_LONGEST_QUERY].split()]
     words = [f'"{word}"*' if is_lone_character(word) else f'"{word}"' for run in runs for word in run]
     phrases = [f'"{" ".join(run)}"' for run in runs if len(run) > 1]
     return list(dict.fromkeys(phrases + words))[:_MOST_TERMS]
 
 
 def _best_by_words(database: sqlite3.Connection, terms: list[str], count: int) -> list[tuple[int, float]]:
+    """Return the ids and scores of the best chunks that have any rare term, or else all of the common terms."""
+
     def last_to_score(expression: str) -> int | None:
-        """None if there are few enough."""
+        """Return the id of the last match that is worth scoring, or None if there are few enough to score all."""
         row = database.execute(f"SELECT rowid FROM words(?) LIMIT 1 OFFSET {_MOST_SCORED}", [expression]).fetchone()
         return row[0] if row else None
 
     def best(expression: str, last: int | None = None) -> list[tuple[int, float]]:
         statement = f"SELECT rowid, bm25(words, {_WEIGHTS}) FROM words(?) WHERE rowid <= ? ORDER BY 2 LIMIT ?"
-        return database.execute(statement, [expression, last or 2**62, count]).fetchall()
+        return database.execute(statement, [expression, last or _BEYOND_ALL_ROWS, count]).fetchall()
 
-    telling = [term for term in terms if last_to_score(term) is None]
-    found = best(" OR ".join(telling)) if telling else []
-    together = " AND ".join(terms if not telling else [term for term in terms if term not in telling])
-    for expression in (f"name : ({together})", together) if together else ():
-        found = found or best(expression, last_to_score(expression))
-    return found
+    rare = [term for term in terms if last_to_score(term) is None]
+    common = [term for term in terms if term not in rare]
+    found = best(" OR ".join(rare)) if rare else []
+    if found or not common:
+        return found
+    anywhere = " AND ".join(common)
+    in_heading = f"name : ({anywhere})"
+    if found := best(in_heading, last_to_score(in_heading)):
+        return found
+    return best(anywhere, last_to_score(anywhere))
 
 
-def _likeness(query: str, name: str, anchor: str) -> float:
-    """From 0 to 1. The index takes `dump` and `dumps` for one word, and a long heading for as good as a short one."""
+def _similarity(query: str, name: str, anchor: str) -> float:
+    """Return how closely a chunk's heading or anchor is spelled like the query, from 0 to 1.
+
+    The index takes `dump` and `dumps` for one word, and a long heading for as good as a short one.
+    """
     asked = set(_NAME_PART.findall(query))
     shares = []
     for spelling in (name, _SUBTITLE.sub("", name), anchor):
         named = set(_NAME_PART.findall(spelling))
         folded = ({word.casefold() for word in words} for words in (asked, named))
-        shares.append((_share(asked, named) + _share(*folded)) / 2)
+        shares.append((_jaccard(asked, named) + _jaccard(*folded)) / 2)
     return max(shares)
 
 
-def _share(one: set[str], other: set[str]) -> float:
+def _jaccard(one: set[str], other: set[str]) -> float:
     return len(one & other) / len(one | other) if one else 0
 
 
-def _one_a_place(hits: Iterable[Hit]) -> list[Hit]:
-    """A long section is several chunks, and must not crowd the others out. Of its best, the first stands."""
-    places: dict[tuple[str, ...], list[Hit]] = {}
+def _one_per_section(hits: Iterable[Hit]) -> list[Hit]:
+    """Keep the earliest of each section's best hits, so that a section of many chunks cannot crowd the others out."""
+    sections: dict[tuple[str, ...], list[Hit]] = {}
     for hit in hits:
-        places.setdefault((hit.url, *hit.headings), []).append(hit)
+        sections.setdefault((hit.url, *hit.headings), []).append(hit)
     chosen = []
-    for best, *others in places.values():
-        first = min((best, *(hit for hit in others if hit.score > 0.8 * best.score)), key=lambda hit: hit.line)
+    for best, *others in sections.values():
+        runners_up = [hit for hit in others if hit.score > _NEARLY_AS_GOOD * best.score]
+        first = min([best, *runners_up], key=lambda hit: hit.line)
         chosen.append(msgspec.structs.replace(first, score=best.score))
     return chosen
 
 
 def _passage(markdown: str, query: str) -> str:
+    """Return an excerpt of a chunk, around the longest word of the query that it has."""
     text = " ".join(plain_text(markdown).split())
-    words = sorted(_NAME_PART.findall(query[:2000]), key=len, reverse=True)
+    words = sorted(_NAME_PART.findall(query[:_LONGEST_QUERY]), key=len, reverse=True)
     places = (re.search(re.escape(word), text, re.IGNORECASE) for word in words)
     place = next((match.start() for match in places if match), 0)
-    start = max(0, min(place - _PASSAGE_LENGTH // 3, len(text) - _PASSAGE_LENGTH))
-    start = text.find(" ", start, place) + 1 or start if start else 0
+    start = max(0, min(place - _CONTEXT_BEFORE_MATCH, len(text) - _PASSAGE_LENGTH))
+    if start > 0:
+        space = text.find(" ", start, place)
+        if space != -1:
+            start = space + 1  # begin with a whole word
     end = start + _PASSAGE_LENGTH
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    before = "…" if start > 0 else ""
+    after = "…" if end < len(text) else ""
+    return before + text[start:end] + after

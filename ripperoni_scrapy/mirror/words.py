@@ -1,4 +1,4 @@
-"""Text as SQLite's tokenizer should see it. That splits only at spaces and punctuation, and drops all symbols."""
+"""Prepare text for SQLite's tokenizer, which splits only at spaces and punctuation, and drops all symbols."""
 
 import re
 import unicodedata
@@ -13,29 +13,33 @@ _GREEK_ACCENT = re.compile("(?<=[\u0391-\u03c9])[\u0301\u0308]+")
 
 
 def searchable(text: str, *, is_query: bool = False) -> str:
-    """Scripts with no spaces become overlapping pairs of characters, and `C++` a word."""
+    """Return the text as it is indexed. Scripts with no spaces become overlapping pairs of characters, `C++` a word."""
     if "++" in text or "#" in text:
         text = _SYMBOLS.sub(lambda symbol: _SPELLED[symbol[0]] + " ", text)
     if text.isascii():
         return text
     unaccented = _GREEK_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
     text = unicodedata.normalize("NFC", unaccented).translate(_UNMARKED)
-    return _UNSPACED.sub(
-        lambda run: _pairs(run[0], with_last=not is_query or text[run.end() : run.end() + 1].isalnum()), text
-    )
+
+    def pairs(run: re.Match[str]) -> str:
+        """Spell a run as pairs and its last character, which a query omits as the indexed run may go on."""
+        characters = run[0]
+        count = len(characters)
+        if is_query and count > 1:
+            next_character = text[run.end() : run.end() + 1]
+            if not next_character.isalnum():
+                count -= 1
+        return " " + " ".join(characters[start : start + 2] for start in range(count)) + " "
+
+    return _UNSPACED.sub(pairs, text)
 
 
 def is_lone_character(word: str) -> bool:
-    """Of a script with no spaces. It is found as the start of a pair."""
+    """Return whether the word is one character of a script with no spaces. It is found as the start of a pair."""
     return len(word) == 1 and _UNSPACED.match(word) is not None
 
 
-def _pairs(run: str, *, with_last: bool) -> str:
-    count = len(run) if with_last or len(run) == 1 else len(run) - 1
-    return " " + " ".join(run[start : start + 2] for start in range(count)) + " "
-
-
 def words_in(text: str) -> list[str]:
-    """Of a query."""
+    """Return the words of a query: its runs of letters, numbers and combining marks."""
     kept = (c if unicodedata.category(c)[0] in "LNM" else " " for c in searchable(text, is_query=True).lower())
     return "".join(kept).split()
