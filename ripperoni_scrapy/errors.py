@@ -1,8 +1,8 @@
-"""The errors that callers can expect. Each message is one line that names the cause."""
+"""Define the errors that callers can expect. Each message is one line that names the cause."""
 
 
 class RipperoniError(Exception):
-    """Base of every error raised on purpose."""
+    """Every error that is raised on purpose derives from this one."""
 
 
 class SetupError(RipperoniError):
@@ -18,7 +18,9 @@ class FetchError(RipperoniError):
 
     def __init__(self, url: str, reason: str, status: int | None = None) -> None:
         super().__init__(url, reason, status)
-        self.url, self.reason, self.status = url, reason, status
+        self.url = url
+        self.reason = reason
+        self.status = status
 
     def __str__(self) -> str:
         return f"{self.url}: {self.reason}"

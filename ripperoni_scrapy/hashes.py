@@ -1,10 +1,12 @@
-"""The one hash function behind names, ids and change detection."""
+"""Provide the one hash function behind names, ids and change detection."""
 
 import hashlib
 
 
 def full_hash(content: str | bytes) -> str:
-    return hashlib.sha256(content.encode(errors="replace") if isinstance(content, str) else content).hexdigest()
+    if isinstance(content, str):
+        content = content.encode(errors="replace")
+    return hashlib.sha256(content).hexdigest()
 
 
 def short_hash(content: str | bytes, length: int = 16) -> str:

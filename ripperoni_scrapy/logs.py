@@ -1,4 +1,4 @@
-"""What reaches the person who runs a crawl."""
+"""Decide which messages reach the person who runs a crawl."""
 
 import logging
 import re
@@ -16,7 +16,7 @@ _SECRET_SETTING = re.compile(r"('HTTPAUTH_(?:USER|PASS)': ).*")
 
 
 def is_quiet(settings: BaseSettings) -> bool:
-    """Whether the log shows warnings but not Scrapy's chatter, as in the bundled project."""
+    """Return whether the log shows warnings but not Scrapy's chatter, as in the bundled project."""
     return settings.getbool("LOG_ENABLED") and str(settings["LOG_LEVEL"]).upper() in ("WARNING", str(logging.WARNING))
 
 
@@ -24,9 +24,11 @@ def say(settings: BaseSettings, message: str) -> None:
     """Log the few lines that matter about any run, and show them even when the log is quiet."""
     message = printable(message)
     logger.info("%s", message)
-    if is_quiet(settings) and sys.stderr.isatty():
+    if not is_quiet(settings):
+        return
+    if sys.stderr.isatty():
         tqdm.write(message, file=sys.stderr)  # above the progress bar
-    elif is_quiet(settings):
+    else:
         print(message, file=sys.stderr)
 
 
@@ -36,9 +38,17 @@ def install_log_filter() -> None:
 
 
 def _tidy(record: logging.LogRecord) -> bool:
-    """A refusal to start is one line, not a traceback. And Scrapy would list a password among the settings."""
-    if record.exc_info and isinstance(error := record.exc_info[1], RipperoniError):
-        record.name, record.msg, record.args, record.exc_info = logger.name, printable(str(error)), None, None
-    elif "HTTPAUTH_" in (message := record.getMessage()):
-        record.msg, record.args = _SECRET_SETTING.sub(r"\1'***',", message), None
+    """Turn a refusal to start into one line with no traceback, and mask the login in Scrapy's list of settings."""
+    if record.exc_info:
+        error = record.exc_info[1]
+        if isinstance(error, RipperoniError):
+            record.name = logger.name
+            record.msg = printable(str(error))
+            record.args = None
+            record.exc_info = None
+            return True
+    message = record.getMessage()
+    if "HTTPAUTH_" in message:
+        record.msg = _SECRET_SETTING.sub(r"\1'***',", message)
+        record.args = None
     return True

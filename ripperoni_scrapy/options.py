@@ -1,4 +1,4 @@
-"""The `RIPPERONI_*` settings, parsed and checked once. docs/reference/settings.md describes each."""
+"""Parse and check the `RIPPERONI_*` settings, once. docs/reference/settings.md describes each."""
 
 import difflib
 import os
@@ -20,6 +20,8 @@ _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0"
 SECRETS = ("auth", "cookies", "headers", "redis_url")
 _ONLY_FOR_WALKS = (*SECRETS, "js", "pages", "save", "quick", "cut_traps", "max_wait", "max_failures")
 _SHAPE_PAGES = (*Style.__struct_fields__, "fields", "front_matter", "tree", "raw_html")
+_MISSPELLED_PREFIX_SIMILARITY = 0.85
+_SUGGESTION_SIMILARITY = 0.6
 
 
 class Options(Style, frozen=True, kw_only=True):
@@ -89,7 +91,7 @@ class Options(Style, frozen=True, kw_only=True):
         return {name: getattr(self, name) for name in Style.__struct_fields__}
 
     def only_for_walks(self) -> list[str]:
-        """The settings that have been changed, and that only the bundled spiders heed."""
+        """Return the settings that have been changed, and that only the bundled spiders heed."""
         defaults = Options()
         return [PREFIX + name.upper() for name in _ONLY_FOR_WALKS if getattr(self, name) != getattr(defaults, name)]
 
@@ -98,24 +100,26 @@ class Options(Style, frozen=True, kw_only=True):
 
     @property
     def keeps_drafts(self) -> bool:
-        """Whether a page's links are settled only at the end of a run."""
+        """Return whether a page's links are settled only at the end of a run."""
         return self.links == "local" or self.images == "download"
 
     @property
     def page_shape(self) -> list[Any]:
-        """The values that a page's files depend on."""
+        """Return the values that a page's files depend on."""
         return [getattr(self, name) for name in _SHAPE_PAGES]
 
 
 def _is_meant_for_us(name: str, known: Container[str]) -> bool:
-    """RIPERONI_PRUNE is a slip of the finger. RIPPER_API_KEY is somebody else's."""
+    """Return whether an unknown setting is meant as ours. RIPERONI_PRUNE is, but RIPPER_API_KEY is somebody else's."""
+    if name.startswith(PREFIX):
+        return True
     prefix, _, rest = name.partition("_")
-    is_near = bool(difflib.get_close_matches(prefix, [PREFIX[:-1]], cutoff=0.85))
-    return name.startswith(PREFIX) or (is_near and PREFIX + rest in known)
+    is_near = bool(difflib.get_close_matches(prefix, [PREFIX.removesuffix("_")], cutoff=_MISSPELLED_PREFIX_SIMILARITY))
+    return is_near and PREFIX + rest in known
 
 
 def suggest(name: str, known: Mapping[str, Any] | list[str]) -> str:
-    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.6)
+    close = difflib.get_close_matches(name, list(known), n=1, cutoff=_SUGGESTION_SIMILARITY)
     return f"; did you mean {close[0]}?" if close else ""
 
 
@@ -135,15 +139,16 @@ def _parse(name: str, value: Any, field: msgspec.structs.FieldInfo) -> Any:
             value = [_import_path(entry) for entry in value]
         return msgspec.convert(_import_path(value), field.type, strict=False)
     except msgspec.DecodeError as error:
-        expected = (
-            f"use one of {', '.join(map(str, kind.values))}" if isinstance(kind, msgspec.inspect.LiteralType) else error
-        )
+        if isinstance(kind, msgspec.inspect.LiteralType):
+            expected = f"use one of {', '.join(map(str, kind.values))}"
+        else:
+            expected = str(error)
         shown = "" if field.name in SECRETS else f"={given!r}"
         raise SetupError(f"{name}{shown} is not valid: {expected}") from None
 
 
 def _from_text(text: str, kind: msgspec.inspect.Type) -> Any:
-    """Values from the command line are all text."""
+    """Read a value of the given kind from text, which is all that the command line can give."""
     if isinstance(kind, msgspec.inspect.BoolType):
         return _SWITCHES.get(text.strip().lower(), text)
     if isinstance(kind, msgspec.inspect.LiteralType):
@@ -156,5 +161,5 @@ def _from_text(text: str, kind: msgspec.inspect.Type) -> Any:
 
 
 def _import_path(value: Any) -> Any:
-    """Workers get a function or a class by its name."""
+    """Return the import path of a function or a class, by which workers get it. Return any other value as it is."""
     return f"{value.__module__}:{value.__qualname__}" if callable(value) else value

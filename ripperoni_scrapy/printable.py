@@ -1,4 +1,4 @@
-"""Text from a page, made safe to show."""
+"""Make text from a page safe to show."""
 
 import re
 
@@ -6,5 +6,5 @@ NOT_PRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufeff\
 
 
 def printable(text: str) -> str:
-    """Without control characters, which terminals obey, and without anything that passes for a rule's mark."""
+    """Remove control characters, which terminals obey, and anything that passes for a Markdown rule's mark."""
     return NOT_PRINTABLE.sub("", text)

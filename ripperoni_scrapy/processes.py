@@ -8,7 +8,11 @@ import sys
 
 
 def start_module(name: str, *, inherits: int | None = None) -> subprocess.Popen[bytes]:
-    """With pipes for its standard input and output. In a session of its own, it does not get the terminal's Ctrl-C."""
+    """Run a module in a child process, with pipes for its standard input and output.
+
+    The child has a session of its own, so it does not get the terminal's Ctrl-C. On POSIX it is passed the file
+    descriptor `inherits`.
+    """
     # The search path brings along a project's own modules, and the egg that Scrapyd runs.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
     python = sys.executable
@@ -17,24 +21,30 @@ def start_module(name: str, *, inherits: int | None = None) -> subprocess.Popen[
         # with one process id, so start the real one, and tell it of the environment as the launcher would.
         python = vars(sys)["_base_executable"]
         environment["__PYVENV_LAUNCHER__"] = sys.executable
+    descriptors = []
+    if inherits is not None and os.name == "posix":
+        descriptors.append(inherits)
     return subprocess.Popen(
         [python, "-P", "-m", name],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=environment,
-        pass_fds=[inherits] if inherits is not None and os.name == "posix" else [],
+        pass_fds=descriptors,
         start_new_session=True,
     )
 
 
 def leave_signals_and_output() -> None:
-    """In that process."""
+    """Set a child process up: ignore Ctrl-C, and send its standard output to standard error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     os.dup2(2, 1)  # a print() in a user's rule must not mix with answers or Markdown
 
 
 def spare_the_collector() -> None:
-    """For a process that only crawls: what is loaded by now need not be searched for garbage, even at exit."""
+    """Tune the garbage collector for a process that only crawls.
+
+    What is loaded by now need not be searched for garbage, even at exit.
+    """
     gc.freeze()
     gc.set_threshold(20_000, 5, 5)
     gc.enable()

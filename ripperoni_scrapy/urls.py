@@ -1,4 +1,4 @@
-"""URLs as a browser resolves them, and one spelling for each page's, so that it is fetched once."""
+"""Resolve URLs as a browser does, and give each page's URL one spelling, so that it is fetched once."""
 
 import re
 from collections.abc import Container
@@ -10,7 +10,7 @@ lazy from w3lib.url import safe_url_string  # it is slow to load, and few URLs g
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 SESSION_PARAMETERS = r"phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken"
-"""Those that mean nothing else."""
+"""These parameters always hold a session id, and never mean anything else."""
 PATH_SESSION = re.compile(
     r";(?:jsessionid|phpsessid|sid)=[\w.!:%+-]*|/\((?:[A-Z]\([\w-]+\))*[SAF]\([\w-]{20,}\)\)", re.IGNORECASE
 )
@@ -25,10 +25,19 @@ _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9._~()-]")
 _PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~/-]*")
 _ROUTE_ANCHOR = re.compile(r"\?id=[^&]*$|(?:#|%23).*")  # a place within a routed page
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+_TYPED_HOST = re.compile(
+    r"(?://)?(?P<host>localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(?P<port>:\d+)?(?:[/?#]|$)",
+    re.IGNORECASE,
+)
+_IP_ADDRESS = re.compile(r"[\d.]+|\[.*")
 
 
 def resolve(base: str | None, reference: str) -> str | None:
-    """The URL that `reference` means, or None if it is broken or leads nowhere. Without a base it stays relative."""
+    """Return the URL that `reference` means, or None if it is broken or leads nowhere.
+
+    Without a base, a relative reference stays relative.
+    """
     try:
         if base is not None:
             url = join_url(base, reference)
@@ -38,17 +47,19 @@ def resolve(base: str | None, reference: str) -> str | None:
                 url = join_url(url, url)
     except ValueError:
         return None
-    return None if not url or url.startswith(_UNSAFE_SCHEMES) else url
+    if not url or url.startswith(_UNSAFE_SCHEMES):
+        return None
+    return url
 
 
 def is_route(fragment: str) -> bool:
-    """Whether a fragment names a page of a single-page app, like `#/guide`."""
+    """Return whether a fragment names a page of a single-page app, like `#/guide`."""
     return fragment.startswith(("/", "!"))
 
 
 @lru_cache(maxsize=16384)
 def page_url(url: str) -> str | None:
-    """The URL without login, tracking, session id and fragment, or None if it is not a valid http(s) URL."""
+    """Return the URL without login, tracking, session id and fragment, or None if it is not a valid http(s) URL."""
     normal = resolve(url, url)
     if not normal or _PLAIN.fullmatch(normal):
         return normal
@@ -74,24 +85,24 @@ def _normalize_escape(match: re.Match[str]) -> str:
 
 
 def typed_url(text: str) -> str | None:
-    """A URL as a person types it, with https:// supplied, or http:// for a machine that is unlikely to have TLS."""
+    """Return the URL that a person means by what they typed, or None if it is not a valid http(s) URL.
+
+    A missing scheme becomes https, or http for a machine that is unlikely to have TLS.
+    """
     text = text.strip().strip("<>\"'")
-    if not re.match(r"[a-z][a-z0-9+.-]*://", text, re.IGNORECASE):
-        host = re.match(
-            r"(?://)?(localhost|\[[0-9a-f:]+\]|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d))(:\d+)?(?:[/?#]|$)",
-            text,
-            re.IGNORECASE,
-        )
-        if host is None:
+    if not _HAS_SCHEME.match(text):
+        match = _TYPED_HOST.match(text)
+        if match is None:
             return None
-        is_local = (
-            host[1].lower() == "localhost" or host[2] not in (None, ":443") or re.fullmatch(r"[\d.]+|\[.*", host[1])
-        )
-        text = f"{'http' if is_local else 'https'}://{text.removeprefix('//')}"
+        host, port = match["host"], match["port"]
+        is_local = host.lower() == "localhost" or port not in (None, ":443") or _IP_ADDRESS.fullmatch(host)
+        scheme = "http" if is_local else "https"
+        text = f"{scheme}://{text.removeprefix('//')}"
     return resolve(text, text) if page_url(text) else None
 
 
 def origin_of(url: str) -> str:
+    """Return the scheme, the host and the port, which is all that comes before the third slash."""
     return "/".join(url.split("/", 3)[:3])
 
 
@@ -110,24 +121,26 @@ def shared_folders(paths: list[list[str]]) -> list[str]:
 
 
 def host_of(url: str) -> str:
-    """The host with its port, where `www.` makes no difference."""
+    """Return the host with its port, in lower case and without `www.`."""
     return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
 
 
 def is_same_site(site: str, url: str) -> bool:
-    """Whether `url` has the origin of `site`, allowing for www and for a move to https."""
+    """Return whether `url` has the origin of `site`, allowing for www and for a move to https."""
     ours, theirs = (origin_of(either).replace("://www.", "://", 1) for either in (site, url))
     return theirs in (ours, ours.replace("http://", "https://", 1))
 
 
 def parameters_of(url: str) -> list[tuple[str, str]]:
-    """As they are spelled, and in their order."""
+    """Return the name and the value of each query parameter, as they are spelled and in their order."""
     query = url.partition("#")[0].partition("?")[2]
-    return [(name, value) for name, _, value in (pair.partition("=") for pair in query.split("&") if pair)]
+    pairs = (pair.partition("=") for pair in query.split("&") if pair)
+    return [(name, value) for name, _, value in pairs]
 
 
 def without_parameters(url: str, names: Container[str]) -> str:
     address, hash_sign, route = url.partition("#")
     path, _, query = address.partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and pair.partition("=")[0] not in names)
-    return (f"{path}?{kept}" if kept else path) + hash_sign + route
+    address = f"{path}?{kept}" if kept else path
+    return address + hash_sign + route

@@ -1,1 +1,1 @@
-"""Rendering through scrapy-playwright. Nothing here is imported, bar `finding`, until a page needs it."""
+"""Render pages through scrapy-playwright. Nothing here but `finding` is imported until a page needs it."""

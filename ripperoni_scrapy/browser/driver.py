@@ -1,4 +1,4 @@
-"""A running browser. scrapy-playwright's provider launches or connects to it, so its settings apply."""
+"""Run a browser. scrapy-playwright's provider launches or connects to it, so its settings apply."""
 
 import asyncio
 import functools
@@ -25,8 +25,13 @@ _CLOSE_TIMEOUT = 5
 
 
 def browser_loop(settings: BaseSettings) -> asyncio.AbstractEventLoop:
-    """Where Playwright can run. On Windows the reactor's loop cannot start a process, so it has one in a thread."""
-    return _loop_in_a_thread() if Config.from_settings(settings).use_threaded_loop else asyncio.get_running_loop()
+    """Return the event loop that Playwright can run in.
+
+    On Windows the reactor's loop cannot start a process, so Playwright gets a loop of its own in a thread.
+    """
+    if Config.from_settings(settings).use_threaded_loop:
+        return _loop_in_a_thread()
+    return asyncio.get_running_loop()
 
 
 @functools.cache
@@ -60,20 +65,24 @@ class _Provider(PlaywrightBrowserProvider):  # type: ignore[misc]
 
 
 class Driver:
-    """scrapy-playwright's download handler is not used, so a project's own handlers stay in place."""
+    """This owns a browser and its contexts.
+
+    scrapy-playwright's download handler is not used, so a project's own handlers stay in place.
+    """
 
     def __init__(self, settings: BaseSettings, executable: str | None) -> None:
         self._config = Config.from_settings(settings)
         if executable:
             self._config.launch_options["executable_path"] = executable
-        self._provider = load_object(settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or _Provider)(self._config)
+        provider_class = load_object(settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or _Provider)
+        self._provider = provider_class(self._config)
         self._browser: Browser | None = None
         self._contexts: dict[str, BrowserContext] = {}
         self._opening = asyncio.Lock()
 
     @property
     def has_own_network(self) -> bool:
-        """Whether the browser's traffic leaves from somewhere that we do not control."""
+        """Return whether the browser's traffic leaves from somewhere that we do not control."""
         return bool(self._config.cdp_url or self._config.connect_url or self._config.launch_options.get("proxy"))
 
     async def start(self) -> None:
@@ -87,7 +96,8 @@ class Driver:
         assert self._browser
         with suppress(Exception):  # a dead driver raises plain Exceptions
             async with asyncio.timeout(_CLOSE_TIMEOUT):
-                await (await self._browser.new_browser_cdp_session()).detach()
+                session = await self._browser.new_browser_cdp_session()
+                await session.detach()
                 return True
         return False
 
@@ -106,10 +116,14 @@ class Driver:
 
 
 async def apply_page_methods(page: Page, request: Request) -> None:
-    """Runs the request's `playwright_page_methods`, a list or dict of scrapy-playwright's PageMethod."""
+    """Run the request's `playwright_page_methods`, a list or dict of scrapy-playwright's PageMethod."""
     steps = request.meta.get("playwright_page_methods") or ()
-    for step in steps.values() if isinstance(steps, dict) else steps:
+    if isinstance(steps, dict):
+        steps = steps.values()
+    for step in steps:
         method = functools.partial(step.method, page) if callable(step.method) else getattr(page, step.method)
         result = method(*step.args, **step.kwargs)
-        step.result = await result if inspect.isawaitable(result) else result
+        if inspect.isawaitable(result):
+            result = await result
+        step.result = result
         await page.wait_for_load_state()

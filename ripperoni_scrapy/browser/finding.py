@@ -16,20 +16,24 @@ class NoBrowserError(PageFailedError):
 
 
 def find_browser(setting: str | None, playwrights_own: str) -> str | None:
-    """The executable to launch, or None for Playwright's headless shell, which it finds by itself."""
+    """Return the executable to launch, or None for Playwright's headless shell, which it finds by itself."""
     if setting:
         return shutil.which(setting)
     if any(map(_has_headless_shell_beside, Path(playwrights_own).parents)):
         return None
     if Path(playwrights_own).exists():
         return playwrights_own
-    if found := next(filter(None, map(shutil.which, _ON_PATH)), None):
-        return found
+    for name in _ON_PATH:
+        if found := shutil.which(name):
+            return found
     raise NoBrowserError("the page needs a browser and none is installed; run: playwright install chromium")
 
 
 def _has_headless_shell_beside(folder: Path) -> bool:
-    """Playwright tells only where its full Chromium would be. Either may be installed without the other."""
+    """Return whether this is the folder of Playwright's Chromium, and its headless shell is installed next to it.
+
+    Playwright tells only where its full Chromium would be. Either may be installed without the other.
+    """
     name, _, revision = folder.name.partition("-")
     return name == "chromium" and folder.with_name(f"chromium_headless_shell-{revision}").is_dir()
 

@@ -1,4 +1,4 @@
-"""What became of the requests that a page made, and whether it lacks anything for that."""
+"""Track what became of the requests that a page made, and tell whether it lacks data because one failed."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from ripperoni_scrapy.crawling.networks import split_domain
 
 _BRING_DATA = ("script", "xhr", "fetch")
 _POLL_AFTER = 3
-"""Requests for the same address, after which it counts as polled."""
+"""An address counts as polled once it has been requested more often than this."""
 _LONGEST_NOTICE = 300
 _DENIED = (401, 403, 429)
 _ABORTED = "net::ERR_ABORTED"
@@ -27,7 +27,7 @@ class RequestLog:
         self._asked: Counter[str] = Counter()
         self._made: dict[str, Request] = {}
         self._answered: set[str] = set()
-        """By what was asked, so that a retry makes up for a failure."""
+        """This holds the keys of requests rather than the requests, so that a retry makes up for a failure."""
         self._withdrawn: set[Request] = set()
         self._responses: dict[Request, Response] = {}
 
@@ -57,13 +57,19 @@ class RequestLog:
         return any(self._is_needed(request, text_length) for request in missing)
 
     def _is_needed(self, request: Request, text_length: int) -> bool:
-        """What may be a tracker, a poll or a change of mind counts only on a page that has little to show."""
+        """Return whether the page lacks something without the answer to this request.
+
+        What may be a tracker, a poll or a change of mind counts only on a page that has little to show.
+        """
         if _IN_THE_BACKGROUND.search(request.url.partition("?")[0]):
             return False
-        is_bare, is_withdrawn = text_length < _LONGEST_NOTICE, request in self._withdrawn
+        is_bare = text_length < _LONGEST_NOTICE
+        is_withdrawn = request in self._withdrawn
         if _site_of(request.url) != self._site:
             return is_bare and not is_withdrawn
-        return is_bare or not (is_withdrawn or self.is_polled(request))
+        if is_bare:
+            return True
+        return not is_withdrawn and not self.is_polled(request)
 
 
 def _address_of(request: Request) -> str:
@@ -71,7 +77,7 @@ def _address_of(request: Request) -> str:
 
 
 def _key_of(request: Request) -> str:
-    """One address may answer many queries."""
+    """Identify a request by its address and its body, since one address may answer many queries."""
     return f"{_address_of(request)} {hash(request.post_data_buffer)}"
 
 

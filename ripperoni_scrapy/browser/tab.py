@@ -1,4 +1,4 @@
-"""A browser tab, and the wait for the page in it to settle."""
+"""Show a page in a browser tab, and wait for it to settle."""
 
 import asyncio
 import time
@@ -11,16 +11,19 @@ from playwright.async_api import CDPSession, Page, Request, Response
 from ripperoni_scrapy.browser.requests import RequestLog
 from ripperoni_scrapy.browser.traffic import PATTERNS, Event, Traffic
 
-_SETTLE, _SNAPSHOT = (files(__package__).joinpath(name).read_text() for name in ("settle.js", "snapshot.js"))
+_SETTLE = files(__package__).joinpath("settle.js").read_text()
+_SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text()
 _CARRY_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
 _LONG_POLL_SECONDS = 5
+_CLOSE_TIMEOUT = 5
 
 
 class Tab:
     """Opening a tab starts a process, which costs more than most pages do, so a tab shows many pages in turn."""
 
     def __init__(self, page: Page, session: CDPSession, frame: str) -> None:
-        self.page, self.frame = page, frame
+        self.page = page
+        self.frame = frame
         self.uses = 0
         self.status = 200
         self._session = session
@@ -32,7 +35,8 @@ class Tab:
     @classmethod
     async def open(cls, page: Page) -> Self:
         session = await page.context.new_cdp_session(page)
-        tab = cls(page, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
+        frames = await session.send("Page.getFrameTree")
+        tab = cls(page, session, frames["frameTree"]["frame"]["id"])
         session.on("Fetch.requestPaused", tab._on_paused)
         page.on("request", tab._on_request)
         page.on("response", tab._on_response)
@@ -45,29 +49,37 @@ class Tab:
 
     async def show(self, url: str, traffic: Traffic) -> None:
         self.uses += 1
-        self._traffic, self.status = traffic, 200
+        self._traffic = traffic
+        self.status = 200
         self._pending.clear()
         self._requests = RequestLog(url)
         await self.page.goto(url, wait_until="domcontentloaded", timeout=0)
 
     async def settle(self, until: float) -> None:
         """Return when timers and requests have nothing more to add, or at `until`."""
-        while (patience := until - time.monotonic()) > 0:
+        while True:
+            patience = until - time.monotonic()
+            if patience <= 0:
+                return
             self._activity.clear()
             state = await self.page.evaluate("ms => __ripperoni.rest(ms)", patience * 1000)
             waiting_since = max(self._pending.values(), default=0)
             if self._activity.is_set():
                 continue
-            wait = patience if state["unfinished"] else waiting_since + _LONG_POLL_SECONDS - time.monotonic()
+            # A page that looks finished does not wait long for a request, which may be a long poll.
+            until_long_poll = waiting_since + _LONG_POLL_SECONDS - time.monotonic()
+            wait = patience if state["unfinished"] else until_long_poll
             if not self._pending or wait <= 0:
                 return
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._activity.wait(), min(wait, until - time.monotonic()))
 
     async def reveal(self, *, to_the_end: bool) -> bool:
+        """Scroll to whatever loads only once it is in view, and return whether there was anything."""
         return bool(await self.page.evaluate("end => __ripperoni.reveal(end)", to_the_end))
 
     async def snapshot(self, limit: int) -> str | None:
+        """Return the page's HTML as it is shown, or None if it is longer than `limit`."""
         return await self.page.evaluate(_SNAPSHOT, limit)  # type: ignore[no-any-return]
 
     async def lacks_data(self) -> bool:
@@ -79,7 +91,7 @@ class Tab:
 
     async def close(self) -> None:
         with suppress(Exception):  # the browser may be dead
-            await asyncio.wait_for(self.page.close(), 5)
+            await asyncio.wait_for(self.page.close(), _CLOSE_TIMEOUT)
 
     async def _on_paused(self, event: Event) -> None:
         if self._traffic:

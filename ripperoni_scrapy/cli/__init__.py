@@ -1,4 +1,4 @@
-"""The `ripperoni` command. It exits with 0 for success, 1 for a failure or no match, and 2 for wrong usage."""
+"""Run the `ripperoni` command. It exits with 0 for success, 1 for a failure or no match, and 2 for wrong usage."""
 
 import gc
 import io
@@ -18,6 +18,10 @@ lazy from ripperoni_scrapy.cli.printing import run
 lazy from ripperoni_scrapy.cli.serve import serve as run_server
 lazy from ripperoni_scrapy.cli.update import update as run_update
 
+# A shell reports the end of a process by a signal as 128 plus the signal's number.
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
 
 def main() -> int:
     gc.set_threshold(200_000)  # loading makes little garbage
@@ -34,12 +38,12 @@ def main() -> int:
         return 2 if isinstance(error, SetupError | QueryError) else 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return 141
+        return _BROKEN_PIPE
     except OSError as error:
         print(f"ripperoni: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     return status
 
 

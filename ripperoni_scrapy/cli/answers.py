@@ -1,4 +1,4 @@
-"""What the commands find in one page. For a folder these run in workers."""
+"""Find in one page what the commands print. For a folder, these functions run in workers."""
 
 from typing import Any
 
@@ -24,14 +24,17 @@ def page_in(source: Source, options: Options) -> Page:
 
 
 def symbols_in(source: Source, options: Options) -> bytes:
-    symbols = convert(source, options).symbols if source.is_document else parse_html(source, options).symbols()
-    return msgspec.json.encode(symbols)
+    if source.is_document:
+        return msgspec.json.encode(convert(source, options).symbols)
+    return msgspec.json.encode(parse_html(source, options).symbols())
 
 
 def matches_in(source: Source, options: Options, dialect: str, pattern: str) -> bytes:
     if not source.is_document:
         return msgspec.json.encode(parse_html(source, options).query(dialect, pattern))
-    return msgspec.json.encode(MARKDOWN_QUERIES[dialect](page_in(source, options).markdown.rstrip("\n"), pattern))
+    query = MARKDOWN_QUERIES[dialect]
+    markdown = page_in(source, options).markdown.rstrip("\n")
+    return msgspec.json.encode(query(markdown, pattern))
 
 
 def describe_symbol(symbol: Answer) -> str:
@@ -41,12 +44,17 @@ def describe_symbol(symbol: Answer) -> str:
 
 def describe_match(match: Answer) -> str:
     matched = match["matched"]
-    return _lines_of(match) + (matched if isinstance(matched, str) else msgspec.json.encode(matched).decode())
+    text = matched if isinstance(matched, str) else msgspec.json.encode(matched).decode()
+    return _lines_of(match) + text
 
 
 def _lines_of(answer: Answer) -> str:
     line, end_line = answer["line"], answer["end_line"]
-    return "" if line is None else f"{line}: " if line == end_line else f"{line}-{end_line}: "
+    if line is None:
+        return ""
+    if line == end_line:
+        return f"{line}: "
+    return f"{line}-{end_line}: "
 
 
 def as_json(value: Any) -> str:

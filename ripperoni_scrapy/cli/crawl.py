@@ -1,4 +1,4 @@
-"""`ripperoni crawl`: the site spider with the bundled settings, from any folder."""
+"""Run `ripperoni crawl`, which is the site spider with the bundled settings, from any folder."""
 
 import os
 from argparse import Namespace

@@ -13,7 +13,10 @@ SITE_SECRETS = (f"{PREFIX}AUTH", _COOKIES, f"{PREFIX}HEADERS", f"{PREFIX}JS_STAT
 
 
 class Logins:
-    """The secrets among a command's settings. `NAME@ORIGIN` says whose one is, and a bare `NAME` must be plain."""
+    """This holds the secrets among a command's settings.
+
+    `NAME@ORIGIN` says which site a secret is for. A bare `NAME` must leave no doubt about that.
+    """
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.other_settings: dict[str, Any] = {}
@@ -67,4 +70,6 @@ def _origin_now(job: Job) -> str:
 
 def _names_its_own_sites(name: str, value: Any) -> bool:
     """Return whether the secret is a file of cookies, each of which has its domain."""
-    return name == f"{PREFIX}JS_STATE" or (name == _COOKIES and "=" not in value and not value.startswith("{"))
+    if name == f"{PREFIX}JS_STATE":
+        return True
+    return name == _COOKIES and "=" not in value and not value.startswith("{")

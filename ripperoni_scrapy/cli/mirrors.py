@@ -1,4 +1,4 @@
-"""The commands that read a task: `changes` and `search`."""
+"""Run `changes` and `search`, the commands that read a task."""
 
 from argparse import Namespace
 from itertools import groupby
@@ -33,11 +33,16 @@ def print_hits(arguments: Namespace) -> int:
     hits = Mirror(arguments.folder).search(" ".join(arguments.words), arguments.limit)
     if arguments.json:
         print(as_json(hits))
-    for hit in () if arguments.json else hits:
-        place = f"{arguments.folder.rstrip('/')}/{hit.path}:{hit.line}"
-        print(printable(f"{place}: {' > '.join(hit.headings) or hit.title}\n  {hit.url}\n  {hit.passage}\n"))
-    return int(not hits)
+    else:
+        for hit in hits:
+            place = f"{arguments.folder.rstrip('/')}/{hit.path}:{hit.line}"
+            heading = " > ".join(hit.headings) or hit.title
+            print(printable(f"{place}: {heading}\n  {hit.url}\n  {hit.passage}\n"))
+    return 0 if hits else 1
 
 
 def _fields_of(change: Change, *, with_diff: bool) -> dict[str, Any]:
-    return {name: getattr(change, name) for name in ((*_FIELDS, "diff") if with_diff else _FIELDS)}
+    fields = {name: getattr(change, name) for name in _FIELDS}
+    if with_diff:
+        fields["diff"] = change.diff
+    return fields

@@ -1,4 +1,4 @@
-"""The command's arguments. A flag whose name is in capitals here is the `RIPPERONI_*` setting of that name."""
+"""Parse the command's arguments. A flag whose name is in capitals here is the `RIPPERONI_*` setting of that name."""
 
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
@@ -141,17 +141,19 @@ def settings_from(arguments: Namespace) -> dict[str, Any]:
             raise SetupError(f"-s {name} has no value: use -s NAME=VALUE")
         settings[name] = value
     _check_output_dir(getattr(arguments, "OUTPUT_DIR", ""), arguments.command)
-    return {"LOG_LEVEL": "INFO"} | settings if "verbose" in arguments else settings
+    if "verbose" in arguments:
+        return {"LOG_LEVEL": "INFO"} | settings
+    return settings
 
 
 def _check_output_dir(name: str, command: str) -> None:
-    """Scrapy's -o names a file."""
+    """Refuse an -o that looks like a file's name, which is what Scrapy's own -o takes."""
     if _FILE_NAME.fullmatch(name) and not Path(name).is_dir():
         remedy = f"add --feed {name} instead" if command == "crawl" else "one page is printed, so redirect it with >"
         raise SetupError(f"-o names the folder that tasks go in, not a file. For one file, {remedy}")
 
 
 def spider_arguments_from(arguments: Namespace) -> dict[str, Any]:
-    """As `-a` spells them."""
+    """Return the spider's arguments, as Scrapy's `-a` spells them."""
     given = {name: value for name, value in vars(arguments).items() if name in SPIDER_ARGUMENTS}
     return {name: ",".join(value) if isinstance(value, list) else value for name, value in given.items()}

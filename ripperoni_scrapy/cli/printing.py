@@ -1,4 +1,4 @@
-"""`convert`, `symbols`, `query` and `explain`: they print what a URL, a file or a folder holds."""
+"""Run `convert`, `symbols`, `query` and `explain`, which print what a URL, a file or a folder holds."""
 
 import sys
 from argparse import Namespace
@@ -27,16 +27,20 @@ lazy from ripperoni_scrapy.mirror.pages import list_pages
 lazy from ripperoni_scrapy.store.folder import LocalFolder
 lazy from ripperoni_scrapy.store.opening import is_task
 
+_START_OF_PREFIX = PREFIX[:4]
+"""A setting that starts like this may be a misspelling of one of ours, which `Options` has the better message for."""
+
+type _Results = Iterable[tuple[str, bytes | PageError]]
+"""Each result is a file's path in its folder, with its answers as JSON or with its error."""
+
 
 def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[Source, Page]] | None) -> int:
-    """`fetching` is under way if the source is a URL."""
-    other = next((name for name in settings if not name.upper().startswith(PREFIX[:4])), None)
+    """Run the command, and return its exit status. If the source is a URL, `fetching` is its download."""
+    other = next((name for name in settings if not name.upper().startswith(_START_OF_PREFIX)), None)
     if other and not fetching:
         raise SetupError(f"{other} has no effect on a file, which takes {PREFIX}* settings")
     options = Options.from_settings(settings)
-    if arguments.url and not (url := typed_url(arguments.url)):
-        raise SetupError(f"--url {arguments.url} is not an http(s) URL")
-    arguments.url = url if arguments.url else None
+    arguments.url = _checked_url(arguments.url)
     is_folder = not fetching and Path(arguments.source).is_dir()
     if arguments.command == "convert" and is_folder:
         return convert_folder(Path(arguments.source), arguments.url, options, as_json=arguments.json)
@@ -44,7 +48,11 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
         raise SetupError("one page is printed, not saved: redirect it with >. The flags that write files need a folder")
     if is_folder and arguments.command != "explain":
         return _print_answers(arguments, options, None)
-    source, page = fetching.result() if fetching else (read_file(arguments.source, arguments.url), None)
+    page: Page | None = None
+    if fetching:
+        source, page = fetching.result()
+    else:
+        source = read_file(arguments.source, arguments.url)
     match arguments.command:
         case "convert":
             return _print_page(source, page, options, as_json=arguments.json)
@@ -53,8 +61,17 @@ def run(arguments: Namespace, settings: dict[str, Any], fetching: Future[tuple[S
     return _print_answers(arguments, options, source)
 
 
+def _checked_url(typed: str | None) -> str | None:
+    if not typed:
+        return None
+    url = typed_url(typed)
+    if not url:
+        raise SetupError(f"--url {typed} is not an http(s) URL")
+    return url
+
+
 def _matches_in_task(location: str, dialect: str, pattern: str) -> Iterable[tuple[str, bytes]] | None:
-    """None if the folder is no task. The lines are those of its files."""
+    """Return the matches in each page of a task, with the lines of its files, or None if the folder is no task."""
     folder = LocalFolder(Path(location))
     if not is_task(folder):
         return None
@@ -68,7 +85,8 @@ def _explain(source: Source, options: Options, output: str | None) -> int:
         raise SetupError("all of a document is kept, so there is nothing to explain")
     view = explain(parse_html(source, options))
     if output or sys.stdout.isatty():
-        (path := Path(output or "explain.html")).write_text(view, "utf-8")
+        path = Path(output or "explain.html")
+        path.write_text(view, "utf-8")
         print(f"Open {path.resolve().as_uri()} in a browser.", file=sys.stderr)
     else:
         print(view, end="")
@@ -76,9 +94,11 @@ def _explain(source: Source, options: Options, output: str | None) -> int:
 
 
 def _print_page(source: Source, page: Page | None, options: Options, *, as_json: bool) -> int:
-    if page is None and not (as_json or options.front_matter or source.is_document):  # the rest of it is not needed
+    needs_whole_page = as_json or options.front_matter or source.is_document
+    if page is None and not needs_whole_page:
         document = parse_html(source, options)
-        text, matched = document.content(), matched_selectors(document)
+        text = document.content()
+        matched = matched_selectors(document)
     else:
         page = page or call_on(source, options, answers.page_in)
         above = front_matter(source.url, page) if options.front_matter else ""
@@ -92,23 +112,16 @@ def _print_page(source: Source, page: Page | None, options: Options, *, as_json:
 
 
 def _print_answers(arguments: Namespace, options: Options, source: Source | None) -> int:
-    """Of `symbols` or `query`. With no source, for each file of the folder."""
-    query = [arguments.dialect, arguments.pattern] if arguments.command == "query" else []
-    find: Callable[..., bytes] = answers.matches_in if query else answers.symbols_in
-    describe = answers.describe_match if query else answers.describe_symbol
-    needs_markup = bool(query) and query[0] not in MARKDOWN_QUERIES
-    results: Iterable[tuple[str, bytes | PageError]]
-    if source is None and query and not needs_markup and (found := _matches_in_task(arguments.source, *query)):
-        results = found
-    elif source is None:
-        options = msgspec.structs.replace(options, documents=options.documents and not needs_markup)
-        outcomes = map_sources(files_in(Path(arguments.source), arguments.url, options), options, find, *query)
-        results = ((path, result) for path, _, result in outcomes)
-    elif source.is_document and needs_markup:
-        raise SetupError(f"a document has no markup to query; use {' or '.join(MARKDOWN_QUERIES)}")
-    else:
-        results = [("", call_on(source, options, find, *query))]
+    """Print what `symbols` or `query` finds in the source, or in each file of the folder if there is no source."""
+    is_query = arguments.command == "query"
     is_folder = source is None
+    describe: Callable[[answers.Answer], str]
+    if is_query:
+        results = _find_matches(arguments, options, source)
+        describe = answers.describe_match
+    else:
+        results = _call_on_each(arguments, options, source, answers.symbols_in)
+        describe = answers.describe_symbol
     collected: list[answers.Answer] = []
     has_failed = has_found = False
     for path, result in results:
@@ -117,12 +130,39 @@ def _print_answers(arguments: Namespace, options: Options, source: Source | None
             has_failed = True
             continue
         name = printable(str(Path(arguments.source, path)))
+        prefix = f"{name}:" if is_folder else ""
         for answer in msgspec.json.decode(result):
             has_found = True
-            if arguments.json:
-                collected.append({"file": name} | answer if is_folder else answer)
+            if not arguments.json:
+                print(printable(prefix + describe(answer)))
+            elif is_folder:
+                collected.append({"file": name} | answer)
             else:
-                print(printable(f"{name}:" * is_folder + describe(answer)))
+                collected.append(answer)
     if arguments.json:
         print(answers.as_json(collected))
-    return int(has_failed or (bool(query) and not has_found))
+    has_no_match = is_query and not has_found
+    return 1 if has_failed or has_no_match else 0
+
+
+def _find_matches(arguments: Namespace, options: Options, source: Source | None) -> _Results:
+    dialect, pattern = arguments.dialect, arguments.pattern
+    needs_markup = dialect not in MARKDOWN_QUERIES
+    if source is not None:
+        if source.is_document and needs_markup:
+            raise SetupError(f"a document has no markup to query; use {' or '.join(MARKDOWN_QUERIES)}")
+    elif needs_markup:
+        options = msgspec.structs.replace(options, documents=False)
+    elif in_task := _matches_in_task(arguments.source, dialect, pattern):
+        return in_task
+    return _call_on_each(arguments, options, source, answers.matches_in, dialect, pattern)
+
+
+def _call_on_each(
+    arguments: Namespace, options: Options, source: Source | None, find: Callable[..., bytes], *query: str
+) -> _Results:
+    """Call `find` on the source, or on each file of the folder if there is no source."""
+    if source is not None:
+        return [("", call_on(source, options, find, *query))]
+    files = files_in(Path(arguments.source), arguments.url, options)
+    return ((path, result) for path, _, result in map_sources(files, options, find, *query))

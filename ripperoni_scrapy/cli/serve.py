@@ -1,4 +1,4 @@
-"""`ripperoni mcp`: some mirrors as a Model Context Protocol server, on standard input and output."""
+"""Run `ripperoni mcp`, which serves some mirrors by the Model Context Protocol, on standard input and output."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -22,13 +22,15 @@ def serve(locations: list[str]) -> int:
     library = Library(locations)
     server = MCPServer("ripperoni", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool in (library.search, library.read_page, library.list_pages):
-        server.add_tool(_explaining(tool), annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+        server.add_tool(
+            _with_tool_errors(tool), annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        )
     server.run()
     return 0
 
 
-def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """The SDK tells the agent only of its own kind of error."""
+def _with_tool_errors(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a tool so that it raises our errors as the SDK's own kind, the only one that the agent is told of."""
 
     @wraps(tool)
     def call(**arguments: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The pages that a command reads: a file, standard input, or a folder."""
+"""Read a command's pages from a file, standard input, or a folder."""
 
 import re
 import sys
@@ -24,6 +24,7 @@ lazy from ripperoni_scrapy.convert.pool import Pool
 _TAG = re.compile(rb"</\w+>|<(?:p|br|html|body|!doctype)\b|\0", re.IGNORECASE)
 _CLUTTER = re.compile(r"(?:^|/)(?:\.|~\$|robots\.txt$)")
 _SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
+_PENDING_PER_WORKER = 8
 
 
 def read_file(name: str, url: str | None) -> Source:
@@ -53,27 +54,25 @@ def map_sources[Label, Result](
     function: Callable[..., Result],
     *arguments: Any,
 ) -> Iterator[tuple[Label, Source, Result | PageError]]:
-    """Call `function(source, options, *arguments)` for each in workers, and give the results in order."""
+    """Call `function(source, options, *arguments)` for each source in workers, and yield the results in order."""
 
     async def call(label: Label, source: Source | PageError) -> tuple[Label, Source, Result | PageError]:
         if isinstance(source, PageError):
             return label, Source(""), source
         try:
-            return (
-                label,
-                source,
-                await pool.call(function, source, options, *arguments, seconds=time_allowed(source, options)),
-            )
+            result = await pool.call(function, source, options, *arguments, seconds=time_allowed(source, options))
         except PageError as error:
             return label, source, error
+        return label, source, result
 
     with asyncio.Runner() as runner, closing(Pool(options.workers)) as pool:
         pool.warm_up(pool.size)
-        loop, pending = runner.get_loop(), deque[asyncio.Task[Any]]()
+        loop = runner.get_loop()
+        pending: deque[asyncio.Task[Any]] = deque()
         try:
             for labelled in sources:
                 pending.append(loop.create_task(call(*labelled)))
-                if len(pending) > 8 * pool.size:
+                if len(pending) > _PENDING_PER_WORKER * pool.size:
                     yield loop.run_until_complete(pending.popleft())
             while pending:
                 yield loop.run_until_complete(pending.popleft())
@@ -83,10 +82,11 @@ def map_sources[Label, Result](
 
 
 def files_in(folder: Path, url: str | None, options: Options) -> Iterator[tuple[str, Source | PageError]]:
-    """Each with its path in the folder."""
+    """Yield the path of each readable file in the folder, with its source or with the error of reading it."""
     names = _readable_in(folder, with_documents=options.documents)
     if not names:
-        raise PageError(f"{folder} holds no HTML files{' or documents' if options.documents else ''}")
+        wanted = "HTML files or documents" if options.documents else "HTML files"
+        raise PageError(f"{folder} holds no {wanted}")
     for name in names:
         try:
             yield name, read_file(str(folder / name), address_of(name, url))
@@ -95,11 +95,14 @@ def files_in(folder: Path, url: str | None, options: Options) -> Iterator[tuple[
 
 
 def address_of(name: str, url: str | None) -> str | None:
-    return url and f"{url.rstrip('/')}/{quote(name, errors='replace')}"
+    """Return the URL of a file in a folder that came from `url`, if that is known."""
+    if not url:
+        return url
+    return f"{url.rstrip('/')}/{quote(name, errors='replace')}"
 
 
 def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
-    """Of the documents, not those that are a page's source, are hidden, or are the output of a task."""
+    """Return the paths of the pages, and of the documents that are not hidden, a page's source or a task's output."""
     names = [path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if not path.is_dir()]
     pages = {name for name in names if name.lower().endswith(_SUFFIXES)}
     stems = set(map(stem_of, pages))
@@ -109,4 +112,6 @@ def _readable_in(folder: Path, *, with_documents: bool) -> list[str]:
         is_own = not name.startswith(tasks) and not _CLUTTER.search(name) and stem_behind(name) not in stems
         return is_own and media_types.extension_of(name) in media_types.BY_EXTENSION
 
-    return [name for name in names if name in pages or (with_documents and is_document(name))]
+    if not with_documents:
+        return [name for name in names if name in pages]
+    return [name for name in names if name in pages or is_document(name)]
