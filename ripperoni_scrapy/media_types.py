@@ -125,7 +125,8 @@ def is_binary(body: bytes, *, is_utf_16: bool = False) -> bool:
     tail_start = max(_SAMPLED_BYTES, len(unpadded) - _SAMPLED_BYTES)
     sample = unpadded[:_SAMPLED_BYTES] + unpadded[tail_start:]
     controls = len(sample) - len(sample.translate(None, _CONTROLS))
-    return controls > max(_MAX_STRAY_CONTROLS, len(sample) * _MAX_STRAY_SHARE)
+    a_few = min(_MAX_STRAY_CONTROLS, len(sample) // 2)
+    return controls > max(a_few, len(sample) * _MAX_STRAY_SHARE)
 
 
 def _is_plain_text(body: bytes) -> bool:

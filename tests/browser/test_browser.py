@@ -141,7 +141,7 @@ def test_a_public_site_cannot_reach_a_private_address(site, crawl):
     """Both servers are ours, on loopback. The crawl is told to take 127.0.0.1 for public."""
     crawl.write(
         "pretend.py",
-        "from ripperoni_scrapy.crawling import addresses\naddresses.is_public = '127.0.0.1'.__eq__\nclass Pretend: ...",
+        "from ripperoni_scrapy.crawling import networks\nnetworks.is_public = '127.0.0.1'.__eq__\nclass Pretend: ...",
     )
     without_chromiums_guard = {"args": ["--disable-features=LocalNetworkAccessChecks"]}
     with Site("127.0.0.2") as private:

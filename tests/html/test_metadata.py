@@ -7,7 +7,7 @@ import yaml
 
 from ripperoni_scrapy import Document
 from ripperoni_scrapy.convert.page import Page
-from ripperoni_scrapy.html import page as page_module
+from ripperoni_scrapy.html import document as document_module
 from ripperoni_scrapy.html.written_dates import read_date
 from ripperoni_scrapy.store.files import front_matter, split_front_matter
 
@@ -250,8 +250,8 @@ def test_front_matter_holds_any_tags():
 
 
 def test_content_is_chosen_once(monkeypatch):
-    calls, choose = [], page_module.choose_content
-    monkeypatch.setattr(page_module, "choose_content", lambda *arguments: calls.append(1) or choose(*arguments))
+    calls, choose = [], document_module.choose_content
+    monkeypatch.setattr(document_module, "choose_content", lambda *arguments: calls.append(1) or choose(*arguments))
     page = Document(f"<h1>Firing</h1>{PROSE}")
     assert page.metadata() == {"title": "Firing"} and page.content() and page.metadata() == {"title": "Firing"}
     assert len(calls) == 1

@@ -55,7 +55,7 @@ def check_next_run(site, crawl, **options):
     assert [outcomes[path] for path in ("/a.html", "/a", "/gone", "/flaky")] == [
         "unchanged",
         "changed",
-        "removed",
+        "skipped",  # its removal has been reported
         "failed",
     ]
     assert "Flaky" in crawl.read("llms.txt") and "Gone" not in crawl.read("llms.txt")

@@ -12,7 +12,7 @@ def test_format_1_opens_with_its_names_validators_and_history(task):
     manifest = [json.loads(line) for line in (task.root / "manifest.jsonl").read_text().splitlines()]
     for _ in range(2):
         with task.open() as store:
-            records = {record.url: record for record in store.ledger.records()}
+            records = {record.url: record for record in store.pages.records()}
             assert store.run.number == 3
         entries = [entry_for(record, is_stale=record.run != 2) for record in records.values()]
         assert [(entry.url, entry.path, entry.outcome, entry.reason, entry.status) for entry in entries] == [
@@ -43,7 +43,7 @@ def test_format_2_opens_whole_and_the_pages_that_it_left_out_come_back(site, cra
         "unchanged",
         "unchanged",
         "skipped",
-        "removed",
+        "skipped",  # its removal has been reported
     ]
     assert {outcomes[path] for path in format_2.WRONGLY_LEFT_OUT} == {"new"}
     [removal] = [change for change in Mirror(crawl.task).changes() if change.kind == "removed"]
