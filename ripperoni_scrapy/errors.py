@@ -4,9 +4,14 @@
 class RipperoniError(Exception):
     """Every error that is raised on purpose derives from this one."""
 
+    exit_status = 1
+    """The `ripperoni` command exits with this. Wrong usage has 2."""
+
 
 class SetupError(RipperoniError):
     """A setting, an argument or the state of the output folder keeps a run from starting."""
+
+    exit_status = 2
 
 
 class UnknownKeywordError(SetupError, TypeError):
@@ -40,6 +45,8 @@ class DocumentError(PageError):
 
 class QueryError(RipperoniError, ValueError):
     """A query names an unknown dialect, or its pattern is not valid in that dialect."""
+
+    exit_status = 2
 
 
 class StorageError(RipperoniError):

@@ -7,7 +7,7 @@ from scrapy import Field, Item
 from scrapy.http import Response
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.responses import document_body, document_type, is_html, is_xhtml, text_of
+from ripperoni_scrapy.responses import document_body, document_type, is_html, is_xhtml, page_visit_of, text_of
 
 
 class _AnyFields(dict[str, Field]):
@@ -52,9 +52,9 @@ class PageItem(Item):
     @classmethod
     def from_response(cls, response: Response, /, **data: Any) -> Self:
         """The response as a page. Keyword arguments land under `data`."""
-        known_as = response.request.meta.get(meta.URL) if response.request else None
+        visit = page_visit_of(response.request)
         item = cls(
-            url=known_as or response.url,
+            url=visit.url if visit else response.url,
             html=text_of(response) if is_html(response) else None,
             xhtml=is_xhtml(response),
             status=response.status,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from OpenSSL import SSL
+from scrapy import Request
 from scrapy.exceptions import (
     CannotResolveHostError,
     DownloadCancelledError,
@@ -22,6 +23,7 @@ from w3lib.url import safe_url_string
 
 from ripperoni_scrapy import media_types, meta
 from ripperoni_scrapy.convert.sessions import without_secrets
+from ripperoni_scrapy.crawling.visits import DoneAlready, Unchanged, Visit
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.printable import printable
@@ -32,10 +34,6 @@ from ripperoni_scrapy.urls import resolve
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ABOUT_THE_PAGE = ("link", "refresh", "x-robots-tag")
 _QUOTED = re.compile(rb'"[^"]*"')
-_CONTROLS = bytes(byte for byte in range(0x20) if byte not in b"\t\n\f\r\x1b")
-_BINARY_STARTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF87a", b"GIF89a", b"\xff\xd8\xff", b"\x1f\x8b")
-_STRAY_CONTROLS, _STRAY_SHARE = 3, 0.03  # of random bytes, a tenth are control characters
-_SAMPLED_BYTES = 4096  # at either end
 _REASONS: dict[type[BaseException], Reason] = {
     DownloadTimeoutError: Reason.TIMEOUT,
     DownloadConnectionRefusedError: Reason.REFUSED,
@@ -54,12 +52,34 @@ class DocumentTooLargeError(DocumentError, IgnoreRequest):
     """Raised by a middleware."""
 
 
-class DoneAlready(IgnoreRequest):
-    """The broken run that this one resumes has finished the page. A response would count as a page fetched."""
+class AnsweredFromStore(IgnoreRequest):
+    """A middleware drops a request that the store can answer.
+
+    Only an exception drops one. A response in its place would count as a page fetched, as for CLOSESPIDER_PAGECOUNT.
+    """
+
+    def __init__(self, answer: DoneAlready | Unchanged) -> None:
+        super().__init__()
+        self.answer = answer
 
 
 class ForbiddenByRobots(IgnoreRequest):
     """The site's robots.txt forbids the request."""
+
+
+def visit_of(request: Request | None) -> Visit | None:
+    """Return what a walk has made this request for, or None if no walk made it."""
+    stored = request.meta.get(meta.VISIT) if request else None
+    if stored is None or isinstance(stored, Visit):
+        return stored
+    visit = Visit(*stored)  # a queue has stored it as a list
+    return visit._replace(via=tuple(visit.via))
+
+
+def page_visit_of(request: Request | None) -> Visit | None:
+    """Return the visit, unless the request is for a sitemap, which Scrapy fetches in its own way."""
+    visit = visit_of(request)
+    return None if visit is None or visit.is_sitemap else visit
 
 
 def source_of(response: Response, url: str, depth: int = 0) -> Source:
@@ -139,15 +159,7 @@ def document_body(response: Response, kind: str) -> str | bytes:
 
 
 def is_binary(response: Response) -> bool:
-    """Whatever its label says. Text may have a few stray control characters, or be padded with zeros."""
-    body = response.body.rstrip(b"\0") or response.body
-    if body.startswith(_BINARY_STARTS):
-        return True
-    sample = body[:_SAMPLED_BYTES] + body[max(_SAMPLED_BYTES, len(body) - _SAMPLED_BYTES) :]
-    controls = len(sample) - len(sample.translate(None, _CONTROLS))
-    if controls <= max(_STRAY_CONTROLS, len(sample) * _STRAY_SHARE):
-        return False
-    return not encoding_of(response).startswith("utf-16")
+    return media_types.is_binary(response.body, is_utf_16=encoding_of(response).startswith("utf-16"))
 
 
 def encoding_of(response: Response) -> str:

@@ -52,8 +52,8 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        assert isinstance(run.frontier, RedisFrontier)
-        return cls(crawler, run.frontier, run.faults)
+        assert run.bundled and isinstance(run.bundled.frontier, RedisFrontier)
+        return cls(crawler, run.bundled.frontier, run.faults)
 
     def open(self, spider: Spider) -> None:
         self.spider, self.df = spider, self

@@ -15,7 +15,8 @@ LAYERS = [
     ["pipelines"],
     ["run"],
     ["browser", "cluster", "items", "signals"],
-    ["crawling", "responses"],
+    ["responses"],
+    ["crawling"],
     ["mirror"],
     ["exports", "logs"],
     ["store"],
@@ -39,7 +40,7 @@ for layer in ("html", "gfm", "formats", "classify", "convert", "store", "exports
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         if not module.name.endswith(".worker"):
             importlib.import_module(module.name)
-import ripperoni_scrapy.crawling.site_policy, ripperoni_scrapy.crawling.walk
+import ripperoni_scrapy.crawling.site_walk
 print(sorted({"scrapy", "twisted"} & set(sys.modules)))
 """
 

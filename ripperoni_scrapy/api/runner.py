@@ -55,12 +55,20 @@ class CallRunner:
         run = Run.of(crawler)
         if isinstance(crawler.spider, FetchSpider):
             return crawler.spider.result(run.faults.messages)
-        if run.report is None:
-            return CrawlReport(None, run.faults.messages)
-        location = run.report.location
-        folder = None if run.options.dry_run else location if "://" in location else os.path.abspath(location)  # noqa: PTH100, ASYNC240
-        counts = Counter({str(outcome): count for outcome, count in run.report.counts.items()})
-        return CrawlReport(folder, run.faults.messages, counts, "\n".join(run.summary), run.report.seconds, run.preview)
+        return _report_of(run)
+
+
+def _report_of(run: Run) -> CrawlReport:
+    if run.result is None:
+        return CrawlReport(None, run.faults.messages)
+    report = run.result.report
+    folder = None if run.options.dry_run else _absolute(report.location)
+    counts = Counter({str(outcome): count for outcome, count in report.counts.items()})
+    return CrawlReport(folder, run.faults.messages, counts, "\n".join(run.summary), report.seconds, run.result.preview)
+
+
+def _absolute(location: str) -> str:
+    return location if "://" in location else os.path.abspath(location)  # noqa: PTH100
 
 
 def _settings_with(own: dict[str, Any]) -> Settings:

@@ -27,7 +27,7 @@ from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
 from ripperoni_scrapy.crawling.networks import Addresses
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.responses import PageFailedError
+from ripperoni_scrapy.responses import PageFailedError, page_visit_of
 from ripperoni_scrapy.urls import origin_of
 
 _TABS = 6
@@ -200,4 +200,5 @@ async def _run_in[Result](loop: asyncio.AbstractEventLoop, work: Coroutine[Any, 
 
 def _without_session(url: str, request: Request) -> str:
     bare = without_secrets(url, request.meta.get(meta.SECRETS, ()))
-    return without_added_session(bare, request.meta.get(meta.URL, ""))
+    visit = page_visit_of(request)
+    return without_added_session(bare, visit.url if visit else "")

@@ -8,7 +8,7 @@ from argparse import Namespace
 from typing import Any
 
 from ripperoni_scrapy.cli.parser import build_parser, settings_from, spider_arguments_from
-from ripperoni_scrapy.errors import QueryError, RipperoniError, SetupError
+from ripperoni_scrapy.errors import RipperoniError
 from ripperoni_scrapy.printable import printable
 lazy from ripperoni_scrapy.api.calls import start_fetch
 lazy from ripperoni_scrapy.cli.crawl import crawl as run_crawl
@@ -35,7 +35,7 @@ def main() -> int:
         gc.freeze()  # or Python would search it all as it exits
     except RipperoniError as error:
         print(printable(f"ripperoni: {error}"), file=sys.stderr)
-        return 2 if isinstance(error, SetupError | QueryError) else 1
+        return error.exit_status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
         return _BROKEN_PIPE

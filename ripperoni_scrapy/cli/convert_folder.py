@@ -38,19 +38,19 @@ def convert_folder(source: Path, url: str | None, options: Options, *, as_json: 
     with local_ledger(folder) as ledger:
         store = Store(folder, ledger, options, signature, start=origin)
         if as_json:
-            store.listeners.append(_print_entry)
+            store.on_outcome(_print_entry)
         for path, file, page in map_sources(files_in(source, url, options), options, convert):
             name = page_url(address_of(path, url) or "") or quote(path, errors="replace")
             if isinstance(page, PageError):
                 store.settle(Source(name), failure_of(page))
             else:
                 store.save(msgspec.structs.replace(file, url=name), page)
-        for record in ledger.records():  # other folders and crawls may share the task
-            if record.copy and record.run != store.run.number and record.cached.signature == str(signature):
+        for record in store.pages.records():  # other folders and crawls may share the task
+            if record.copy and not store.run.has_visited(record) and record.cached.signature == str(signature):
                 store.settle(Source(record.url), Gone(Reason.FILE_DELETED))
         report = store.finish(Ending.COMPLETE, publish)
     print(*report.summary(options), *report.faults, sep="\n", file=sys.stderr)
-    return int(report.counts["failed"] > 0 or bool(report.faults))
+    return report.exit_status
 
 
 def _print_entry(record: PageRecord) -> None:

@@ -36,7 +36,7 @@ def forget(location: str, start: str, *, prune: bool) -> int:
     files = "their files are deleted" if prune else "their files stay until a run with --prune"
     summary = f"{job.start} is out of the task. {len(records)} pages left the mirror, and {files}."
     print(printable("\n".join([summary, *report.faults])), file=sys.stderr)
-    return int(bool(report.faults))
+    return report.exit_status
 
 
 def _take_job(jobs: dict[str, Job], start: str, location: str) -> Job:
@@ -47,11 +47,11 @@ def _take_job(jobs: dict[str, Job], start: str, location: str) -> Job:
 
 
 def _own_pages(store: Store, job: Job) -> list[PageRecord]:
-    prefix = store.starts.get(job.start).prefix
+    prefix = store.state.start(job.start).get().prefix
     others = list(map(Scope, store.prefixes_of_others()))
     pages = []
-    for record in store.ledger.records():
-        is_own = store.run.is_own(record) or (bool(prefix) and Scope(prefix).is_below(record.url))
+    for record in store.pages.records():
+        is_own = store.run.belongs_to_this_start(record) or (bool(prefix) and Scope(prefix).is_below(record.url))
         is_shared = store.run.belongs_to_another_start(record) or any(scope.is_below(record.url) for scope in others)
         if record.is_listed and is_own and not is_shared:
             pages.append(record)

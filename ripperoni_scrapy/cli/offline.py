@@ -15,10 +15,8 @@ from ripperoni_scrapy.html.markup import decode
 from ripperoni_scrapy.options import PREFIX, Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.source import HTML, Source
-from ripperoni_scrapy.store.files import read_fields
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.jobs import Job, remember, split_options
-from ripperoni_scrapy.store.layout import SOURCE_SUFFIXES, sibling
+from ripperoni_scrapy.store.jobs import Job, split_options
 from ripperoni_scrapy.store.opening import local_ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.signature import Signature
@@ -26,7 +24,7 @@ from ripperoni_scrapy.store.states import failure_of
 from ripperoni_scrapy.store.store import Ending, Store
 
 
-def convert_again(folder: Folder, job: Job, options: Options) -> bool:
+def convert_again(folder: Folder, job: Job, options: Options) -> int:
     if options.redis_url:
         raise SetupError("--offline needs a task whose ledger is in its folder, not in Redis")
     if not job.settings.get(f"{PREFIX}RAW_HTML"):
@@ -42,24 +40,22 @@ def convert_again(folder: Folder, job: Job, options: Options) -> bool:
         report = store.finish(Ending.PARTIAL, publish)
         kept, needs = split_options(options)
         scrapys = {name: value for name, value in job.settings.items() if not name.startswith(PREFIX)}
-        remember(folder, replace(job, settings=kept | scrapys, needs=list(dict.fromkeys(job.needs + needs))))
+        store.remember(replace(job, settings=kept | scrapys, needs=list(dict.fromkeys(job.needs + needs))))
     if lacking:
         report.faults.append(f"{len(lacking)} pages have no kept source, and stay as they were (such as {lacking[0]}).")
     print(printable("\n".join((*report.summary(options), *report.faults))), file=sys.stderr)
-    return not report.faults and not report.counts["failed"]
+    return report.exit_status
 
 
 def _kept_sources(store: Store, lacking: list[str]) -> Iterator[tuple[PageRecord, Source]]:
-    for record in store.ledger.records():
+    for record in store.pages.records():
         if not (record.path and record.copy and record.is_listed) or store.run.belongs_to_another_start(record):
             continue
-        ours = [suffix for suffix in SOURCE_SUFFIXES if suffix not in record.copy.spared]
-        kept = (store.folder.read(sibling(record.path, suffix)) for suffix in ours)
-        body = next(filter(None, kept), None)
+        body = store.read_source(record)
         if body is None:
             lacking.append(record.url)
             continue
-        fields, validators = read_fields(store.folder, record.path), record.cached.validators
+        fields, validators = store.read_fields(record), record.cached.validators
         source = Source(record.url, body, fields.get("media_type", HTML), fields.get("status"), validators)
         if not source.is_document:  # it was kept as UTF-8, but its links are spelled in the encoding that it came in
             source = replace(source, body=decode(body, "")[1], encoding=validators.encoding)

@@ -36,11 +36,13 @@ def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, 
         try:
             folder = existing_task(location)
             for job in _jobs_to_run(folder, arguments, logins, offline=offline):
-                is_good = _run_offline(folder, job, settings) if offline else _run(folder, job, arguments, logins)
-                status = max(status, int(not is_good))
+                if offline:
+                    status = max(status, convert_again(folder, job, Options.from_settings(job.settings | settings)))
+                else:
+                    status = max(status, _crawl_again(folder, job, arguments, logins))
         except RipperoniError as error:
             print(printable(f"ripperoni: {error}"), file=sys.stderr)
-            status = max(status, 2 if isinstance(error, SetupError) else 1)
+            status = max(status, error.exit_status)
     return status
 
 
@@ -80,7 +82,7 @@ def _jobs_to_run(folder: Folder, arguments: dict[str, Any], logins: Logins, *, o
     return jobs
 
 
-def _run(folder: Folder, job: Job, arguments: dict[str, Any], logins: Logins) -> bool:
+def _crawl_again(folder: Folder, job: Job, arguments: dict[str, Any], logins: Logins) -> int:
     output_dir, task = split_location(folder.location)
     given, withheld = logins.other_settings | logins.for_job(job), logins.withheld_from(job)
     if _REDIS_URL in given and _REDIS_URL not in job.needs:
@@ -93,8 +95,4 @@ def _run(folder: Folder, job: Job, arguments: dict[str, Any], logins: Logins) ->
     report = carry_out(Call("site" if job.spider == "site" else "pages", keywords))
     if report.preview:
         print(printable(report.preview))
-    return report.ok
-
-
-def _run_offline(folder: Folder, job: Job, settings: dict[str, Any]) -> bool:
-    return convert_again(folder, job, Options.from_settings(job.settings | settings))
+    return 0 if report.ok else 1

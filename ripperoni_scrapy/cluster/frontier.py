@@ -13,7 +13,8 @@ import msgspec
 from ripperoni_scrapy.classify.novelty import SLOT_BITS
 from ripperoni_scrapy.classify.trials import Arrival, Trials
 from ripperoni_scrapy.cluster.connection import NOW, Connection
-from ripperoni_scrapy.crawling.frontier import Release, Visit
+from ripperoni_scrapy.crawling.frontier import Release
+from ripperoni_scrapy.crawling.visits import Visit
 
 LEASE_SECONDS = 10
 """A worker that gives no sign of life for this long counts as dead."""

@@ -4,35 +4,11 @@ import heapq
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 from ripperoni_scrapy.classify.novelty import Bitmap
 from ripperoni_scrapy.classify.trials import Arrival, Trials
-
-_SITEMAP = "sitemap "
-
-
-class Visit(NamedTuple):
-    """A URL to request."""
-
-    url: str
-    depth: int
-    is_sitemap: bool = False
-    via: tuple[str, ...] = ()
-    """The URLs that redirected to it."""
-    address: str | None = None
-    """What to request, where a redirect has added something that is no part of the page's name."""
-    is_released: bool = False
-    """It has waited or was held back, and its response is taken from the store if that has it."""
-
-    @property
-    def key(self) -> str:
-        """Its name in a frontier. A URL may be read as a sitemap and as a page."""
-        return _SITEMAP + self.url if self.is_sitemap else self.url
-
-    @classmethod
-    def from_key(cls, key: str, depth: int) -> Self:
-        return cls(key.removeprefix(_SITEMAP), depth, key.startswith(_SITEMAP))
+from ripperoni_scrapy.crawling.visits import Visit
 
 
 class Release(NamedTuple):

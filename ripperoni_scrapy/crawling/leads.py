@@ -1,56 +1,55 @@
 """Which of a page's links are requested at once, which go on trial, and which are never requested."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
 from ripperoni_scrapy.classify.actions import acts_by_url, without_tokens
-from ripperoni_scrapy.classify.coverage import Home, Seen
+from ripperoni_scrapy.classify.coverage import Seen
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.novelty import is_fresh
 from ripperoni_scrapy.classify.platforms import PLATFORMS, UNKNOWN
 from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.classify.trials import arrival_of, is_past_limits
-from ripperoni_scrapy.crawling.boundary import Site
-from ripperoni_scrapy.crawling.frontier import Frontier, Visit
+from ripperoni_scrapy.crawling.boundary import Boundary, Site
+from ripperoni_scrapy.crawling.frontier import Frontier
 from ripperoni_scrapy.crawling.unrequested import Unrequested
+from ripperoni_scrapy.crawling.visits import Visit
 from ripperoni_scrapy.store.states import Failed, Omitted, Reason, Redirected
 from ripperoni_scrapy.store.store import Store
 
 
 class Leads:
-    """`in_scope` gives the links that lie in scope as the crawl spells them, and `is_wanted` tests for `--save`."""
-
-    def __init__(
-        self,
-        site: Site,
-        store: Store,
-        frontier: Frontier,
-        home: Callable[[], Home],
-        in_scope: Callable[[Iterable[str]], list[str]],
-        is_wanted: Callable[[str], bool],
-    ) -> None:
-        self._site, self._store, self._frontier = site, store, frontier
-        self._home, self._in_scope, self._is_wanted = home, in_scope, is_wanted
+    def __init__(self, site: Site, store: Store, frontier: Frontier, boundary: Boundary) -> None:
+        self._site = site
+        self._store = store
+        self._frontier = frontier
+        self._boundary = boundary
         self._actions: set[int] = set()
         self._past_limits: dict[str, int] = {}
 
     def to_request_now(self, page: Seen, depth: int) -> list[str]:
         """Return the links that need no trial, and hand the others in for theirs."""
         site, facts = self._site, page.facts
-        links, options = self._in_scope(facts.links), self._in_scope(facts.options)
+        links, options = self._boundary.in_scope(facts.links), self._boundary.in_scope(facts.options)
         if not self._is_logged_in(facts):
-            links += self._in_scope(facts.controls)
+            links += self._boundary.in_scope(facts.controls)
         if site.saves_all:
-            links, options = links + options + self._in_scope(facts.views + facts.sources), []
+            links, options = links + options + self._boundary.in_scope(facts.views + facts.sources), []
         refused = list(self._refusals_of(page))
         self._actions.update(hash(url) for url, state in refused if state.rule is Rule.ACTION)
-        wanted = list(filter(self._is_wanted, [*links, *options, *(url for url, _ in refused)])) if site.save else []
+        wanted = (
+            list(filter(self._boundary.is_wanted, [*links, *options, *(url for url, _ in refused)]))
+            if site.save
+            else []
+        )
         if not site.cut_traps:
             return links + options + wanted
         links, options = (self._within_limits(self._frontier.unseen(urls), depth + 1) for urls in (links, options))
-        has_new_entry = not set(links).isdisjoint(self._in_scope(facts.entries)) if facts.is_list else False
-        has_news = is_fresh(page, self._home(), self._frontier.count_new, has_new_entry=has_new_entry) or depth == 0
+        has_new_entry = not set(links).isdisjoint(self._boundary.in_scope(facts.entries)) if facts.is_list else False
+        has_news = (
+            is_fresh(page, self._boundary.home(), self._frontier.count_new, has_new_entry=has_new_entry) or depth == 0
+        )
         waiting = options if has_news else links + options
-        self._frontier.note_arrival(arrival_of(page, depth, self._home(), waiting, is_fresh=has_news))
+        self._frontier.note_arrival(arrival_of(page, depth, self._boundary.home(), waiting, is_fresh=has_news))
         return links + wanted if has_news else wanted
 
     def next_round(self) -> list[Visit]:
@@ -60,17 +59,17 @@ class Leads:
 
     def rule_against(self, url: str) -> Rule | None:
         """Judge a URL that an earlier run saved, and that no link has led to in this one."""
-        if self._is_wanted(url):
+        if self._boundary.is_wanted(url):
             return None
         if hash(url) in self._actions or acts_by_url(url):
             return Rule.ACTION
-        is_view = PLATFORMS.get(self._home().platform, UNKNOWN).has_view_at(url)
+        is_view = PLATFORMS.get(self._boundary.home().platform, UNKNOWN).has_view_at(url)
         return Rule.PLATFORM if is_view and not self._site.saves_all else None
 
     def record_unrequested(self) -> None:
         unrequested = Unrequested(self._store)
-        for record in self._store.ledger.records():
-            if record.run != self._store.run.number or record.depth == self._site.max_depth:
+        for record in self._store.visited():
+            if record.depth == self._site.max_depth:
                 continue
             for url, state in self._refusals_of(Seen(record.url, record.cached.facts)):
                 is_action = state.rule is Rule.ACTION
@@ -90,11 +89,11 @@ class Leads:
         if not self._site.saves_all:
             kinds += [(facts.views, Rule.PLATFORM, None), (facts.sources, Rule.SOURCE, page.url)]
         for links, rule, covered_by in kinds:
-            for url in self._in_scope(links) if links else ():
+            for url in self._boundary.in_scope(links) if links else ():
                 yield url, Omitted(rule, covered_by, was_requested=False)
 
     def _is_logged_in(self, facts: PageFacts) -> bool:
-        return self._site.has_login or facts.offers_log_out or self._home().offers_log_out
+        return self._site.has_login or facts.offers_log_out or self._boundary.home().offers_log_out
 
     def _within_limits(self, urls: list[str], depth: int) -> list[str]:
         self._past_limits |= {url: depth for url in urls if is_past_limits(url, depth)}
@@ -102,9 +101,9 @@ class Leads:
 
     def _end_of(self, url: str) -> str | None:
         """Return the URL that a request ended at, "" if it failed, or None if it has not been answered yet."""
-        ledger = self._store.ledger
-        for record in ledger.aliases_from(ledger.record(url)):
-            if record.run != self._store.run.number:
+        pages = self._store.pages
+        for record in pages.aliases_from(pages.record(url)):
+            if not self._store.run.has_visited(record):
                 return None if record.url == url else url
             if isinstance(record.state, Failed) and record.state.reason is not Reason.LOGIN_REDIRECT:
                 return ""

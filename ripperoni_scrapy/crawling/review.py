@@ -1,17 +1,18 @@
 """When all has arrived, judge the run's pages in the order of their rank, whichever of them came first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from ripperoni_scrapy.classify.addresses import address_of
-from ripperoni_scrapy.classify.coverage import Home, Seen, Verdict, judge, keys_of, may_be_covered
+from ripperoni_scrapy.classify.coverage import Seen, Verdict, judge, keys_of, may_be_covered
 from ripperoni_scrapy.classify.rules import Rule
+from ripperoni_scrapy.crawling.boundary import Boundary
 from ripperoni_scrapy.crawling.probes import Probes
-from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import Failed, Redirected, Saved, is_judged
+from ripperoni_scrapy.store.store import Store
 
 _MOST_WITH_ONE_KEY = 20
 _MOST_LISTS = 50
@@ -37,9 +38,12 @@ class _Rank(NamedTuple):
 class Review:
     """This is the `Kept` that the rules of coverage ask."""
 
-    def __init__(self, ledger: Ledger, run: int, home: Home, probes: Probes, is_wanted: Callable[[str], bool]) -> None:
-        self.home = home
-        self._ledger, self._run, self._probes, self._is_wanted = ledger, run, probes, is_wanted
+    def __init__(self, store: Store, boundary: Boundary, probes: Probes) -> None:
+        self.home = boundary.home()
+        self._pages = store.pages
+        self._run = store.run
+        self._boundary = boundary
+        self._probes = probes
         self._undecided: set[str] = set()
         self._left_out: dict[str, Verdict] = {}
         self._by_key: defaultdict[int, list[str]] = defaultdict(list)
@@ -51,7 +55,7 @@ class Review:
         ranks = self._rank_doubtful_pages()
         self._undecided = {rank.url for rank in ranks}
         for rank in ranks:
-            record = self._ledger.record(rank.url)
+            record = self._pages.record(rank.url)
             page = Seen(record.url, record.cached.facts)
             verdict = self._judge(page) if is_judged(record.state) else None
             self._undecided.remove(page.url)
@@ -63,7 +67,7 @@ class Review:
                 yield record, verdict
 
     def _judge(self, page: Seen) -> Verdict | None:
-        if page.url == self.home.url or self._is_wanted(page.url):
+        if page.url == self.home.url or self._boundary.is_wanted(page.url):
             return None
         verdict = judge(page, self)
         is_duplicate = verdict is not None and verdict.rule is Rule.DUPLICATE  # a catch-all may repeat the start page
@@ -74,7 +78,7 @@ class Review:
     def _rank_doubtful_pages(self) -> list[_Rank]:
         """Most pages show no sign of being another's, and have no key and no title in common with any."""
         pages, counts, teased = [], Counter[int](), set[str]()
-        for record in filter(self._has_text, self._ledger.records()):
+        for record in filter(self._has_text, self._pages.records()):
             page = Seen(record.url, record.cached.facts)
             keys = (*keys_of(page), hash(page.facts.title))
             counts.update(keys)
@@ -107,7 +111,7 @@ class Review:
 
     def _has_text(self, record: PageRecord) -> bool:
         """A page that failed tonight still has its copy."""
-        if record.run != self._run or not record.cached.facts.passages.digest:
+        if not self._run.has_visited(record) or not record.cached.facts.passages.digest:
             return False
         return is_judged(record.state) or (isinstance(record.state, Failed) and record.is_listed)
 
@@ -120,10 +124,10 @@ class Review:
 
     def _read_page_at(self, url: str) -> Seen | None:
         """Return the page that came for a URL, wherever its redirects led."""
-        record = self._ledger.record(url)
-        if record.run != self._run and "?" in url:  # it may be a link to one post of a thread
-            record = self._ledger.record(address_of(url).bare)
-        ends = (hop for hop in self._ledger.aliases_from(record) if not isinstance(hop.state, Redirected))
+        record = self._pages.record(url)
+        if not self._run.has_visited(record) and "?" in url:  # it may be a link to one post of a thread
+            record = self._pages.record(address_of(url).bare)
+        ends = (hop for hop in self._pages.aliases_from(record) if not isinstance(hop.state, Redirected))
         record = next(ends, record)
         return Seen(record.url, record.cached.facts) if self._has_text(record) else None
 

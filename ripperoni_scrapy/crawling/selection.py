@@ -1,12 +1,11 @@
 """Which of a site's pages are saved. Each is saved when it arrives, or else waits for the review at the end."""
 
-from collections.abc import Callable
-
-from ripperoni_scrapy.classify.coverage import Home, Seen, Verdict, keys_of, may_be_covered
+from ripperoni_scrapy.classify.coverage import Seen, Verdict, keys_of, may_be_covered
 from ripperoni_scrapy.classify.rules import Rule
-from ripperoni_scrapy.crawling.frontier import Visit
+from ripperoni_scrapy.crawling.boundary import Boundary
 from ripperoni_scrapy.crawling.probes import Probes
 from ripperoni_scrapy.crawling.review import Review
+from ripperoni_scrapy.crawling.visits import Visit
 from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import WAITING, Duplicate, Gone, Held, Omitted, Reason, Saved
@@ -17,10 +16,10 @@ _OTHER_ADDRESSES = (Rule.DUPLICATE, Rule.VIEW, Rule.DISOWNED, Rule.SOURCE)
 
 
 class Selection:
-    def __init__(self, store: Store, home: Callable[[], Home], is_wanted: Callable[[str], bool]) -> None:
-        self._store, self._ledger, self._run = store, store.ledger, store.run.number
-        self._home, self._is_wanted = home, is_wanted
-        self.probes = Probes(store.ledger, store.run.number)
+    def __init__(self, store: Store, boundary: Boundary) -> None:
+        self._store = store
+        self._boundary = boundary
+        self.probes = Probes(store)
         self._arrived: set[int] = set()
         self._released: set[str] = set()
 
@@ -29,22 +28,22 @@ class Selection:
         key = keys_of(page).duplicates
         is_repeat = key in self._arrived
         self._arrived.add(key)
-        record = self._ledger.record(page.url)
-        if record.is_listed or page.url == self._home().url or self._is_wanted(page.url):
+        record = self._store.pages.record(page.url)
+        if record.is_listed or page.url == self._boundary.home().url or self._boundary.is_wanted(page.url):
             return False
-        return is_repeat or isinstance(record.state, Duplicate | Omitted) or may_be_covered(page, self._home())
+        return is_repeat or isinstance(record.state, Duplicate | Omitted) or may_be_covered(page, self._boundary.home())
 
     def settle_missing_pages(self) -> None:
         """A saved page that has turned into the site's soft 404 is gone. Its copy is not replaced by the notice."""
-        for record in map(self._ledger.record, self.probes.suspects()):
-            if not isinstance(record.state, Held) or self._is_wanted(record.url):
+        for record in map(self._store.pages.record, self.probes.suspects()):
+            if not isinstance(record.state, Held) or self._boundary.is_wanted(record.url):
                 continue
             if record.state.facts.says_not_found and self.probes.is_missing(Seen(record.url, record.state.facts)):
                 self._store.settle(Source(record.url, status=record.status, depth=record.depth), Gone(Reason.NOT_FOUND))
 
     def review(self, room: int | None) -> list[Visit]:
         """Leave out the pages that are covered, and return those that are to be saved after all."""
-        review = Review(self._ledger, self._run, self._home(), self.probes, self._is_wanted)
+        review = Review(self._store, self._boundary, self.probes)
         unsaved = []
         for record, verdict in review.verdicts():
             if verdict:
@@ -56,7 +55,7 @@ class Selection:
 
     def _release(self, urls: list[str], room: int | None) -> list[Visit]:
         visits = []
-        for record in map(self._ledger.record, urls):
+        for record in map(self._store.pages.record, urls):
             has_room_already = record.state == WAITING and not record.cached.facts.is_list
             if room is not None and not has_room_already:
                 if room == 0:

@@ -7,12 +7,10 @@ from bisect import bisect_right
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-import msgspec
-
-from ripperoni_scrapy.crawling.frontier import Visit
-from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.crawling.visits import Visit
 from ripperoni_scrapy.store.states import Duplicate, Gone, Held, Redirected, Saved
 from ripperoni_scrapy.store.store import Store
+from ripperoni_scrapy.store.task_state import KnownDates
 
 _RUNS_FOR_ALL = 30
 _SMALLEST_SAMPLE = 3
@@ -21,32 +19,26 @@ _PERIOD = re.compile(r"(\d{4}(?:-\d\d){0,2})(?:[T ]\d\d:[03]0(?::00(?:\.0+)?)?\s
 _TIME_ZONES = [timedelta(hours=hours) for hours in (-24, -12, 0, 14)]
 
 
-class _Known(msgspec.Struct):
-    dates: dict[str, str] = {}
-    """What the sitemaps said of each page when it was last requested."""
-    last_sampled: int = -1
-
-
 class SitemapDates:
     def __init__(self, store: Store, start: str, *, is_quick: bool) -> None:
-        self._store, self._fact, self._is_quick = store, f"sitemap dates {start}", is_quick
+        self._store = store
+        self._slot = store.state.sitemap_dates(start)
+        self._is_quick = is_quick
         self._listed: dict[str, str] = {}
-        self._answered: set[str] = set()
-        self._tested: set[str] = set()
+        self._tested: list[str] = []
         self._skipped: dict[str, Visit] = {}
         self._liar: str | None = None
-        store.listeners.append(self._note_outcome)
 
     def note(self, url: str, date: str) -> None:
         self._listed[url] = date
 
     @cached_property
-    def _known(self) -> _Known:
-        return msgspec.json.decode(self._store.ledger.fact(self._fact) or "{}", type=_Known)
+    def _known(self) -> KnownDates:
+        return self._slot.get()
 
     @cached_property
     def _sample(self) -> dict[str, int]:
-        """The pages that follow those of the last run, in an order that others' coming and going does not upset."""
+        """Return the pages that follow those of the last run, in an order that new pages do not upset."""
         ring = sorted((zlib.crc32(url.encode()), url) for url in self._listed if self._is_unmoved(url))
         start = bisect_right(ring, self._known.last_sampled, key=lambda entry: entry[0])
         size = max(_SMALLEST_SAMPLE, math.ceil(len(ring) / _RUNS_FOR_ALL))
@@ -57,39 +49,42 @@ class SitemapDates:
         return date is not None and date == self._known.dates.get(url)
 
     def skips(self, visit: Visit) -> bool:
-        """Of a page whose files are current, once the sitemaps have been read."""
-        if not self._is_quick or self._liar or visit.depth == 0:
-            return False
-        if not self._is_unmoved(visit.url):
+        """Return whether to take a page whose files are current for unchanged, without a request."""
+        if not self._is_quick or self._liar or visit.depth == 0 or not self._is_unmoved(visit.url):
             return False
         if visit.url in self._sample:
-            self._tested.add(visit.url)
+            self._tested.append(visit.url)
             return False
         self._skipped[visit.url] = visit
         return True
 
-    def _note_outcome(self, record: PageRecord) -> None:
-        if isinstance(record.state, Saved | Duplicate):
-            self._answered.add(record.url)
-        has_changed = record.state == Saved("changed") or isinstance(record.state, Gone | Held | Redirected)
-        if has_changed and record.url in self._tested:
-            self._liar = self._liar or record.url
-
     def wrongly_skipped(self) -> list[Visit]:
-        """All that were skipped, once the dates are known to lie."""
-        visits = list(self._skipped.values()) if self._liar else []
-        for visit in visits:
-            self._answered.discard(self._skipped.pop(visit.url).url)
+        """Return all the pages that were skipped, if one of the sample shows that the dates lie."""
+        if self._liar is None:
+            self._liar = next(filter(self._has_changed, self._tested), None)
+        if self._liar is None:
+            return []
+        visits = list(self._skipped.values())
+        self._skipped.clear()
         return visits
 
+    def _has_changed(self, url: str) -> bool:
+        state = self._store.pages.record(url).state
+        return state == Saved("changed") or isinstance(state, Gone | Held | Redirected)
+
     def keep(self) -> None:
-        """After a good run."""
+        """After a good run, remember the dates of the pages that it has found current."""
         if not self._listed:
             return
-        dates = {url: date for url, date in self._listed.items() if url in self._answered and not _may_recur(date)}
-        sampled = list(self._sample.values()) if self._is_quick else []
-        known = _Known(dates, sampled[-1] if sampled else self._known.last_sampled)
-        self._store.ledger.set_fact(self._fact, msgspec.json.encode(known).decode())
+        dates = {url: date for url, date in self._listed.items() if self._is_current(url) and not _may_recur(date)}
+        last_sampled = self._known.last_sampled
+        if self._is_quick and self._sample:
+            last_sampled = list(self._sample.values())[-1]
+        self._slot.set(KnownDates(dates, last_sampled))
+
+    def _is_current(self, url: str) -> bool:
+        record = self._store.pages.record(url)
+        return self._store.run.has_visited(record) and isinstance(record.state, Saved | Duplicate)
 
     def summary(self) -> list[str]:
         if not self._is_quick:

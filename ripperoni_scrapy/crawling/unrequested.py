@@ -3,8 +3,6 @@
 from collections import Counter
 from zlib import crc32
 
-from msgspec.structs import replace
-
 from ripperoni_scrapy.classify.addresses import address_of, without_numbers
 from ripperoni_scrapy.classify.novelty import Bitmap
 from ripperoni_scrapy.source import Source
@@ -23,8 +21,8 @@ class Unrequested:
 
     def add(self, url: str, depth: int, state: Omitted, family: str = "") -> None:
         """Record the URL, unless the run has come to it some other way. A large family's rest is only counted."""
-        record = self._store.ledger.record(url)
-        if record.run == self._store.run.number:
+        record = self._store.pages.record(url)
+        if self._store.run.has_visited(record):
             return
         family = f"{state.rule} {family or _family_of(url)}"
         if self._counts[family] < MOST_OF_A_FAMILY or record.copy:
@@ -38,9 +36,8 @@ class Unrequested:
     def close(self) -> None:
         """Give the last record of each large family the count of the rest."""
         for family, count in self._counts.items():
-            record = self._store.ledger.record(self._last[family])
-            if count > MOST_OF_A_FAMILY and isinstance(record.state, Omitted):
-                self._store.ledger.save(replace(record, state=replace(record.state, more=count - MOST_OF_A_FAMILY)))
+            if count > MOST_OF_A_FAMILY:
+                self._store.count_unrecorded(self._last[family], count - MOST_OF_A_FAMILY)
 
 
 def _family_of(url: str) -> str:

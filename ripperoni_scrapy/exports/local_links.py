@@ -9,7 +9,7 @@ from ripperoni_scrapy.classify.addresses import index_aliases
 from ripperoni_scrapy.exports.outline import Term
 from ripperoni_scrapy.gfm.anchors import term_anchor
 from ripperoni_scrapy.gfm.blocks import CODE, PREFIX
-from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.ledger import Records
 from ripperoni_scrapy.store.record import Copy
 from ripperoni_scrapy.urls import page_url, shared_folders
 
@@ -59,9 +59,9 @@ def relative(target: str, source: str) -> str:
 
 
 class Localizer:
-    def __init__(self, ledger: Ledger, *, pages: bool) -> None:
-        self._ledger = ledger
-        self._links_pages = pages
+    def __init__(self, pages: Records, *, links_pages: bool) -> None:
+        self._pages = pages
+        self._links_pages = links_pages
         self._page_at = lru_cache(maxsize=4096)(self._find_page)
 
     def localize(self, markdown: str, source: str, copy: Copy) -> str:
@@ -85,8 +85,8 @@ class Localizer:
             return None
         other_scheme = url.replace("http:", "https:", 1)
         for spelling in dict.fromkeys((url, other_scheme, *index_aliases(url))):
-            first = self._ledger.record(spelling)
-            for record in self._ledger.aliases_from(first):
+            first = self._pages.record(spelling)
+            for record in self._pages.aliases_from(first):
                 if record.path and record.copy and record.is_listed:
                     return record.path, record.copy.anchors
             if first.run or first.copy:  # the URL is known, so no other spelling stands for it

@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.ledger import Records
 from ripperoni_scrapy.store.states import Saved, explain
 from ripperoni_scrapy.urls import origin_of, parameters_of
 
 _URL = re.compile(r"https?://\S+")
 
 
-def preview(ledger: Ledger, unrequested: Iterable[tuple[str, str]]) -> Iterator[str]:
+def preview(pages: Records, unrequested: Iterable[tuple[str, str]]) -> Iterator[str]:
     """`unrequested` has the links that the ledger does not, each with its reason."""
     left_out = dict(unrequested)
-    for record in ledger.records():
+    for record in pages.records():
         if isinstance(record.state, Saved):
             yield record.url
             left_out.pop(record.url, None)

@@ -1,7 +1,6 @@
-"""The outputs that depend on the whole task, written at the end of a run from the ledger and the saved files."""
+"""The outputs that depend on the whole task, made at the end of a run from the records and the saved files."""
 
 import hashlib
-from collections.abc import Iterator
 
 import msgspec
 from msgspec.structs import replace
@@ -15,86 +14,90 @@ from ripperoni_scrapy.exports.ownership import CHUNKS, LLMS, LLMS_FULL, is_users
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import read_files, split_front_matter
 from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.history import Event, History
 from ripperoni_scrapy.store.layout import draft_of, sibling
-from ripperoni_scrapy.store.ledger import Ledger
-from ripperoni_scrapy.store.states import Saved
-from ripperoni_scrapy.store.store import Published
+from ripperoni_scrapy.store.outputs import Outputs
 
 
-def publish(folder: Folder, ledger: Ledger, options: Options, history: History) -> Published:
-    spared = [name for name in _files_wanted(options) if is_users_file(folder, name)]
-    if CHUNKS in spared:
+def publish(outputs: Outputs, options: Options) -> None:
+    outputs.spared = [name for name in _files_wanted(options) if is_users_file(outputs.folder, name)]
+    if CHUNKS in outputs.spared:
         options = replace(options, chunks=False)
-    if LLMS in spared or LLMS_FULL in spared:  # the one refers to the other
+    if LLMS in outputs.spared or LLMS_FULL in outputs.spared:  # the one refers to the other
         options = replace(options, llms_txt=False)
-    return Published(_write_outputs(folder, ledger, options, history), spared)
+    wanted = _files_wanted(options)
+    if not wanted and not options.keeps_drafts:
+        return
+
+    inputs = hashlib.sha256(repr((wanted, options.chunk_size, options.page_shape)).encode())
+    pages: list[Listed] = []
+    for record in outputs.pages.records():
+        inputs.update(msgspec.json.encode((record.url, record.path, record.alias_of, record.copy)))
+        if record.path and record.copy and record.is_listed:
+            pages.append(Listed(record.url, record.path, record.copy.title, record.copy.description))
+    if outputs.are_made_from(inputs.hexdigest()) and all(map(outputs.folder.exists, wanted)):
+        return
+    with outputs.making_from(inputs.hexdigest()):
+        _write_outputs(outputs, llms_txt.reading_order(pages), options)
 
 
 def _files_wanted(options: Options) -> list[str]:
-    return [CHUNKS] * options.chunks + [LLMS, LLMS_FULL] * options.llms_txt
-
-
-def _write_outputs(folder: Folder, ledger: Ledger, options: Options, history: History) -> list[Event]:
-    """Return the pages that were relinked."""
-    wanted = _files_wanted(options)
-    if not wanted and not options.keeps_drafts:
-        return []
-    state = hashlib.sha256(repr((wanted, options.chunk_size, options.page_shape)).encode())
-    pages: list[Listed] = []
-    for record in ledger.records():
-        state.update(msgspec.json.encode((record.url, record.path, record.alias_of, record.copy)))
-        if record.path and record.copy and record.is_listed:
-            pages.append(Listed(record.url, record.path, record.copy.title, record.copy.description))
-    if ledger.fact("published") == state.hexdigest() and all(map(folder.exists, wanted)):
-        return []
-
-    ledger.set_fact("published", "")
-    relinked = list(_localize_pages(folder, ledger, options, history)) if options.keeps_drafts else []
-    pages = llms_txt.reading_order(pages)
+    names = []
     if options.chunks:
-        folder.write_stream(CHUNKS, (_chunk_lines(folder, page, options.chunk_size) for page in pages))
+        names.append(CHUNKS)
     if options.llms_txt:
-        folder.write_stream(LLMS, map(str.encode, llms_txt.index_lines(pages, *_name_of_site(ledger, pages))))
-        # Joined into one file, relative links would dangle, so this takes the drafts where there are any.
-        text = llms_txt.full_text(pages, lambda page: _read(folder, page.path, draft=options.keeps_drafts)[1])
-        folder.write_stream(LLMS_FULL, map(str.encode, text))
-    ledger.set_fact("published", state.hexdigest())
-    return relinked
+        names += [LLMS, LLMS_FULL]
+    return names
 
 
-def _name_of_site(ledger: Ledger, pages: list[Listed]) -> tuple[str, str | None]:
-    """With its description. Both are the start page's, or else those of the first page."""
-    for url in filter(None, [ledger.fact("home"), *(page.url for page in pages[:1])]):
-        home = ledger.end_of_aliases(ledger.record(url)).copy  # the site may have moved
-        if home and not home.is_retired and (name := home.site_name or home.title):
-            return name, home.description
-    return ledger.fact("first host") or "", None
+def _write_outputs(outputs: Outputs, pages: list[Listed], options: Options) -> None:
+    folder = outputs.folder
+    if options.keeps_drafts:
+        _localize_pages(outputs, options)
+    if options.chunks:
+        outputs.write(CHUNKS, (_chunk_lines(folder, page, options.chunk_size) for page in pages))
+    if options.llms_txt:
+        name, description = _name_of_site(outputs, pages)
+        outputs.write(LLMS, map(str.encode, llms_txt.index_lines(pages, name, description)))
+        text = llms_txt.full_text(pages, lambda page: _with_absolute_links(folder, page.path, options))
+        outputs.write(LLMS_FULL, map(str.encode, text))
 
 
-def _read(folder: Folder, path: str, *, draft: bool = False) -> tuple[str, str]:
-    content = folder.read(draft_of(path)) if draft else None
-    return split_front_matter((content or folder.read(path) or b"").decode(errors="replace"))
-
-
-def _localize_pages(folder: Folder, ledger: Ledger, options: Options, history: History) -> Iterator[Event]:
-    localizer = Localizer(ledger, pages=options.links == "local")
-    run = int(ledger.fact("run") or 0)
-    for record in ledger.records():
-        if not (record.path and record.copy and (draft := folder.read(draft_of(record.path)))):
+def _name_of_site(outputs: Outputs, pages: list[Listed]) -> tuple[str, str | None]:
+    """Return the site's name and description, from the start page or else from the first page."""
+    candidates = [outputs.home_url, *(page.url for page in pages[:1])]
+    for url in filter(None, candidates):
+        home = outputs.pages.end_of_aliases(outputs.pages.record(url)).copy  # the site may have moved
+        if home is None or home.is_retired:
             continue
-        above, markdown = split_front_matter(draft.decode())
-        localized = above + localizer.localize(markdown, record.path, record.copy)
+        name = home.site_name or home.title
+        if name:
+            return name, home.description
+    return outputs.first_host, None
+
+
+def _with_absolute_links(folder: Folder, path: str, options: Options) -> str:
+    """Return a page's Markdown from its draft if it has one. Joined into one file, relative links would dangle."""
+    content = folder.read(draft_of(path)) if options.keeps_drafts else None
+    if not content:
+        content = folder.read(path) or b""
+    _, markdown = split_front_matter(content.decode(errors="replace"))
+    return markdown
+
+
+def _localize_pages(outputs: Outputs, options: Options) -> None:
+    localizer = Localizer(outputs.pages, links_pages=options.links == "local")
+    for record in outputs.pages.records():
+        if not (record.path and record.copy):
+            continue
+        draft = outputs.folder.read(draft_of(record.path))
+        if not draft:
+            continue
+        front_matter, markdown = split_front_matter(draft.decode())
+        localized = front_matter + localizer.localize(markdown, record.path, record.copy)
         if options.links == "local" and record.copy.anchors:
-            terms = outline_in(folder.read(sibling(record.path, ".json")) or b"").terms
+            terms = outline_in(outputs.folder.read(sibling(record.path, ".json")) or b"").terms
             localized = with_term_anchors(localized, terms)
-        content = localized.encode()
-        is_news = record.run == run and record.state in (Saved("new"), Saved("changed"))
-        kept = None if is_news else history.before(history.next_number, record.path)  # by a run that did not end
-        if record.is_listed and not is_news and (kept.markdown if kept else folder.read(record.path)) != content:
-            history.keep(record.path)
-            yield Event("relinked", record.url, record.path, record.copy.title)
-        folder.write(record.path, content)
+        outputs.write_localized(record, localized.encode())
 
 
 def _chunk_lines(folder: Folder, page: Listed, size: int) -> bytes:

@@ -25,7 +25,7 @@ class CaptureMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        if not run.options.capture or run.policy:
+        if not run.options.capture or run.bundled:
             raise NotConfigured
         return cls(crawler, run.saver, run.faults)
 

@@ -11,25 +11,26 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.run import item_fields
 from ripperoni_scrapy.run.extension import Run
-from ripperoni_scrapy.run.external_spider import Guest
+from ripperoni_scrapy.run.external_spider import ExternalSpider
 from ripperoni_scrapy.run.saver import ItemSaver
 
 
 class _ExternalMiddleware:
-    def __init__(self, guest: Guest, saver: ItemSaver) -> None:
-        self._guest, self._saver = guest, saver
+    def __init__(self, spider: ExternalSpider, saver: ItemSaver) -> None:
+        self._spider = spider
+        self._saver = saver
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        if run.guest is None:
+        if run.external is None:
             raise NotConfigured
-        return cls(run.guest, run.saver)
+        return cls(run.external, run.saver)
 
 
 class ExternalDownloaderMiddleware(_ExternalMiddleware):
     def process_response(self, request: Request, response: Response) -> Response:
-        self._guest.note_absence(request, response)
+        self._spider.note_absence(request, response)
         return response
 
 
@@ -39,7 +40,7 @@ class ExternalSpiderMiddleware(_ExternalMiddleware):
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         is_unchanged = response is not None and meta.UNCHANGED in response.flags
         if response is not None and response.request and response.meta.get(meta.REVALIDATE) and not is_unchanged:
-            await self._guest.keep_for_replay(response.request, response)
+            await self._spider.keep_for_replay(response.request, response)
         async for output in result:
             if is_unchanged and not isinstance(output, Request):
                 continue

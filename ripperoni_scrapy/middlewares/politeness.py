@@ -53,7 +53,8 @@ class PolitenessMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        return cls(crawler, run.options, run.clock, run.faults)
+        assert run.bundled
+        return cls(crawler, run.options, run.bundled.clock, run.faults)
 
     async def process_request(self, request: Request) -> None:
         host = self._host_of(request)

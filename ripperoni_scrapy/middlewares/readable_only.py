@@ -9,8 +9,8 @@ from scrapy.exceptions import DownloadCancelledError, StopDownload
 from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from ripperoni_scrapy import media_types, meta
-from ripperoni_scrapy.responses import DocumentTooLargeError, file_name, media_type
+from ripperoni_scrapy import media_types
+from ripperoni_scrapy.responses import DocumentTooLargeError, file_name, media_type, page_visit_of
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.source import HTML, XHTML
 
@@ -36,13 +36,14 @@ class ReadableOnlyMiddleware:
 
     def _check_headers(self, headers: Headers, body_length: object, request: Request) -> None:
         declared = media_type(headers.get("Content-Type"))
-        if meta.URL not in request.meta or declared in (HTML, XHTML, "") or body_length == 0:
+        visit = page_visit_of(request)
+        if visit is None or declared in (HTML, XHTML, "") or body_length == 0:
             return
         name = file_name(request.url, headers)
         is_labelled = self._reads_documents and media_types.claimed_type(declared, name) is not None
         is_unlabelled = self._reads_documents and media_types.is_unlabelled(declared, name)
         request.meta[_IS_DOCUMENT] = is_labelled or is_unlabelled
-        if is_labelled or (meta.MAY_BE_SITEMAP in request.meta and _LIST_OF_URLS.search(declared)):
+        if is_labelled or (visit.may_be_sitemap and _LIST_OF_URLS.search(declared)):
             return
         if not is_unlabelled:
             raise StopDownload(fail=False)

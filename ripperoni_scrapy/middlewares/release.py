@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from ripperoni_scrapy import meta
+from ripperoni_scrapy.responses import page_visit_of
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.faults import Faults
 from ripperoni_scrapy.run.packing import unpack
@@ -20,11 +20,12 @@ class ReleaseMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        return cls(run.open_store().quarantine, run.faults)
+        return cls(run.task.open().quarantine, run.faults)
 
     def process_request(self, request: Request) -> Response | None:
-        if meta.URL in request.meta and meta.RELEASED in request.meta:
+        visit = page_visit_of(request)
+        if visit and visit.is_released:
             with self._faults.catching():
-                packed = self._quarantine.take_response(request.meta[meta.URL])
+                packed = self._quarantine.take_response(visit.url)
                 return unpack(packed) if packed else None
         return None

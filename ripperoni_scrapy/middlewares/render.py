@@ -8,7 +8,7 @@ from scrapy.http import Response
 
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.errors import PageError
-from ripperoni_scrapy.responses import PageFailedError, is_html, is_redirect, redirect_target, source_of
+from ripperoni_scrapy.responses import PageFailedError, is_html, is_redirect, page_visit_of, redirect_target, source_of
 from ripperoni_scrapy.run.converter import Converter
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.rendering import Rendering, mode_of, needs_browser
@@ -22,11 +22,11 @@ class RenderMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = Run.of(crawler)
-        default_mode = run.options.js if run.policy else "never"
+        default_mode = run.options.js if run.bundled else "never"
         return cls(run.rendering, run.converter, default_mode, crawler.settings.getint("REDIRECT_MAX_TIMES"))
 
     async def process_response(self, request: Request, response: Response) -> Response | Request:
-        if meta.URL in request.meta or request.meta.get("is_robotstxt_request"):
+        if page_visit_of(request) or request.meta.get("is_robotstxt_request"):
             return response
         mode = mode_of(request, response, self._default_mode)
         if mode == "never" or not is_html(response):

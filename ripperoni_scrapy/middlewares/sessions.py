@@ -9,7 +9,7 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.convert.sessions import secrets_among, without_added_session, without_secrets
 from ripperoni_scrapy.crawling.credentials import Credentials, cookies_sent_with
-from ripperoni_scrapy.responses import is_redirect, redirect_target, text_of
+from ripperoni_scrapy.responses import is_redirect, page_visit_of, redirect_target, text_of
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.urls import page_url
 
@@ -26,8 +26,10 @@ class SessionsMiddleware:
         return cls(Run.of(crawler).credentials)
 
     def process_response(self, request: Request, response: Response) -> Response | Request:
-        if (url := request.meta.get(meta.URL)) is None:
+        visit = page_visit_of(request)
+        if visit is None:
             return response
+        url = visit.url
         target = redirect_target(response) if is_redirect(response) else None
         secrets = self._secrets(request, response, target)
         if target:

@@ -13,8 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.http import Response
 
-from ripperoni_scrapy import meta
-from ripperoni_scrapy.responses import PageFailedError
+from ripperoni_scrapy.responses import PageFailedError, visit_of
 
 _GZIP_START = b"\x1f\x8b"
 _PIECE = 1 << 16
@@ -56,7 +55,8 @@ def _coding_of(request: Request, response: Response) -> str | None:
         return None
     if declared := response.headers.get("Content-Encoding"):
         return declared.rpartition(b",")[2].strip().lower().decode("latin-1").removeprefix("x-")
-    may_be_sitemap = meta.SITEMAP in request.meta or meta.MAY_BE_SITEMAP in request.meta
+    visit = visit_of(request)
+    may_be_sitemap = visit is not None and (visit.is_sitemap or visit.may_be_sitemap)
     return "gzip" if may_be_sitemap and response.body.startswith(_GZIP_START) else None
 
 

@@ -14,7 +14,6 @@ from ripperoni_scrapy.exports.local_links import image_urls
 from ripperoni_scrapy.responses import media_type
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.item_fields import name_of
-from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.layout import image_path
 
 MAX_IMAGE_SIZE = 16 * 1024 * 1024
@@ -36,7 +35,8 @@ class ImagesPipeline(MediaPipeline):
         run = Run.of(crawler)
         if run.options.images != "download" or run.options.dry_run:
             raise NotConfigured
-        self._saver, self._open_store = run.saver, run.open_store
+        self._saver = run.saver
+        self._task = run.task
         super().__init__(crawler=crawler)
         self.handle_httpstatus_list = _NOT_REDIRECTS  # type: ignore[assignment]  # whatever MEDIA_ALLOW_REDIRECTS says
 
@@ -58,8 +58,8 @@ class ImagesPipeline(MediaPipeline):
     ) -> FileInfo:
         path = self.file_path(request, response) if response.status == 200 and response.body else ""
         if path:
-            folder = self._open_store().folder
-            await call_without_blocking(folder, folder.write, path, response.body)
+            store = self._task.open()
+            await store.without_blocking(store.write_image, path, response.body)
         return FileInfo(url=request.url, path=path, checksum=None, status="downloaded")
 
     def media_failed(self, failure: Failure, request: Request, info: MediaPipeline.SpiderInfo) -> Any:

@@ -16,8 +16,9 @@ ABORTED = "ripperoni_error"
 
 
 class Faults:
-    def __init__(self, crawler: Crawler, *, is_guest: bool) -> None:
-        self._crawler, self._is_guest = crawler, is_guest
+    def __init__(self, crawler: Crawler, *, stops_crawl: bool) -> None:
+        self._crawler = crawler
+        self._stops_crawl = stops_crawl
         self._messages: dict[str, None] = {}
         self._closing: asyncio.Future[None] | None = None
         self.is_stopping = False
@@ -39,7 +40,7 @@ class Faults:
             return
         self.is_stopping = True
         self.add(message)
-        if self._is_guest:
+        if not self._stops_crawl:
             logger.warning("No pages are saved from here on: %s", message)
         else:
             self._closing = asyncio.ensure_future(self._crawler.engine.close_spider_async(reason=ABORTED, error=True))

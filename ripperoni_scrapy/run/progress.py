@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 lazy from tqdm import tqdm
 
-from ripperoni_scrapy import meta
 from ripperoni_scrapy.logs import is_quiet
+from ripperoni_scrapy.responses import page_visit_of
 from ripperoni_scrapy.signals import page_settled
 
 
@@ -30,7 +30,7 @@ class Progress:
         return progress
 
     def _scheduled(self, request: Request) -> None:
-        if meta.URL in request.meta and "retry_times" not in request.meta:
+        if page_visit_of(request) and "retry_times" not in request.meta:
             if self._bar is None:
                 self._bar = tqdm(total=0, unit=" pages", leave=False, dynamic_ncols=True)
             self._bar.total = (self._bar.total or 0) + 1

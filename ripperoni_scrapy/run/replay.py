@@ -7,18 +7,21 @@ from scrapy.http import Response
 
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.run.packing import pack, unpack
-from ripperoni_scrapy.store.folder import Folder
-from ripperoni_scrapy.store.layout import replay_path
+from ripperoni_scrapy.store.store import Store
 
 
-def keep(folder: Folder, url: str, request: Request, response: Response) -> None:
-    folder.write(replay_path(url), _label(request, short_hash(response.body)) + zlib.compress(pack(response), 1))
+async def keep(store: Store, url: str, request: Request, response: Response) -> None:
+    content = _label(request, short_hash(response.body)) + zlib.compress(pack(response), 1)
+    await store.without_blocking(store.write_replay, url, content)
 
 
-def find(folder: Folder, url: str, request: Request, body_hash: str) -> bytes | None:
-    """None unless it has this body, and its callback had the same arguments: others might give another page."""
-    kept, label = folder.read(replay_path(url)), _label(request, body_hash)
-    return kept.removeprefix(label) if kept and kept.startswith(label) else None
+async def find(store: Store, url: str, request: Request, body_hash: str) -> bytes | None:
+    """Return what was kept if it has this body, and its callback had the same arguments, which may shape the page."""
+    kept = await store.without_blocking(store.read_replay, url)
+    label = _label(request, body_hash)
+    if kept is None or not kept.startswith(label):
+        return None
+    return kept.removeprefix(label)
 
 
 def response_from(kept: bytes) -> Response:

@@ -15,10 +15,9 @@ from ripperoni_scrapy.run import item_fields
 from ripperoni_scrapy.run.converter import Converter
 from ripperoni_scrapy.run.faults import Faults
 from ripperoni_scrapy.run.held_pages import HeldPages
+from ripperoni_scrapy.run.task import Task
 from ripperoni_scrapy.source import Source
-from ripperoni_scrapy.store.folder import call_without_blocking
 from ripperoni_scrapy.store.states import Failed, Held, LeftOut, Reason, Saved, failure_of
-from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.store.writer import PageWriter
 
 type Result = Literal["success", "skipped", "error"]
@@ -49,7 +48,7 @@ class ItemSaver:
 
     def __init__(
         self,
-        open_store: Callable[[], Store],
+        task: Task,
         converter: Converter,
         faults: Faults,
         *,
@@ -60,9 +59,11 @@ class ItemSaver:
         self._held = held
         self._takes_any_item, self._takes_documents = takes_any_item, takes_documents
         self._attached: set[int] = set()
-        self.shared_urls: dict[str, None] = {}
-        """Those for which there were several pages."""
-        self._open_store, self._converter, self._faults = open_store, converter, faults
+        self._shared_urls: dict[str, None] = {}
+        """There were several pages for each of these."""
+        self._task = task
+        self._converter = converter
+        self._faults = faults
         self._writes: list[Write] = []
         self._pending_by_url: dict[str, list[_PendingItem]] = {}
         self._by_item: dict[int, _PendingItem] = {}
@@ -71,6 +72,16 @@ class ItemSaver:
     @property
     def has_pages_under_way(self) -> bool:
         return bool(self._pending_by_url)
+
+    def remarks(self) -> list[str]:
+        """Return the saver's lines of the run's summary."""
+        if not self._shared_urls:
+            return []
+        example = next(iter(self._shared_urls))
+        return [
+            f"  {len(self._shared_urls)} URLs gave several pages, and only the last was saved (such as {example}); "
+            'give each a url of its own, as with response.url + "#!/2"'
+        ]
 
     def takes(self, item: Any) -> bool:
         """Whether the pipelines act on this item."""
@@ -88,7 +99,7 @@ class ItemSaver:
         """Say where an item's HTML came from, and what it gave if it has been converted."""
         pending = _PendingItem(item, source, page)
         if (key := hash(source.url)) in self._attached:
-            self.shared_urls[source.url] = None
+            self._shared_urls[source.url] = None
         self._attached.add(key)
         self._by_item[id(item)] = pending
         self._pending_by_url.setdefault(source.url, []).append(pending)
@@ -96,7 +107,7 @@ class ItemSaver:
 
     async def convert(self, item: Any) -> Result:
         """Fill the item in, and claim the path that it will be written to."""
-        store = self._open_store()
+        store = self._task.open()
         pending = self._pending_of(item, is_converted=False)
         if pending and pending.source.url != item_fields.name_of(item):
             self._give_up(pending, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
@@ -121,7 +132,7 @@ class ItemSaver:
             if pending.writer is None:
                 self._remove(pending)
                 return "skipped"
-        path = pending.writer.path if pending.writer else store.ledger.record(source.url).path
+        path = pending.writer.path if pending.writer else store.pages.record(source.url).path
         pending.markdown_is_own = item_fields.has_own_markdown(item)
         item_fields.fill_in(item, source, pending.page, path)
         return "success"
@@ -130,9 +141,9 @@ class ItemSaver:
         """A walk has done this for its own pages before they became items."""
         if self._held is None or not self._writes:
             return False
-        store = self._open_store()
-        record = store.ledger.record(source.url)
-        if record.run == store.run.number and isinstance(record.state, Saved):
+        store = self._task.open()
+        record = store.pages.record(source.url)
+        if store.run.has_visited(record) and isinstance(record.state, Saved):
             return False  # it would only replace an earlier item of this run
         return store.quarantine.is_wary_of(source, page) and store.refusal(source, page) is None
 
@@ -140,7 +151,7 @@ class ItemSaver:
         """Write those that the judgement of the run lets through."""
         if not self._held:
             return
-        store = self._open_store()
+        store = self._task.open()
         for record in store.quarantine.release() or ():
             source, page = self._held.get(record.url)
             if writer := store.begin(source, page):
@@ -164,7 +175,7 @@ class ItemSaver:
         pending, page = self._pending_of(item, is_converted=True), self.page_of(item)
         if pending is None or page is None:
             return "skipped"
-        store, siblings = self._open_store(), self._pending_by_url[pending.source.url]
+        store, siblings = self._task.open(), self._pending_by_url[pending.source.url]
         for earlier in siblings[: siblings.index(pending)]:
             earlier.is_superseded = True
         try:
@@ -172,7 +183,7 @@ class ItemSaver:
                 if pending.is_superseded:
                     return "skipped"
                 if pending.writer:
-                    await call_without_blocking(store.folder, write, pending.writer, page)
+                    await store.without_blocking(write, pending.writer, page)
                 if write is self._writes[-1]:
                     self._finish(pending, page)
         except OSError as error:
@@ -181,7 +192,7 @@ class ItemSaver:
         return "success"
 
     def _finish(self, pending: _PendingItem, page: Page) -> None:
-        store = self._open_store()
+        store = self._task.open()
         if pending.writer:
             store.commit(pending.writer, page)
         elif self._held is not None:
@@ -191,7 +202,7 @@ class ItemSaver:
 
     def _write_failed(self, pending: _PendingItem, error: OSError) -> None:
         cause = str(error.strerror or error)
-        fault = f"writing to {self._open_store().folder.location} failed: {cause}"
+        fault = f"writing to {self._task.open().location} failed: {cause}"
         self._faults.add(fault)
         self._give_up(pending, Failed(Reason.WRITE_FAILED, cause))
         if error.errno in _DISK_IS_UNUSABLE:
@@ -215,17 +226,17 @@ class ItemSaver:
     def _offer_again(self, url: str) -> None:
         """A pipeline behind the writers has failed, so the next run must not take the page for unchanged."""
         if hash(url) in self._attached and not self._faults.is_stopping:
-            store = self._open_store()
-            store.distrust(store.ledger.record(url))
+            store = self._task.open()
+            store.distrust(store.pages.record(url))
 
     def _give_up(self, pending: _PendingItem, state: LeftOut | Failed) -> None:
         """Dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first."""
         self._remove(pending)
         if self._faults.is_stopping:
             return
-        store, url = self._open_store(), pending.source.url
-        record = store.ledger.record(url)
-        is_saved = record.run == store.run.number and isinstance(record.state, Saved | Held) and record.cached.signature
+        store, url = self._task.open(), pending.source.url
+        record = store.pages.record(url)
+        is_saved = store.run.has_visited(record) and isinstance(record.state, Saved | Held) and record.cached.signature
         if not (pending.is_superseded or url in self._pending_by_url or is_saved):
             if pending.writer:
                 pending.writer.discard()

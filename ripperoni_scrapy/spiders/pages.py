@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ripperoni_scrapy.crawling.credentials import Credentials
-from ripperoni_scrapy.crawling.frontier import Frontier, Visit
-from ripperoni_scrapy.crawling.policy import Policy
+from ripperoni_scrapy.crawling.frontier import Frontier
 from ripperoni_scrapy.crawling.url_list import read_url_list
+from ripperoni_scrapy.crawling.visits import Visit
+from ripperoni_scrapy.crawling.walk import Walk
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.logs import logger
@@ -42,6 +43,6 @@ class PagesSpider(WalkSpider):
             return f"the URLs in {file.resolve()}", {"urls": str(file.resolve())} | limit
         return f"the list of URLs {short_hash(repr(sorted(self._urls)), 8)}", {"urls": self._urls} | limit
 
-    def make_policy(self, store: Store, frontier: Frontier, options: Options) -> Policy:
-        store.names.set_first_host(self._urls[0])
-        return Policy([Visit(url, 0) for url in self._urls], self.max_pages)
+    def make_walk(self, store: Store, frontier: Frontier, options: Options) -> Walk:
+        store.set_first_host(self._urls[0])
+        return Walk([Visit(url, 0) for url in self._urls], self.max_pages, store, frontier)

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from ripperoni_scrapy.crawling.boundary import Site
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.crawling.frontier import Frontier
-from ripperoni_scrapy.crawling.site_policy import SitePolicy
+from ripperoni_scrapy.crawling.site_walk import SiteWalk
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.logs import say
 from ripperoni_scrapy.options import Options
@@ -25,6 +25,7 @@ class SiteSpider(WalkSpider):
 
     name = "site"
     arguments = ("url", "scope", "include", "exclude", "max_depth", "sitemap", *WalkSpider.arguments)
+    may_start_at_sitemap = True
     url: str | None = None
     scope: str | None = None
     include: str | Iterable[str] | None = None
@@ -34,7 +35,7 @@ class SiteSpider(WalkSpider):
 
     def follows(self, url: str) -> bool:
         """Whether to fetch a URL that a link, a sitemap or a redirect leads to."""
-        return self._policy.is_in_scope(url)
+        return self._site_walk.boundary.contains(url)
 
     def check_arguments(self, credentials: Credentials) -> None:
         super().check_arguments(credentials)
@@ -64,7 +65,7 @@ class SiteSpider(WalkSpider):
         arguments |= {"include": as_globs(self.include), "exclude": as_globs(self.exclude), "sitemap": self.sitemap}
         return self._start, {name: value for name, value in arguments.items() if value not in (None, [], "auto")}
 
-    def make_policy(self, store: Store, frontier: Frontier, options: Options) -> SitePolicy:
+    def make_walk(self, store: Store, frontier: Frontier, options: Options) -> SiteWalk:
         site = Site(
             start=self._start,
             scope=self.scope,
@@ -82,9 +83,9 @@ class SiteSpider(WalkSpider):
             is_quick=options.quick,
             is_dry_run=options.dry_run,
         )
-        self._policy = SitePolicy(site, store, frontier, follows=self.follows, announce=partial(say, self.settings))
+        self._site_walk = SiteWalk(site, store, frontier, follows=self.follows, announce=partial(say, self.settings))
         self.crawler.signals.connect(self._on_robots, signals.robots_parsed)
-        return self._policy
+        return self._site_walk
 
     def _on_robots(self, response: Response) -> None:
-        self._policy.note_robots(response.url, response.body if response.status == 200 else b"")
+        self._site_walk.discovery.note_robots(response.url, response.body if response.status == 200 else b"")

@@ -1,6 +1,5 @@
 """A task's files. Every write is atomic, and none touches a file that already has those bytes."""
 
-import asyncio
 import filecmp
 import os
 import shutil
@@ -8,7 +7,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 lazy from platformdirs import user_cache_path
 
@@ -59,13 +58,6 @@ class ReadableFolder(Folder, Protocol):
 
     def cache_dir(self) -> Path:
         """A local folder that can be written to."""
-
-
-async def call_without_blocking[Result](folder: Folder, function: Callable[..., Result], *arguments: Any) -> Result:
-    """Call something that reads or writes the folder: at once if it is local, else in a thread."""
-    if folder.is_remote:
-        return await asyncio.to_thread(function, *arguments)
-    return function(*arguments)
 
 
 class LocalFolder:

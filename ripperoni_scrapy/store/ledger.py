@@ -4,13 +4,15 @@ import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import msgspec
 
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.store.record import PageRecord
+from ripperoni_scrapy.store.task_state import TaskState
 
 type Table = Literal["pages", "paths", "facts"]
 TABLES: tuple[Table, ...] = ("pages", "paths", "facts")
@@ -19,6 +21,18 @@ MAX_REDIRECTS = 10
 _RECENT_RECORDS = 1000
 
 _decode_record = msgspec.json.Decoder(PageRecord).decode
+
+
+class Records(Protocol):
+    """This is as much of the ledger as code outside the store may use. It only reads."""
+
+    def record(self, url: str) -> PageRecord: ...
+
+    def records(self) -> Iterator[PageRecord]: ...
+
+    def aliases_from(self, record: PageRecord) -> Iterator[PageRecord]: ...
+
+    def end_of_aliases(self, record: PageRecord) -> PageRecord: ...
 
 
 class Ledger(ABC):
@@ -60,11 +74,21 @@ class Ledger(ABC):
     def is_whole(self) -> bool:
         return all(self.get(table, "") for table in TABLES)
 
-    def fact(self, name: str) -> str | None:
-        return self.get("facts", name)
+    @cached_property
+    def state(self) -> TaskState:
+        return TaskState(self)
 
-    def set_fact(self, name: str, value: str) -> None:
-        self.put("facts", name, value)
+    def fact(self, key: str) -> str | None:
+        return self.get("facts", key)
+
+    def set_fact(self, key: str, value: str) -> None:
+        self.put("facts", key, value)
+
+    def set_fact_once(self, key: str, value: str) -> str:
+        return self.put_first("facts", key, value)
+
+    def delete_fact(self, key: str) -> None:
+        self.delete("facts", key)
 
     def record(self, url: str) -> PageRecord:
         """A blank one, for a URL that the ledger does not know."""

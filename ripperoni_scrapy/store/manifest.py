@@ -24,9 +24,6 @@ from ripperoni_scrapy.store.states import (
     outcome_of,
 )
 
-MANIFEST_HASH = "manifest"
-"""The fact by which a ledger knows that the manifest in the folder is the one that it wrote."""
-
 
 class Entry(msgspec.Struct, omit_defaults=True):
     url: str
@@ -74,7 +71,7 @@ def write_manifest(folder: Folder, ledger: Ledger, latest_runs: Container[int]) 
             yield line
 
     folder.write_stream(MANIFEST, lines())
-    ledger.set_fact(MANIFEST_HASH, digest.hexdigest())
+    ledger.state.manifest_hash.set(digest.hexdigest())
 
 
 def read_manifest(folder: Folder) -> Iterator[Entry]:

@@ -13,6 +13,7 @@ from ripperoni_scrapy.store.ledger import Ledger
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
 from ripperoni_scrapy.store.recovery import facts_from_files
 from ripperoni_scrapy.store.states import CHANGES, Duplicate, Failed, Gone, LeftOut, Reason, Redirected, Saved, State
+from ripperoni_scrapy.store.task_state import Start
 
 LEDGER_FORMAT = 3
 _GUESSES_OF_FORMAT_2 = ("action", "view", "listing", "not_found")
@@ -20,7 +21,7 @@ _GUESSES_OF_FORMAT_2 = ("action", "view", "listing", "not_found")
 
 def migrate(ledger: Ledger, folder: Folder) -> None:
     """A migration that was cut short goes on where it stopped."""
-    version = int(ledger.fact("format") or LEDGER_FORMAT)
+    version = ledger.state.format.get() or LEDGER_FORMAT
     if version > LEDGER_FORMAT:
         raise SetupError(f"the ledger of {folder.location} has format {version}, from a newer Ripperoni; upgrade")
     if version == 1:
@@ -36,7 +37,16 @@ def migrate(ledger: Ledger, folder: Folder) -> None:
         for _, stored in ledger.stored_pages():
             with suppress(msgspec.DecodeError):  # a damaged record is recovered from its files
                 ledger.save(_record_from_format_2(msgspec.json.decode(stored), folder))
-    ledger.set_fact("format", str(LEDGER_FORMAT))
+        _take_over_scopes(ledger)
+    ledger.state.format.set(LEDGER_FORMAT)
+
+
+def _take_over_scopes(ledger: Ledger) -> None:
+    """Keep the scope of each start, by which a run tells that its site now redirects elsewhere."""
+    for start in {*ledger.state.runs_by_start.get(), *(record.url for record in ledger.records() if not record.depth)}:
+        _, _, prefix = (ledger.fact(f"scope {start}") or "").partition(" ")
+        if prefix:
+            ledger.state.start(start).set(Start(prefix))
 
 
 def _record_from_format_2(row: dict[str, Any], folder: Folder) -> PageRecord:

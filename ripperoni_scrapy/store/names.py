@@ -23,14 +23,14 @@ class Names:
     def set_first_host(self, url: str) -> str:
         """The first host's pages are at the top of the folder, and those of later hosts in subfolders."""
         if self._first_host is None:
-            self._first_host = self._ledger.put_first("facts", "first host", host_of(url))
+            self._first_host = self._ledger.state.first_host.set_once(host_of(url))
         return self._first_host
 
     def move_first_host(self, old_url: str, new_url: str) -> None:
         """Let the pages of a site's new host take over the files of its old one, if those are at the top."""
-        if host_of(old_url) != host_of(new_url) and self._ledger.fact("first host") == host_of(old_url):
-            self._ledger.set_fact("former host", host_of(old_url))
-            self._ledger.set_fact("first host", host_of(new_url))
+        if host_of(old_url) != host_of(new_url) and self._ledger.state.first_host.get() == host_of(old_url):
+            self._ledger.state.former_host.set(host_of(old_url))
+            self._ledger.state.first_host.set(host_of(new_url))
             self._first_host = None
 
     def claim(self, record: PageRecord) -> PageRecord:
@@ -75,7 +75,7 @@ class Names:
         was_twin = record.alias_of == owner.url or owner.url in index_aliases(record.url)
         if isinstance(owner.state, Gone) and (was_twin or record.cached.facts.says_the_same(owner.cached.facts)):
             return True
-        is_same_host = host_of(owner.url) in (host_of(record.url), self._ledger.fact("former host"))
+        is_same_host = host_of(owner.url) in (host_of(record.url), self._ledger.state.former_host.get())
         is_same_address = is_same_host and _path_of(owner.url) == _path_of(record.url)
         return is_same_address and owner.run != self._run
 

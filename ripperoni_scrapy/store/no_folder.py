@@ -1,7 +1,13 @@
 """A task that is kept nowhere, for a run that must write nothing."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+from ripperoni_scrapy.options import Options
+from ripperoni_scrapy.store.ledger import SqliteLedger
+from ripperoni_scrapy.store.signature import Signature
+from ripperoni_scrapy.store.store import Store
 
 
 class NoFolder:
@@ -38,3 +44,9 @@ class NoFolder:
 
     def sweep(self) -> None:
         pass
+
+
+@contextmanager
+def store_for_dry_run(options: Options) -> Iterator[Store]:
+    with closing(SqliteLedger(None)) as ledger:
+        yield Store(NoFolder(), ledger, options, Signature.of(options, ""))

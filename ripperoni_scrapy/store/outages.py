@@ -152,19 +152,15 @@ def _without_merged_pages(lost: list[str], held: list[_Replacement], removals: R
 def note_logins(removals: Removals, ledger: Ledger) -> None:
     """After a good run: which start pages showed it to be logged in."""
     for record in map(ledger.record, removals.start_pages):
-        if _offers_log_out(record):
-            ledger.set_fact(f"logged in {record.url}", "yes")
-        elif isinstance(record.state, Saved) and ledger.fact(f"logged in {record.url}"):
-            ledger.delete("facts", f"logged in {record.url}")
-
-
-def _offers_log_out(record: PageRecord) -> bool:
-    facts = record.state.facts if isinstance(record.state, Held) else record.cached.facts
-    return facts.offers_log_out
+        mark = ledger.state.login_mark(record.url)
+        if record.latest_facts.offers_log_out:
+            mark.set("yes")
+        elif isinstance(record.state, Saved) and mark.get():
+            mark.delete()
 
 
 def _has_lost_login(record: PageRecord, ledger: Ledger) -> bool:
-    return bool(ledger.fact(f"logged in {record.url}")) and not _offers_log_out(record)
+    return bool(ledger.state.login_mark(record.url).get()) and not record.latest_facts.offers_log_out
 
 
 def _count(urls: list[str]) -> str:

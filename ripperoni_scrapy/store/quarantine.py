@@ -16,6 +16,7 @@ from ripperoni_scrapy.store.outages import ALIKE, Judgement, has_dwindled, is_dr
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.removals import Removals, delete_files
 from ripperoni_scrapy.store.states import NOT_VISITED, Failed, Held, LeftOut, Reason, Saved, explain
+from ripperoni_scrapy.store.task_state import Rejection
 
 
 class Quarantine:
@@ -106,9 +107,9 @@ class Quarantine:
                 delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
         if outage:
             fault = f"The mirror was left as it was: {outage}. If that is right, run again with --force."
-            self._ledger.set_fact("rejected", f"{self._run} {fault}")
+            self._ledger.state.rejection.set(Rejection(self._run, fault))
 
     def faults(self) -> list[str]:
         """From the ledger, so that each of a shared run's workers reports it."""
-        run, _, fault = (self._ledger.fact("rejected") or "").partition(" ")
-        return [fault] if run == str(self._run) else []
+        rejection = self._ledger.state.rejection.get()
+        return [rejection.message] if rejection.run == self._run else []

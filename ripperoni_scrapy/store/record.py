@@ -8,7 +8,7 @@ import msgspec
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import Passages
 from ripperoni_scrapy.source import Source, Validators
-from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Gone, Redirected, State
+from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Gone, Held, Redirected, State
 
 _LONGEST_PAUSE = 64
 """In runs."""
@@ -85,6 +85,11 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
             case Failed():
                 return self.state.alias_of
         return None
+
+    @property
+    def latest_facts(self) -> PageFacts:
+        """Return what the page said last, even if that is held back from its copy."""
+        return self.state.facts if isinstance(self.state, Held) else self.cached.facts
 
     def is_due(self, run: int) -> bool:
         """Return whether to check a URL that nothing links to. The longer a page has been gone, the longer it waits."""

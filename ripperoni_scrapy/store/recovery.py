@@ -23,7 +23,7 @@ from ripperoni_scrapy.store.layout import (
     stem_for,
 )
 from ripperoni_scrapy.store.ledger import Ledger
-from ripperoni_scrapy.store.manifest import MANIFEST_HASH, read_manifest
+from ripperoni_scrapy.store.manifest import read_manifest
 from ripperoni_scrapy.store.record import Cached, Copy, PageRecord
 from ripperoni_scrapy.urls import host_of
 
@@ -40,8 +40,8 @@ def reconcile(folder: Folder, ledger: Ledger) -> None:
     """The files are the truth. What the ledger knows beyond them, such as validators, stays where they agree."""
     # A cache or a backup brings the state folder back as a whole, so one witness has to lie outside it.
     manifest_hash = full_hash(folder.read(MANIFEST) or b"")
-    was_last_writer = (ledger.fact("id") or "").encode() == folder.read(LEDGER_ID)
-    if was_last_writer and ledger.fact(MANIFEST_HASH) == manifest_hash:
+    was_last_writer = ledger.state.ledger_id.get().encode() == folder.read(LEDGER_ID)
+    if was_last_writer and ledger.state.manifest_hash.get() == manifest_hash:
         return
     found = set()
     for page in pages_in(folder):
@@ -52,7 +52,7 @@ def reconcile(folder: Folder, ledger: Ledger) -> None:
         if record.path and record.copy and record.path not in found and not folder.exists(record.path):
             ledger.save(replace(record, copy=None, cached=Cached()))
     _retire_as_in_manifest(folder, ledger)
-    ledger.set_fact(MANIFEST_HASH, manifest_hash)
+    ledger.state.manifest_hash.set(manifest_hash)
 
 
 def _retire_as_in_manifest(folder: Folder, ledger: Ledger) -> None:
@@ -67,7 +67,7 @@ def sign(folder: Folder, ledger: Ledger) -> None:
     """Note that this ledger, as it is now, is the one that writes to the folder."""
     identifier = secrets.token_hex(8)
     folder.write(LEDGER_ID, identifier.encode())
-    ledger.set_fact("id", identifier)
+    ledger.state.ledger_id.set(identifier)
 
 
 def pages_in(folder: Folder) -> Iterator[FoundPage]:
@@ -100,8 +100,8 @@ def _register(page: FoundPage, folder: Folder, ledger: Ledger) -> None:
     elif record.copy and page.copy.digest not in (None, record.copy.digest):
         folder.delete(draft_of(page.path))  # or it would bring back the old text
         ledger.save(_as_found(record, page, folder))
-    if not ledger.fact("first host") and page.path.startswith(stem_for(page.url, host_of(page.url))):
-        ledger.set_fact("first host", host_of(page.url))
+    if not ledger.state.first_host.get() and page.path.startswith(stem_for(page.url, host_of(page.url))):
+        ledger.state.first_host.set(host_of(page.url))
 
 
 def _as_found(record: PageRecord, page: FoundPage, folder: Folder) -> PageRecord:

@@ -87,6 +87,11 @@ class Report:
         return sum(self.counts[change] for change in CHANGES)
 
     @property
+    def exit_status(self) -> int:
+        """Return the status of a command that makes no request, for which any page that failed is a failure."""
+        return 1 if self.faults or self.counts["failed"] else 0
+
+    @property
     def failure_share(self) -> float:
         """Links to pages that never existed, or that were never open to us, are the site's fault and do not count."""
         failed = self.counts["failed"] - self.broken_links - self.quarantined

@@ -1,10 +1,11 @@
 """`Store`: it opens a task, takes pages and states, and ends with a report."""
 
+import asyncio
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from enum import Enum, auto
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,19 +20,20 @@ from ripperoni_scrapy.store import files, jobs, recovery
 from ripperoni_scrapy.store.events import events_of_run
 from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.history import Event, History
-from ripperoni_scrapy.store.layout import HELD, draft_of, held_path, sibling
-from ripperoni_scrapy.store.ledger import Ledger
+from ripperoni_scrapy.store.jobs import Job
+from ripperoni_scrapy.store.layout import HELD, SOURCE_SUFFIXES, draft_of, held_path, replay_path, sibling
+from ripperoni_scrapy.store.ledger import Ledger, Records
 from ripperoni_scrapy.store.manifest import write_manifest
 from ripperoni_scrapy.store.migration import migrate
 from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.outages import note_logins
+from ripperoni_scrapy.store.outputs import Export, Outputs
 from ripperoni_scrapy.store.quarantine import Quarantine
 from ripperoni_scrapy.store.record import Cached, PageRecord
 from ripperoni_scrapy.store.removals import Removals, delete_files, prune
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.signature import Signature
-from ripperoni_scrapy.store.starts import Starts
 from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
@@ -50,16 +52,8 @@ from ripperoni_scrapy.store.states import (
     Waiting,
     is_judged,
 )
+from ripperoni_scrapy.store.task_state import Move
 from ripperoni_scrapy.store.writer import PageWriter
-
-
-class Published(NamedTuple):
-    relinked: list[Event]
-    spared: list[str]
-    """The outputs that were not written, since a user's files have their names."""
-
-
-type Export = Callable[[Folder, Ledger, Options, History], Published]
 
 _SHORTEST_LOADED_PAGE = 150
 
@@ -92,27 +86,66 @@ class Store:
         resume: bool = False,
         is_under_way: bool = False,
     ) -> None:
-        self.folder, self.ledger, self._options, self._signature = folder, ledger, options, signature
-        self._replaced: dict[str, str | None] = {}
-        """The digests of the copies that this run has changed."""
+        self._folder = folder
+        self._ledger = ledger
+        self._options = options
+        self._signature = signature
         self._is_offline = is_offline
         self._history = History(folder)
+        self._opened = time.monotonic()
+        self._replaced: dict[str, str | None] = {}
+        """This has the digests of the copies that this run has changed."""
         self._events: list[Event] = []
         self._spared: list[str] = []
+        self._observers: list[Callable[[PageRecord], None]] = []
         self.is_accepted = False
-        self._opened = time.monotonic()
-        self.listeners: list[Callable[[PageRecord], None]] = []
-        """Each is called with a record once its files and its state are in place."""
+
         migrate(ledger, folder)
         recovery.reconcile(folder, ledger)
-        self.run = RunLog(ledger, start, resume=resume, is_under_way=is_under_way)
-        if not is_under_way or not self.run.is_resumed:
+        self.pages: Records = ledger
+        self.state = ledger.state
+        self.run = RunLog(self.state, start, resume=resume, is_under_way=is_under_way)
+        is_joining = is_under_way and self.run.is_resumed
+        if not is_joining:
             recovery.sign(folder, ledger)
-        self.names = Names(folder, ledger, self.run.number)
-        self.starts = Starts(ledger)
-        self.quarantine = Quarantine(folder, ledger, self.names, self.run.number, self._save, is_forced=options.force)
+        self._names = Names(folder, ledger, self.run.number)
+        self.quarantine = Quarantine(folder, ledger, self._names, self.run.number, self._save, is_forced=options.force)
+
+    @property
+    def location(self) -> str:
+        return self._folder.location
+
+    def on_outcome(self, observer: Callable[[PageRecord], None]) -> None:
+        """Have the observer called with each record whose files and state are in place.
+
+        A page's outcome may be settled by an item pipeline, long after the call that began it has returned.
+        """
+        self._observers.append(observer)
+
+    async def without_blocking[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Call something that reads or writes the task's files: at once if they are local, else in a thread."""
+        if self._folder.is_remote:
+            return await asyncio.to_thread(function, *arguments)
+        return function(*arguments)
 
     # What is there.
+
+    def visited(self) -> Iterator[PageRecord]:
+        """Yield the records to which this run has given a state."""
+        return filter(self.run.has_visited, self._ledger.records())
+
+    def read_fields(self, record: PageRecord) -> dict[str, Any]:
+        """Return a saved page as a feed has it."""
+        assert record.path
+        return files.read_fields(self._folder, record.path)
+
+    def read_source(self, record: PageRecord) -> bytes | None:
+        """Return the source that RIPPERONI_RAW_HTML has kept of a saved page."""
+        assert record.path and record.copy
+        for suffix in SOURCE_SUFFIXES:
+            if suffix not in record.copy.spared and (body := self._folder.read(sibling(record.path, suffix))):
+                return body
+        return None
 
     def is_current(self, record: PageRecord) -> bool:
         """Whether what is saved is what converting the same response again would give."""
@@ -121,17 +154,17 @@ class Store:
         if record.state == SCAN:
             return True
         if isinstance(record.state, Duplicate) and record.state.rule is Rule.DUPLICATE:
-            return self._is_still_duplicate(record, self.ledger.record(record.state.original))
+            return self._is_still_duplicate(record, self._ledger.record(record.state.original))
         if isinstance(record.state, Duplicate | Omitted | Waiting):
             return is_judged(record.state)  # each run's review judges it anew by its facts
         if not (record.path and record.copy) or record.copy.is_retired or None in record.copy.images.values():
             return False
-        if not all(self.folder.exists(sibling(record.path, suffix)) for suffix in record.copy.spared):
+        if not all(self._folder.exists(sibling(record.path, suffix)) for suffix in record.copy.spared):
             return False  # the user has made room for our own file
         paths = [sibling(record.path, suffix) for suffix in record.copy.suffixes]
         if self._options.keeps_drafts and ".md" in record.copy.suffixes:
             paths.append(draft_of(record.path))
-        return all(map(self.folder.exists, [*paths, *record.copy.saved_images.values()]))
+        return all(map(self._folder.exists, [*paths, *record.copy.saved_images.values()]))
 
     def _is_still_duplicate(self, record: PageRecord, original: PageRecord) -> bool:
         has_same_text = original.cached.facts.says_the_same(record.cached.facts)
@@ -146,11 +179,11 @@ class Store:
         if page.placeholder in ("blank shell", "shell") and not source.rendered:
             return Failed(Reason.NOT_RENDERED)
         is_stub = source.is_incomplete and len(page.markdown) < _SHORTEST_LOADED_PAGE and not self._options.force
-        if is_stub and not self.ledger.record(source.url).is_listed:  # one that would replace a copy is held back
+        if is_stub and not self._ledger.record(source.url).is_listed:  # one that would replace a copy is held back
             return Failed(Reason.NOT_LOADED)
         if page.markdown and not page.is_placeholder:
             return None
-        copy = self.ledger.record(source.url).copy
+        copy = self._ledger.record(source.url).copy
         if copy is None and "missing_pages" in page.extraction:
             return SCAN
         if copy is None:
@@ -160,16 +193,45 @@ class Store:
             return None
         return Failed(Reason.LOGIN_FORM if page.placeholder == "login" else Reason.EMPTIED)
 
+    # The task's starts.
+
+    def job_of(self, start: str) -> Job | None:
+        return jobs.read_jobs(self._folder).get(start)
+
+    def remember(self, job: Job) -> None:
+        jobs.remember(self._folder, job)
+
+    def set_first_host(self, url: str) -> None:
+        """Put the pages of this URL's host at the top of the folder, unless those of another host are there."""
+        self._names.set_first_host(url)
+
+    def note_move(self, start: str, move: Move) -> None:
+        self.state.add_move(start, move)
+        if move.start == start and not self.run.other_starts():
+            self._names.move_first_host(move.prefix, move.target)
+
     def prefixes_of_others(self, but: Container[str] = ()) -> list[str]:
         """Return the scopes of the task's other starts."""
-        prefixes = (self.starts.get(start).prefix for start in self.run.other_starts() if start not in but)
+        prefixes = (self.state.start(start).get().prefix for start in self.run.other_starts() if start not in but)
         return list(filter(None, prefixes))
 
     def drop_start(self, start: str, successor: str | None = None) -> None:
         """Take a start out of the task. Its pages stay as they are, and are the successor's if it has one."""
         self.run.drop_start(start, successor)
-        self.starts.delete(start)
-        jobs.forget(self.folder, start)
+        self.state.start(start).delete()
+        self.state.sitemap_dates(start).delete()
+        jobs.forget(self._folder, start)
+
+    # Files other than a page's own.
+
+    def write_image(self, path: str, content: bytes) -> None:
+        self._folder.write(path, content)
+
+    def write_replay(self, url: str, content: bytes) -> None:
+        self._folder.write(replay_path(url), content)
+
+    def read_replay(self, url: str) -> bytes | None:
+        return self._folder.read(replay_path(url))
 
     # Taking pages and states.
 
@@ -185,22 +247,22 @@ class Store:
         if refusal := self.refusal(source, page):
             self.settle(source, refusal, page if refusal == SCAN else None)
             return None
-        record = self.ledger.record(source.url)
+        record = self._ledger.record(source.url)
         if record.path is None and (original := self._original_of(record, page.facts)):
             self.settle(source, Duplicate(original), page)
             return None
-        with self.ledger.together():
-            record = record if record.path else self.names.claim(record)
+        with self._ledger.together():
+            record = record if record.path else self._names.claim(record)
             # Without its signature, a crash from here on means doing the page again. The passages are for a
             # duplicate that arrives in the meantime.
             facts = PageFacts(title=page.facts.title, passages=page.facts.passages)
-            self.ledger.save(replace(record, cached=Cached(facts=facts)))
-        return PageWriter(self.folder, self._options, self._history, source, record)
+            self._ledger.save(replace(record, cached=Cached(facts=facts)))
+        return PageWriter(self._folder, self._options, self._history, source, record)
 
     def _original_of(self, record: PageRecord, facts: PageFacts) -> str | None:
         """`/a/` and `/a/index.html`, or any two URLs that want one name, are one page if their content is the same."""
-        urls = dict.fromkeys((*index_aliases(record.url), self.names.owner_of_name(record.url) or record.url))
-        for other in map(self.ledger.record, urls):
+        urls = dict.fromkeys((*index_aliases(record.url), self._names.owner_of_name(record.url) or record.url))
+        for other in map(self._ledger.record, urls):
             is_retired = other.copy is not None and other.copy.is_retired
             if other.path is None or is_retired or isinstance(other.state, Gone | Redirected | Duplicate | Omitted):
                 continue
@@ -214,7 +276,7 @@ class Store:
         """The page's files are in place."""
         copy, change = writer.describe(page)
         source = writer.source
-        record = self.ledger.record(source.url)
+        record = self._ledger.record(source.url)
         if source.url in self._replaced and self._replaced[source.url] == copy.digest:
             # Of several pages for one URL, the last has put back what was there before the run.
             record, change = replace(record, state=NOT_VISITED), "unchanged"
@@ -234,7 +296,7 @@ class Store:
 
     def settle(self, source: Source, state: State, page: Page | None = None) -> None:
         """Give a URL that is not saved its state. Any earlier copy stays as it is."""
-        record = self.ledger.record(source.url)
+        record = self._ledger.record(source.url)
         if (isinstance(state, Duplicate) or state == SCAN) and page:
             record = replace(record, cached=self._cached(source, page))
         elif isinstance(state, LeftOut) and page:
@@ -252,9 +314,9 @@ class Store:
 
     def wait(self, source: Source, page: Page, response: bytes) -> None:
         """Put the page aside until the others have arrived. `response` is kept, so it need not be fetched again."""
-        self.folder.write(held_path(source.url), response)
-        record = replace(self.ledger.record(source.url), state=WAITING, cached=self._cached(source, page))
-        self.ledger.save(record.visited(self.run.number, source))
+        self._folder.write(held_path(source.url), response)
+        record = replace(self._ledger.record(source.url), state=WAITING, cached=self._cached(source, page))
+        self._ledger.save(record.visited(self.run.number, source))
 
     def release(self, record: PageRecord) -> None:
         """The page is to be saved after all."""
@@ -263,12 +325,18 @@ class Store:
     def demote(self, record: PageRecord, state: Duplicate | Omitted) -> None:
         """Leave out a page that has arrived. If this run has saved it and nobody has been told of it, its files go."""
         if record.state == Saved("new"):
-            delete_files(record, self.folder, self.names)
+            delete_files(record, self._folder, self._names)
         self.settle(Source(record.url, status=record.status, depth=record.depth), state)
+
+    def count_unrecorded(self, url: str, count: int) -> None:
+        """Note with a URL that was never requested how many more of its family have no record."""
+        record = self._ledger.record(url)
+        if isinstance(record.state, Omitted):
+            self._ledger.save(replace(record, state=replace(record.state, more=count)))
 
     def distrust(self, record: PageRecord) -> None:
         """Have the URL fetched and converted afresh."""
-        self.ledger.save(replace(record, cached=Cached(facts=record.cached.facts)))
+        self._ledger.save(replace(record, cached=Cached(facts=record.cached.facts)))
 
     def _cached(self, source: Source, page: Page, earlier_signature: str = "") -> Cached:
         signature = self._signature
@@ -282,19 +350,19 @@ class Store:
         self._save(replace(record.visited(self.run.number, source), state=state, **changes))
 
     def _save(self, record: PageRecord) -> None:
-        self.ledger.save(record)
-        for listener in self.listeners:
-            listener(record)
+        self._ledger.save(record)
+        for observer in self._observers:
+            observer(record)
 
     # The end.
 
     def finish(self, ending: Ending, export: Export) -> Report:
         """Bring the whole task up to date with its records. `export` writes the outputs that depend on all of them."""
-        if not self.ledger.is_whole():
+        if not self._ledger.is_whole():
             raise StorageError("part of the ledger was lost during the run; the next run rebuilds it from the files")
         is_over = ending not in (Ending.CUT_SHORT, Ending.BROKEN)
         if ending is not Ending.BROKEN:
-            removals = Removals(self.ledger, self.run.number)
+            removals = Removals(self._ledger, self.run.number)
             outage = self.quarantine.judge(removals).outage
             self.is_accepted = outage is None and ending is not Ending.START_FAILED
             if self.is_accepted:
@@ -302,10 +370,10 @@ class Store:
             elif is_over:
                 self.quarantine.reject(removals, outage)
         latest_runs = self.run.claim_start(is_offline=self._is_offline, has_failed=ending is Ending.START_FAILED)
-        write_manifest(self.folder, self.ledger, latest_runs)
+        write_manifest(self._folder, self._ledger, latest_runs)
         if is_over:
-            self.folder.delete_tree(HELD)
-            self.folder.sweep()
+            self._folder.delete_tree(HELD)
+            self._folder.sweep()
             self.run.mark_finished(is_accepted=self.is_accepted)
         elif ending is Ending.CUT_SHORT:
             self.run.mark_cut_short()
@@ -313,31 +381,33 @@ class Store:
 
     def _accept(self, removals: Removals, ending: Ending, export: Export) -> None:
         if self.quarantine.quarantine_new_pages(removals):
-            removals = Removals(self.ledger, self.run.number)
-        note_logins(removals, self.ledger)
+            removals = Removals(self._ledger, self.run.number)
+        note_logins(removals, self._ledger)
         unwanted = removals.retire(self._history)
         unwanted += [url for url in removals.retired_earlier if not self._is_anothers(url)]
-        events = events_of_run(removals, self.ledger, self._history)
+        events = events_of_run(removals, self._ledger, self._history)
         if ending is Ending.COMPLETE:
             for url in filterfalse(self._is_anothers, removals.forgotten):
-                self.ledger.delete("pages", url)
+                self._ledger.delete("pages", url)
             if self._options.prune:
-                prune(unwanted, removals, self.folder, self.ledger, self.names)
-        relinked, self._spared = export(self.folder, self.ledger, self._options, self._history)
+                prune(unwanted, removals, self._folder, self._ledger, self._names)
+        outputs = Outputs(self._folder, self._ledger, self._history, self.run.number)
+        export(outputs, self._options)
+        self._spared = outputs.spared
         if ending is not Ending.CUT_SHORT:
             told = {event.path for event in events}
             self._history.record(
-                events + [event for event in relinked if event.path not in told], self._options.chunk_size
+                events + [event for event in outputs.relinked if event.path not in told], self._options.chunk_size
             )
             self._events = events if removals.copies else []  # all of a first run is news
 
     def _is_anothers(self, url: str) -> bool:
-        return self.run.belongs_to_another_start(self.ledger.record(url))
+        return self.run.belongs_to_another_start(self._ledger.record(url))
 
     def report(self) -> Report:
-        report = Report(self.folder.location, faults=self.quarantine.faults(), events=self._events)
+        report = Report(self._folder.location, faults=self.quarantine.faults(), events=self._events)
         report.spared += self._spared
-        for record in self.ledger.records():
+        for record in self._ledger.records():
             if record.run == self.run.number:
                 report.add(record)
         report.faults += report.faults_of_spared_files()

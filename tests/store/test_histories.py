@@ -48,11 +48,11 @@ class History:
             if number == stop:
                 return
         for path in self.site.keys() - self.failing:  # as a walk does: it moved here, and came before its redirect
-            if isinstance(store.ledger.record(ORIGIN + path).state, Duplicate):
+            if isinstance(store.pages.record(ORIGIN + path).state, Duplicate):
                 self.fetch(store, path)
 
     def fetch(self, store, path):
-        record, content = store.ledger.record(ORIGIN + path), self.site[path]
+        record, content = store.pages.record(ORIGIN + path), self.site[path]
         if store.is_current(record) and record.cached.facts == content.facts:
             store.confirm(source(path, 304), record)
         else:
@@ -72,7 +72,7 @@ def test_the_store_agrees_with_the_model(task, seed):
         prune = history.random.random() < 0.5
         with task.run(prune=prune) as store:
             history.crawl(store)
-            paths = {record.url.removeprefix(ORIGIN): record.path for record in store.ledger.records() if record.copy}
+            paths = {record.url.removeprefix(ORIGIN): record.path for record in store.pages.records() if record.copy}
 
         before = history.mirror
         history.mirror = {

@@ -10,7 +10,7 @@ from tests.store.tasks import ORIGIN, answer, page, source
 
 def is_current(task, path):
     with task.open() as store:
-        return store.is_current(store.ledger.record(ORIGIN + path))
+        return store.is_current(store.pages.record(ORIGIN + path))
 
 
 def execute(task, statement):
@@ -61,7 +61,7 @@ def test_a_garbled_record_costs_one_conversion(task):
 def test_a_table_lost_during_a_run_publishes_nothing(task):
     task.save({"/a": page("a")})
     with pytest.raises(StorageError, match="lost during the run"), task.run() as store:
-        store.ledger.clear()
+        store.pages.clear()
     assert task.listed() == ["/a"]
 
 

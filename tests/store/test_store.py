@@ -44,7 +44,7 @@ def test_a_whole_site_may_move_but_not_vanish(task):
     with task.run(prune=True) as store:
         for path in ABC:
             move(store, path, "/home")
-        store.save(source("/home"), page("Home"))
+        store.save(source("/home"), page("Home", "Welcome."))
     assert "of the 3 saved are gone at once" in task.report.faults[0]
     with task.run(prune=True) as store:
         for path, content in ABC.items():
@@ -118,7 +118,7 @@ def test_a_page_is_current_until_a_file_or_an_image_is_missing(task):
     task.save({"/a": page("a"), "/b": page("b"), "/c": page("c", images={"https://example.com/i.png": None})})
     (task.root / "b.json").unlink()
     with task.open() as store:
-        assert [store.is_current(store.ledger.record(ORIGIN + path)) for path in ABC] == [True, False, False]
+        assert [store.is_current(store.pages.record(ORIGIN + path)) for path in ABC] == [True, False, False]
 
 
 def test_every_reason_has_a_wording_that_is_safe_to_print():
