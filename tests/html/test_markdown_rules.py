@@ -113,3 +113,8 @@ def test_both_serializers_write_the_basics_alike():
 def test_a_sparse_table_does_not_blow_up():
     html = "<table><tr>" + "<th>h" * 2000 + "<tr><td rowspan=0>x" * 2000
     assert len(MarkdownConverter.convert(html)) < len(html)
+
+
+def test_the_densest_source_of_an_image_is_taken():
+    html = '<p>See <img alt="Loaf" srcset="a.png 1x, b.png 1.5x, c.png 2x"></p>'
+    assert MarkdownConverter.convert(html) == "See ![Loaf](c.png)"

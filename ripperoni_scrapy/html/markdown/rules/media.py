@@ -110,10 +110,13 @@ def _largest_in(source_set: str) -> str:
     return address
 
 
-def _size_of(candidate: tuple[str, str]) -> tuple[int, str]:
-    """Return a key that orders sizes by their length and then by their digits, without parsing them."""
+def _size_of(candidate: tuple[str, str]) -> float:
+    """Return a candidate's width or density. One that states none has the density 1."""
     _, size = candidate
-    return len(size), size
+    try:
+        return float(size)
+    except ValueError:
+        return 1.0
 
 
 def _is_widget(frame: Element) -> bool:
