@@ -23,7 +23,7 @@ except ImportError:
     raise SetupError("an s3:// output folder needs the extra: install ripperoni-scrapy[cluster]") from None
 
 _HASH = "sha256"
-"""The object's metadata holds it, so that an unchanged file costs one HEAD request."""
+"""The object's metadata holds this hash, so that an unchanged file costs one HEAD request."""
 _TYPE = "Content-Type"
 _TEXT_TYPES = {
     ".md": "text/markdown; charset=utf-8",
@@ -31,6 +31,7 @@ _TEXT_TYPES = {
     ".jsonl": "application/jsonl",
 }
 _RACE_SECONDS = 2
+_LONGEST_ERROR = 300
 
 
 class BucketFolder:
@@ -137,7 +138,7 @@ class BucketFolder:
         try:
             yield
         except BaseError as error:
-            raise OSError(errno.EIO, str(error).partition("\n")[0][:300]) from error
+            raise OSError(errno.EIO, str(error).partition("\n")[0][:_LONGEST_ERROR]) from error
 
 
 def _type_of(path: str) -> str:

@@ -9,7 +9,7 @@ from ripperoni_scrapy.store.states import Saved
 
 
 def events_of_run(removals: Removals, ledger: Ledger, history: History) -> list[Event]:
-    """After the unwanted copies have been retired, and before they are pruned."""
+    """Return the run's events. Call this after the unwanted copies have been retired, and before they are pruned."""
     events = {record.url: _arrival(record, history) for record in map(ledger.record, removals.changed)}
     events |= {url: Event("added", url, path, title) for url, path, title in removals.added}
     for record in map(ledger.record, removals.urls):

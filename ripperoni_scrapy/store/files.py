@@ -27,7 +27,7 @@ _content_hash = lru_cache(maxsize=4)(full_hash)  # each page is asked for it thr
 
 
 def front_matter(url: str, page: Page) -> str:
-    """The page's address is `source_url`: Hugo has a use of its own for `url`, and MkDocs for `source`."""
+    """Return a page's YAML header. Its address is `source_url`, since Hugo reserves `url` and MkDocs `source`."""
     metadata = page.metadata
     values = {"title": page.title, "source_url": url}
     values |= {key: metadata.get(name) for key, name in _FRONT_MATTER_FIELDS.items()}
@@ -39,12 +39,13 @@ def front_matter(url: str, page: Page) -> str:
 
 
 def split_front_matter(markdown: str) -> tuple[str, str]:
-    end = match.end() if (match := _FRONT_MATTER.match(markdown)) else 0
+    match = _FRONT_MATTER.match(markdown)
+    end = match.end() if match else 0
     return markdown[:end], markdown[end:]
 
 
 def fields_of(source: Source, page: Page) -> dict[str, Any]:
-    """The keys of a page's JSON, less the tree."""
+    """Return the fields of a page's JSON, less the tree."""
     return {
         "format": JSON_FORMAT,
         "url": source.url or None,
@@ -62,13 +63,15 @@ def fields_of(source: Source, page: Page) -> dict[str, Any]:
 
 
 def full_fields_of(source: Source, page: Page) -> dict[str, Any]:
-    """As in a feed: with the Markdown and the tree."""
+    """Return a page's fields as a feed has them, with the Markdown and the tree."""
     fields = fields_of(source, page) | {"markdown": page.markdown}
-    return fields | {"tree": msgspec.json.decode(page.tree)} if page.tree else fields
+    if page.tree:
+        fields["tree"] = msgspec.json.decode(page.tree)
+    return fields
 
 
 def json_bytes(source: Source, page: Page, lines_above: int, source_hash: str | None) -> bytes:
-    """`lines_above` is how far front matter pushes the Markdown down."""
+    """Return the content of a page's .json. `lines_above` is how far front matter pushes the Markdown down."""
     fields = fields_of(source, page)
     if source_hash:
         fields["source_hash"] = source_hash
@@ -76,7 +79,7 @@ def json_bytes(source: Source, page: Page, lines_above: int, source_hash: str | 
         fields = _shifted(fields, lines_above)
     readable = msgspec.json.format(encode_json(fields), indent=2)
     if page.tree:  # not indented, which would multiply its size by its depth
-        readable = readable[:-2] + b',\n  "tree": ' + page.tree + b"\n}"
+        readable = readable.removesuffix(b"\n}") + b',\n  "tree": ' + page.tree + b"\n}"
     return readable + b"\n"
 
 
@@ -92,13 +95,15 @@ def _shifted(fields: dict[str, Any], lines: int) -> dict[str, Any]:
 
 
 def source_bytes(source: Source) -> bytes:
-    """Text becomes UTF-8, with a BOM where needed to outrank the encoding that the page declares."""
+    """Return the source to keep. Text becomes UTF-8, with a BOM where needed to outrank the encoding it declares."""
     body = source.body
-    return body if isinstance(body, bytes) else body.encode("utf-8" if body.isascii() else "utf-8-sig", "replace")
+    if isinstance(body, bytes):
+        return body
+    return body.encode("utf-8" if body.isascii() else "utf-8-sig", "replace")
 
 
 def digest_of(page: Page) -> str:
-    """It differs when the page has changed for its reader: not with source positions, or with the navigation."""
+    """Return a hash that changes when the page does for its reader, but not with source positions or navigation."""
     return _digest(_content_hash(page.markdown), page.title, page.metadata, page.data)
 
 
@@ -118,7 +123,7 @@ def read_files(folder: Folder, path: str) -> PageFiles:
 
 
 class SavedJson(msgspec.Struct):
-    """As much of a page's JSON as shows that we wrote it, and for which page."""
+    """This is as much of a page's JSON as shows that we wrote it, and for which page."""
 
     format: int
     url: str
@@ -154,7 +159,7 @@ def read_fields(folder: Folder, path: str) -> dict[str, Any]:
 
 
 def fields_in(files: PageFiles, path: str) -> dict[str, Any]:
-    """A saved page, as `full_fields_of` gave it."""
+    """Return a saved page as `full_fields_of` gave it."""
     fields: dict[str, Any] = {}
     with suppress(msgspec.DecodeError):
         fields = msgspec.json.decode(files.json, type=dict)

@@ -21,7 +21,7 @@ class Folder(Protocol):
     location: str
     is_remote: bool
     state_dir: Path
-    """A local folder for the ledger and the lock."""
+    """This local folder holds the ledger and the lock."""
 
     def read(self, path: str) -> bytes | None: ...
 
@@ -30,7 +30,7 @@ class Folder(Protocol):
     def exists(self, path: str) -> bool: ...
 
     def write(self, path: str, content: bytes) -> bool:
-        """Whether the file changed."""
+        """Write the file, and return whether it changed."""
 
     def write_stream(self, path: str, pieces: Iterable[bytes]) -> None: ...
 
@@ -48,16 +48,16 @@ class Folder(Protocol):
 
 
 class ReadableFolder(Folder, Protocol):
-    """What a reader needs besides."""
+    """This adds what the readers of a task need."""
 
     def stamp(self, path: str) -> str:
-        """It changes with the file, and is empty if there is none."""
+        """Return a string that changes with the file, and is empty if there is none."""
 
     def stamps(self) -> Iterator[tuple[str, str]]:
-        """Of each file, but not of links to files, which may lead anywhere."""
+        """Yield the path and the stamp of each file, but not of links to files, which may lead anywhere."""
 
     def cache_dir(self) -> Path:
-        """A local folder that can be written to."""
+        """Return a local folder that can be written to."""
 
 
 class LocalFolder:
@@ -82,7 +82,7 @@ class LocalFolder:
             return None
 
     def exists(self, path: str) -> bool:
-        """An empty file, which a power cut can leave, counts as missing."""
+        """Return whether the file is there. An empty one, which a power cut can leave, counts as missing."""
         try:
             return os.stat(f"{self._root}/{path}").st_size > 0
         except OSError:
@@ -102,7 +102,8 @@ class LocalFolder:
             self._move(staged, path)
 
     def create(self, path: str, content: bytes) -> None:
-        staged, target = self._stage([content]), f"{self._root}/{path}"
+        staged = self._stage([content])
+        target = f"{self._root}/{path}"
         try:
             os.link(staged, target)
         except FileExistsError:
@@ -128,11 +129,14 @@ class LocalFolder:
     def stamp(self, path: str) -> str:
         with suppress(OSError):
             status = os.lstat(f"{self._root}/{path}")
-            return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}" if stat.S_ISREG(status.st_mode) else ""
+            if stat.S_ISREG(status.st_mode):
+                return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
         return ""
 
     def stamps(self) -> Iterator[tuple[str, str]]:
-        return ((path, stamp) for path in self.walk() if (stamp := self.stamp(path)))
+        for path in self.walk():
+            if stamp := self.stamp(path):
+                yield path, stamp
 
     def cache_dir(self) -> Path:
         with suppress(OSError):
@@ -160,7 +164,7 @@ class LocalFolder:
 
 
 class ConfinedFolder(LocalFolder):
-    """A task as readers see it: a link that leads out of it is no file, so that nothing outside reaches an agent."""
+    """Readers see a task through this. A link that leads out of it is no file, so nothing outside reaches an agent."""
 
     def read_start(self, path: str, size: int) -> bytes | None:
         target = os.path.realpath(f"{self._root}/{path}")
@@ -169,7 +173,7 @@ class ConfinedFolder(LocalFolder):
 
 
 def _in_its_folder[Result](path: str, action: Callable[[], Result]) -> Result:
-    """Make the folder only when it turns out to be missing."""
+    """Run an action on a path, and make the path's folder only if that turns out to be missing."""
     try:
         return action()
     except FileNotFoundError:

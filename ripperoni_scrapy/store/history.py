@@ -31,7 +31,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
 class PastRun(msgspec.Struct, frozen=True):
     number: int
     id: int
-    """Its time as digits. Unlike its number, it does not come again after the history has been lost."""
+    """This is the run's time as digits. Unlike its number, it does not come again after the history has been lost."""
     time: datetime
     chunk_size: int
     is_quiet: bool
@@ -51,14 +51,14 @@ class History:
         return []
 
     def before(self, number: int, path: str) -> PageFiles | None:
-        """The page as that run found it, if the run changed it."""
+        """Return the page as that run found it, if the run changed it."""
         with suppress(zlib.error, msgspec.DecodeError):
             packed = self._folder.read(_version_path(number, path)) or b""
             return msgspec.msgpack.decode(zlib.decompress(packed), type=PageFiles)
         return None
 
     def keep(self, path: str, *, is_listed: bool = True) -> None:
-        """Call it before a page changes. The first call counts, until a run has been recorded."""
+        """Keep a page as it is, before it changes. The first call counts, until a run has been recorded."""
         kept = _version_path(self.next_number, path)
         if not self._folder.exists(kept):
             files = read_files(self._folder, path) if is_listed else PageFiles(b"", b"")
@@ -68,11 +68,14 @@ class History:
         if events:
             self._folder.write(_events_path(self.next_number), msgspec.json.encode(events))
         now = datetime.now(UTC).replace(microsecond=0)
-        identifier = max(int(f"{now:%Y%m%d%H%M%S}"), self.runs[-1].id + 1 if self.runs else 0)
-        # Quiet nights must not push out the last run that somebody has seen.
+        identifier = int(f"{now:%Y%m%d%H%M%S}")
+        if self.runs:
+            identifier = max(identifier, self.runs[-1].id + 1)
+        # Runs that changed nothing must not push out the last run that somebody has seen.
         runs = [run for run in self.runs if not run.is_quiet]
         runs.append(PastRun(self.next_number, identifier, now, chunk_size, is_quiet=not events))
-        self.runs, self.next_number = runs[-KEPT_RUNS:], self.next_number + 1
+        self.runs = runs[-KEPT_RUNS:]
+        self.next_number += 1
         for run in runs[:-KEPT_RUNS]:
             self._folder.delete_tree(f"{STATE}/history/{run.number}")
         self._folder.write(HISTORY, msgspec.json.encode(self.runs))

@@ -35,15 +35,15 @@ PLAIN_SCRAPY_SETTINGS = (
 
 class Job(msgspec.Struct, frozen=True):
     start: str
-    """Its start URL, or for a list of URLs a name for that."""
+    """This is the start URL, or for a list of URLs a name for that."""
     spider: str
     arguments: dict[str, Any]
     settings: dict[str, Any]
     needs: list[str]
-    """The settings that it had and that are not kept: secrets, and import paths."""
+    """The job had these settings too, but they are not kept: secrets, and import paths."""
     has_own_spider: bool = False
     origin: str | None = None
-    """The one that its secrets went to."""
+    """The job's secrets went to this origin."""
 
     def replaces(self, earlier: Job) -> bool:
         ours, theirs = self.arguments.get("urls"), earlier.arguments.get("urls")
@@ -51,7 +51,9 @@ class Job(msgspec.Struct, frozen=True):
         return has_grown or self.start == earlier.start
 
     def moved_to(self, start: str, prefix: str) -> Job:
-        arguments = self.arguments | {"url": start} | ({"scope": prefix} if "scope" in self.arguments else {})
+        arguments = self.arguments | {"url": start}
+        if "scope" in arguments:
+            arguments["scope"] = prefix
         return msgspec.structs.replace(self, start=start, arguments=arguments, origin=origin_of(start))
 
     def differences_from(self, earlier: Job) -> Iterator[str]:
@@ -62,11 +64,13 @@ class Job(msgspec.Struct, frozen=True):
 
 
 def _shown(value: Any) -> str:
-    return "not set" if value is None else value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    if value is None:
+        return "not set"
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
 def split_options(options: Options) -> tuple[dict[str, Any], list[str]]:
-    """Of those that differ from their defaults: the settings to keep, and the names of those to ask for again."""
+    """Split the options that differ from their defaults into settings to keep, and names to ask for again."""
     defaults = Options()
     changed = {
         PREFIX + name.upper(): msgspec.json.decode(msgspec.json.encode(getattr(options, name)))
@@ -91,7 +95,7 @@ def _is_plain(name: str, value: Any) -> bool:
 
 
 def read_jobs(folder: Folder) -> dict[str, Job]:
-    """By their starts, with the one that ran last at the end."""
+    """Return the jobs by their starts, with the one that ran last at the end."""
     with suppress(msgspec.DecodeError):
         jobs = msgspec.json.decode(folder.read(JOBS) or b"[]", type=list[Job])
         return {job.start: msgspec.structs.replace(job, settings=plain_settings(job.settings)) for job in jobs}

@@ -36,7 +36,7 @@ class Records(Protocol):
 
 
 class Ledger(ABC):
-    """Three tables of text by key. Each call is committed when it returns, or raises StorageError."""
+    """A ledger has three tables of text by key. Each call is committed when it returns, or raises StorageError."""
 
     @abstractmethod
     def get(self, table: Table, key: str) -> str | None: ...
@@ -59,11 +59,11 @@ class Ledger(ABC):
 
     @abstractmethod
     def pages_after(self, url: str) -> list[tuple[str, str]]:
-        """The next `BATCH` URLs in order, each with its stored record."""
+        """Return the next `BATCH` URLs in order, each with its stored record."""
 
     @contextmanager
     def together(self) -> Iterator[None]:
-        """The calls within may be committed only at its end, which is quicker."""
+        """Allow the calls within the block to be committed only at its end, which is quicker."""
         yield
 
     def seal(self) -> None:
@@ -91,7 +91,7 @@ class Ledger(ABC):
         self.delete("facts", key)
 
     def record(self, url: str) -> PageRecord:
-        """A blank one, for a URL that the ledger does not know."""
+        """Return the URL's record, or a blank one if the ledger does not know the URL."""
         return _read_record(url, self.get("pages", url))
 
     def save(self, record: PageRecord) -> None:
@@ -107,7 +107,7 @@ class Ledger(ABC):
             last = batch[-1][0]
 
     def aliases_from(self, record: PageRecord) -> Iterator[PageRecord]:
-        """The record, and then each that its redirects and duplicates lead to."""
+        """Yield the record, and then each that its redirects and duplicates lead to."""
         yield record
         for _ in range(MAX_REDIRECTS):
             if record.alias_of is None:
@@ -128,16 +128,17 @@ def _read_record(url: str, stored: str | None) -> PageRecord:
 
 class SqliteLedger(Ledger):
     def __init__(self, path: Path | None) -> None:
-        """With no path it is in memory."""
+        """Open the ledger at `path`, or in memory if there is no path."""
         self._path = path or ":memory:"
         self._recent: dict[str, PageRecord] = {}
         """A page's record is read about ten times on its way, and nobody else writes to this ledger."""
-        if not self._open_sound() and path:
+        if not self._open_and_check() and path:
             self.close()
             path.replace(path.with_suffix(".damaged"))  # the task then recovers from its files
             self._open()
 
-    def _open_sound(self) -> bool:
+    def _open_and_check(self) -> bool:
+        """Open the database, and return whether it is undamaged."""
         try:
             self._open()
             return self._execute("PRAGMA quick_check(1)") == [("ok",)]

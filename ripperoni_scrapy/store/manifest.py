@@ -41,10 +41,13 @@ class Entry(msgspec.Struct, omit_defaults=True):
 
 def entry_for(record: PageRecord, *, is_stale: bool = False) -> Entry:
     state, status = record.state, record.status
+    is_retired = record.copy is not None and record.copy.is_retired
+    has_moved = is_retired and isinstance(state, Redirected)
     if is_stale and isinstance(state, Gone):
         state = replace(state, is_news=False)
-    elif is_stale and not (isinstance(state, Redirected) and record.copy and record.copy.is_retired):
-        state, status = NOT_VISITED, None
+    elif is_stale and not has_moved:
+        state = NOT_VISITED
+        status = None
     entry = Entry(
         url=record.url,
         path=record.path if record.copy else None,
@@ -52,12 +55,15 @@ def entry_for(record: PageRecord, *, is_stale: bool = False) -> Entry:
         reason=explain(state),
         status=status,
         time=datetime.fromtimestamp(record.time, UTC) if record.time else None,
-        retired=record.copy is not None and record.copy.is_retired,
+        retired=is_retired,
     )
     if isinstance(state, Duplicate):
-        entry.rule, entry.covered_by = state.rule, state.original
+        entry.rule = state.rule
+        entry.covered_by = state.original
     elif isinstance(state, Omitted):
-        entry.rule, entry.covered_by, entry.more = state.rule, state.covered_by, state.more
+        entry.rule = state.rule
+        entry.covered_by = state.covered_by
+        entry.more = state.more
     return entry
 
 

@@ -20,7 +20,7 @@ _GUESSES_OF_FORMAT_2 = ("action", "view", "listing", "not_found")
 
 
 def migrate(ledger: Ledger, folder: Folder) -> None:
-    """A migration that was cut short goes on where it stopped."""
+    """Bring the ledger to the current format. A migration that was cut short goes on where it stopped."""
     version = ledger.state.format.get() or LEDGER_FORMAT
     if version > LEDGER_FORMAT:
         raise SetupError(f"the ledger of {folder.location} has format {version}, from a newer Ripperoni; upgrade")
@@ -50,9 +50,11 @@ def _take_over_scopes(ledger: Ledger) -> None:
 
 
 def _record_from_format_2(row: dict[str, Any], folder: Folder) -> PageRecord:
-    """What was left out on a guess is judged afresh. A copy gets the passages by which an outage is told."""
+    """Convert a record, so that what was left out on a guess is judged afresh, and a copy has passages for outages."""
     state = row.get("state", {})
-    if state.get("is") == "held" or (state.get("is") == "leftout" and state["reason"] in _GUESSES_OF_FORMAT_2):
+    kind = state.get("is")
+    was_guess = kind == "leftout" and state["reason"] in _GUESSES_OF_FORMAT_2
+    if kind == "held" or was_guess:
         del row["state"]
     record = msgspec.convert(row, PageRecord)
     return replace(record, cached=replace(record.cached, facts=facts_from_files(record, folder)))
@@ -86,7 +88,9 @@ def _record_from_format_1(row: dict[str, Any]) -> PageRecord:
 
 
 def _state_from_format_1(row: dict[str, Any]) -> State:
-    outcome, reason, alias = row.get("outcome", "skipped"), row.get("reason"), row.get("same_as")
+    outcome = row.get("outcome", "skipped")
+    reason = row.get("reason")
+    alias = row.get("same_as")
     if outcome in CHANGES:
         return Saved(outcome)
     if outcome == "removed":

@@ -17,11 +17,13 @@ from ripperoni_scrapy.urls import host_of
 
 class Names:
     def __init__(self, folder: Folder, ledger: Ledger, run: int) -> None:
-        self._folder, self._ledger, self._run = folder, ledger, run
+        self._folder = folder
+        self._ledger = ledger
+        self._run = run
         self._first_host: str | None = None
 
     def set_first_host(self, url: str) -> str:
-        """The first host's pages are at the top of the folder, and those of later hosts in subfolders."""
+        """Set the first host unless there is one, and return it. Its pages are at the top, and others in subfolders."""
         if self._first_host is None:
             self._first_host = self._ledger.state.first_host.set_once(host_of(url))
         return self._first_host
@@ -34,7 +36,7 @@ class Names:
             self._first_host = None
 
     def claim(self, record: PageRecord) -> PageRecord:
-        """The record with a path of its own, and with the copy that is there if that is the same page's."""
+        """Return the record with a path of its own, and with the copy that is there if that is the same page's."""
         wanted = stem_for(record.url, self.set_first_host(record.url))
         for attempt in count():
             stem = f"{wanted}-{short_hash(f'{record.url} {attempt}', 6)}" if attempt else wanted
@@ -43,11 +45,11 @@ class Names:
         raise AssertionError("the attempts never run out")
 
     def owner_of_name(self, url: str) -> str | None:
-        """The URL that has the name which this one would get."""
+        """Return the URL that has the name which this one would get."""
         return self._ledger.get("paths", collision_key(stem_for(url, self.set_first_host(url)) + ".md"))
 
     def release(self, record: PageRecord) -> None:
-        """Its files are deleted, so its name is free."""
+        """Free the name of a page whose files have been deleted."""
         assert record.path
         self._ledger.save(replace(record, path=None, copy=None))
         self._ledger.delete("paths", collision_key(record.path))
@@ -62,19 +64,21 @@ class Names:
         if owner_url == record.url:
             return replace(record, path=path)
         owner = self._ledger.record(owner_url)
-        if owner.path != path or not self._succeeds(record, owner):
+        if owner.path != path or not self._is_successor(record, owner):
             return None
         self._ledger.save(replace(owner, path=None, copy=None))
         self._ledger.put("paths", key, record.url)
-        return replace(record, path=path, copy=owner.copy and replace(owner.copy, is_inherited=True))
+        inherited = replace(owner.copy, is_inherited=True) if owner.copy else None
+        return replace(record, path=path, copy=inherited)
 
-    def _succeeds(self, record: PageRecord, owner: PageRecord) -> bool:
-        """Whether it is the owner's page at a new address, as after a move to https."""
+    def _is_successor(self, record: PageRecord, owner: PageRecord) -> bool:
+        """Return whether the record is the owner's page at a new address, as after a move to https."""
         if owner.alias_of == record.url:
             return True
-        was_twin = record.alias_of == owner.url or owner.url in index_aliases(record.url)
-        if isinstance(owner.state, Gone) and (was_twin or record.cached.facts.says_the_same(owner.cached.facts)):
-            return True
+        if isinstance(owner.state, Gone):
+            was_alias = record.alias_of == owner.url or owner.url in index_aliases(record.url)
+            if was_alias or record.cached.facts.says_the_same(owner.cached.facts):
+                return True
         is_same_host = host_of(owner.url) in (host_of(record.url), self._ledger.state.former_host.get())
         is_same_address = is_same_host and _path_of(owner.url) == _path_of(record.url)
         return is_same_address and owner.run != self._run

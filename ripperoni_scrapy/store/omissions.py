@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.classify.trials import MAX_DEPTH, MAX_URL_LENGTH
 
-_ALL, _UNCUT = "--pages all saves them", "RIPPERONI_CUT_TRAPS=0 follows them"
+_ALL = "--pages all saves them"
+_UNCUT = "RIPPERONI_CUT_TRAPS=0 follows them"
 _LONGEST_EXAMPLE = 200
 _WORDING = {
     Rule.ACTION: ("links that act", "--save GLOB requests one all the same"),

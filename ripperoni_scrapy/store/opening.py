@@ -26,9 +26,10 @@ def folder_for(output_dir: str, task: str) -> ReadableFolder:
 
 
 def split_location(location: str) -> tuple[str, str]:
-    """A task folder's parent and name."""
+    """Return a task folder's parent and name."""
     if "://" in location:
-        return location.rstrip("/").rpartition("/")[::2]
+        parent, _, name = location.rstrip("/").rpartition("/")
+        return parent, name
     path = Path(location).expanduser().resolve()
     return str(path.parent), path.name
 
@@ -50,7 +51,7 @@ def is_task(folder: Folder) -> bool:
 
 
 def adopt(folder: Folder) -> str:
-    """The id of the task that lives in `folder`, which must be empty or ours."""
+    """Return the id of the task that lives in `folder`, which must be empty or ours."""
     if not folder.exists(TASK_ID):
         stranger = next((path for path in folder.walk() if not path.startswith(".") and path not in _CLUTTER), None)
         if stranger and not folder.exists(TASK_ID) and not any(pages_in(folder)):
@@ -66,7 +67,7 @@ def adopt(folder: Folder) -> str:
 
 @contextmanager
 def local_ledger(folder: Folder) -> Iterator[Ledger]:
-    """The task's ledger in SQLite, locked against other runs."""
+    """Open the task's ledger in SQLite, locked against other runs."""
     adopt(folder)
     with ExitStack() as stack:
         try:

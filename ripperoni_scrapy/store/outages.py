@@ -21,14 +21,18 @@ _LONGEST_APOLOGY = 300
 _SERIAL = re.compile(r"\d+:\d\d(?::\d\d)?(?:\.\d+)?|(?<![\w-])(?=[\w-]*\d)[\w-]{8,}")
 _CONVERGENCE = 0.2
 _FEWEST_ALIKE = 3
-_MANY, _SHARE_WITH_MANY = 10, 0.25
+_LARGEST_TINY_SITE = 4
+"""On a site with no more pages than this, two that have grown alike are enough."""
+_MANY = 10
+_SHARE_WITH_MANY = 0.25
+_DRASTIC_BELOW = 0.5
 
 
 class Judgement(NamedTuple):
     outage: str | None = None
-    """What the run saw that looks like trouble across the site, in words for people."""
+    """This says, in words for people, what the run saw that looks like trouble across the site."""
     odd_pages: Mapping[str, Reason] = frozendict()
-    """The held pages that are to be quarantined, while the rest of the run lands."""
+    """These held pages are to be quarantined, while the rest of the run is accepted."""
 
 
 class _Replacement(NamedTuple):
@@ -55,7 +59,7 @@ class _Replacement(NamedTuple):
 
 @dataclass
 class _Group:
-    """Pages that now say the same."""
+    """These pages now say the same."""
 
     first: _Replacement
     urls: list[str] = field(default_factory=list)
@@ -68,12 +72,12 @@ class _Group:
 
 
 def is_drastic(before: PageFacts, now: PageFacts) -> bool:
-    """Whether most of what a page said is gone. That is a rewrite or a notice, and only the whole run tells which."""
-    return not before.passages.digest or similarity(before.passages, now.passages) < 0.5
+    """Return whether most of what a page said is gone. Only the whole run tells a rewrite from a notice."""
+    return not before.passages.digest or similarity(before.passages, now.passages) < _DRASTIC_BELOW
 
 
 def has_dwindled(before: PageFacts, now: PageFacts) -> bool:
-    """Whether it is now a few words, or less than half of what it was."""
+    """Return whether a page is now a few words, or less than half of what it was."""
     return now.passages.size < max(_LONGEST_APOLOGY, before.passages.size / 2)
 
 
@@ -90,7 +94,8 @@ def judge_run(removals: Removals, ledger: Ledger) -> Judgement:
         return Judgement(f"{_count(incomplete)} would lose their content because the site's own requests failed")
 
     alike = _pages_grown_alike([page for page in held if not page.is_confirmed()], removals.copies)
-    if _is_across_the_site(len(alike), removals.copies) or (alike and 2 * len(alike) >= removals.copies):
+    is_half_of_site = bool(alike) and 2 * len(alike) >= removals.copies
+    if is_half_of_site or _is_across_the_site(len(alike), removals.copies):
         return Judgement(f"{_count(alike)} that differed now say the same")
 
     # An external spider that meets a notice gets no further, and so never sees that other pages have it too.
@@ -115,13 +120,13 @@ def _is_across_the_site(count: int, copies: int) -> bool:
 
 
 def _pages_grown_alike(held: list[_Replacement], copies: int) -> list[str]:
-    fewest = 2 if copies <= 4 else _FEWEST_ALIKE
+    fewest = 2 if copies <= _LARGEST_TINY_SITE else _FEWEST_ALIKE
     groups = (group for group in _groups_of(held) if len(group.earlier_texts) >= fewest)
     return sorted({url for group in groups for url in group.urls})
 
 
 def _groups_of(held: list[_Replacement]) -> Iterator[_Group]:
-    """A notice may name the page or the time. Then its longest line is the same, or else all of its words."""
+    """Group pages by their wording, and again by their longest line, since a notice may name the page or the time."""
     by_wording: dict[tuple[str, str], _Group] = {}
     by_longest: dict[int, _Group] = {}
     for page in held:
@@ -137,7 +142,7 @@ def _groups_of(held: list[_Replacement]) -> Iterator[_Group]:
 
 
 def _without_merged_pages(lost: list[str], held: list[_Replacement], removals: Removals, ledger: Ledger) -> list[str]:
-    """A page is not lost if its text has gone to the page that it redirects to, or to new and edited ones."""
+    """Return the lost pages, less those whose text has gone to their redirect's target, or to new and edited pages."""
     successors = map(ledger.end_of_aliases, map(ledger.record, lost))
     urls = {record.url for record in successors if isinstance(record.state, Saved)}
     urls.update(removals.changed, (url for url, _, _ in removals.added))
@@ -150,7 +155,7 @@ def _without_merged_pages(lost: list[str], held: list[_Replacement], removals: R
 
 
 def note_logins(removals: Removals, ledger: Ledger) -> None:
-    """After a good run: which start pages showed it to be logged in."""
+    """Note which start pages showed a good run to be logged in."""
     for record in map(ledger.record, removals.start_pages):
         mark = ledger.state.login_mark(record.url)
         if record.latest_facts.offers_log_out:
@@ -168,9 +173,11 @@ def _count(urls: list[str]) -> str:
 
 
 def wording_of(markdown: str, url: str) -> str:
-    """A hash that is the same for notices which differ in a time, a request's id or the page's own address."""
+    """Return a hash that is the same for notices which differ in a time, a request's id or the page's own address."""
     path = path_and_query(url)
     text = without_targets(markdown).replace("\\", "").replace(url, "")
     if len(text) > _LONGEST_NOTICE or "|" in text or "![" in text:  # figures in a table are content
         return short_hash(markdown)
-    return short_hash(_SERIAL.sub("", text.replace(path, "") if len(path) > 1 else text))
+    if len(path) > 1:
+        text = text.replace(path, "")
+    return short_hash(_SERIAL.sub("", text))
