@@ -25,17 +25,21 @@ def relink(markdown: str, link: Callable[[str], str | None], images: Mapping[str
     """Replace the targets that `link` or `images` has a replacement for, outside code."""
 
     def replace(match: re.Match[str]) -> str:
-        if match.lastgroup == "target" and (found := link(match["target"].replace("\\", ""))):
-            return f"]({found})"
-        if match.lastgroup == "image" and (found := images.get(match["image"].replace("\\", ""))):
-            return f"![{match['alt']}]({found})"
+        if match.lastgroup == "target":
+            found = link(match["target"].replace("\\", ""))
+            if found:
+                return f"]({found})"
+        elif match.lastgroup == "image":
+            found = images.get(match["image"].replace("\\", ""))
+            if found:
+                return f"![{match['alt']}]({found})"
         return match[0]
 
     return _TARGET.sub(replace, markdown)
 
 
 def with_term_anchors(markdown: str, terms: list[Term]) -> str:
-    """Markdown has anchors only for headings, so a term's is the one piece of HTML that local links need."""
+    """Give each term an HTML anchor, the only HTML that local links need. Markdown has anchors only for headings."""
     lines = markdown.split("\n")
     for term in terms:
         if term.markdown_line <= len(lines):
@@ -45,15 +49,17 @@ def with_term_anchors(markdown: str, terms: list[Term]) -> str:
 
 
 def image_urls(markdown: str) -> list[str]:
-    matches = _TARGET.finditer(markdown) if "![" in markdown else ()
-    return list(
-        dict.fromkeys(url.replace("\\", "") for match in matches if (url := match["image"] or "")[:4] == "http")
-    )
+    if "![" not in markdown:
+        return []
+    targets = (match["image"] for match in _TARGET.finditer(markdown))
+    urls = (target.replace("\\", "") for target in targets if target and target.startswith("http"))
+    return list(dict.fromkeys(urls))
 
 
 def relative(target: str, source: str) -> str:
-    """The way from the file at `source` to the one at `target`, as a link target."""
-    down, up = target.split("/"), source.split("/")[:-1]
+    """Return the way from the file at `source` to the one at `target`, as a link target."""
+    down = target.split("/")
+    up = source.split("/")[:-1]
     shared = len(shared_folders([down[:-1], up]))
     return ("../" * (len(up) - shared) + "/".join(down[shared:])).replace("(", "%28").replace(")", "%29")
 
@@ -67,16 +73,22 @@ class Localizer:
     def localize(self, markdown: str, source: str, copy: Copy) -> str:
         @cache
         def link(url: str) -> str | None:
+            if not self._links_pages:
+                return None
             address, _, fragment = url.partition("#")
-            if fragment.startswith(("/", "!")):
-                address, fragment = url, fragment.partition("?id=")[2]
-            if not self._links_pages or not (page := self._page_at(address)):
+            if fragment.startswith(("/", "!")):  # a route is part of the page's address
+                address = url
+                fragment = fragment.partition("?id=")[2]
+            page = self._page_at(address)
+            if page is None:
                 return None
             path, anchors = page
             anchor = anchors.get(unquote(fragment)) if fragment else None
-            return (
-                f"#{anchor}" if anchor and path == source else relative(path, source) + (f"#{anchor}" if anchor else "")
-            )
+            if not anchor:
+                return relative(path, source)
+            if path == source:
+                return f"#{anchor}"
+            return f"{relative(path, source)}#{anchor}"
 
         return relink(markdown, link, {url: relative(path, source) for url, path in copy.saved_images.items()})
 

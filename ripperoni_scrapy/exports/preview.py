@@ -9,10 +9,11 @@ from ripperoni_scrapy.store.states import Saved, explain
 from ripperoni_scrapy.urls import origin_of, parameters_of
 
 _URL = re.compile(r"https?://\S+")
+_NUMBERED_FOLDER = re.compile(r"(?<=/)[0-9]+(?![^/])")
 
 
 def preview(pages: Records, unrequested: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """`unrequested` has the links that the ledger does not, each with its reason."""
+    """Yield the lines to print. `unrequested` has the links that the ledger does not, each with its reason."""
     left_out = dict(unrequested)
     for record in pages.records():
         if isinstance(record.state, Saved):
@@ -26,7 +27,8 @@ def preview(pages: Records, unrequested: Iterable[tuple[str, str]]) -> Iterator[
     if groups:
         yield "\nLeft out:"
     for (pattern, reason), urls in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])):
-        yield f"{len(urls):6}  {pattern if len(urls) > 1 else _address_of(urls[0])}  {reason}"
+        shown = pattern if len(urls) > 1 else _address_of(urls[0])
+        yield f"{len(urls):6}  {shown}  {reason}"
 
 
 def _address_of(url: str) -> str:
@@ -34,11 +36,12 @@ def _address_of(url: str) -> str:
 
 
 def _pattern_of(url: str) -> str:
-    """A glob for it and its like, as `--exclude` takes."""
+    """Return a glob for the URL and its like, as `--exclude` takes."""
     path = _address_of(url).partition("?")[0]
     folder, _, name = path.rstrip("/").rpartition("/")
     if parameters := parameters_of(url):
         script = name if "." in name else "*"
         return f"{folder}/{script}?" + "&".join(f"{name}=*" for name, _ in parameters)
     extension = re.search(r"\.[a-z]\w{0,4}$", name)
-    return f"{re.sub(r'(?<=/)[0-9]+(?![^/])', '*', folder)}/*{extension[0] if extension else ''}"
+    suffix = extension[0] if extension else ""
+    return f"{_NUMBERED_FOLDER.sub('*', folder)}/*{suffix}"

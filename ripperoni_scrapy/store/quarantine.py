@@ -33,16 +33,23 @@ class Quarantine:
         is_forced: bool,
     ) -> None:
         self._save = save
-        self._folder, self._ledger, self._names, self._run, self._is_forced = folder, ledger, names, run, is_forced
+        self._folder = folder
+        self._ledger = ledger
+        self._names = names
+        self._run = run
+        self._is_forced = is_forced
 
     def is_wary_of(self, source: Source, page: Page) -> bool:
+        """Return whether the page differs so much from its copy that it must be held back."""
         record = self._ledger.record(source.url)
-        if not (record.copy and record.is_listed) or (self._is_forced and not page.facts.says_not_found):
+        if not (record.copy and record.is_listed):
+            return False
+        if self._is_forced and not page.facts.says_not_found:
             return False
         return is_drastic(record.cached.facts, page.facts) and record.copy.digest != digest_of(page)
 
     def hold(self, source: Source, page: Page, response: bytes | None = None) -> None:
-        """The copy and its validators stay. `response` is kept, so that the page need not be fetched again."""
+        """Hold a page back, leaving its copy and validators. `response` is kept, so it need not be fetched again."""
         if response is not None:
             self._folder.write(held_path(source.url), response)
         record = self._ledger.record(source.url)
@@ -79,8 +86,10 @@ class Quarantine:
             notice = record.copy.quarantined if record.copy else None
             if notice and notice.said and isinstance(record.state, Failed) and record.state.is_quarantine:
                 notices[longest_passage(notice)] = notice
+        if not notices:
+            return False
         count = 0
-        for url, _, _ in removals.added if notices else ():
+        for url, _, _ in removals.added:
             record = self._ledger.record(url)
             passages = record.cached.facts.passages
             notice = notices.get(longest_passage(passages))
@@ -95,21 +104,21 @@ class Quarantine:
         return response
 
     def reject(self, removals: Removals, outage: str | None) -> None:
-        """No page is lost or replaced, and what is new may well be a notice."""
+        """Undo the run, so that no page is lost or replaced. New pages go too, since they may well be notices."""
         records = list(map(self._ledger.record, removals.urls))
-        for record in [
-            record for record in records if isinstance(record.state, Held) or removals.is_newly_lost(record)
-        ]:
+        at_risk = [record for record in records if isinstance(record.state, Held) or removals.is_newly_lost(record)]
+        for record in at_risk:
             cause = "" if isinstance(record.state, Held) else f": {explain(record.state)}"
             self._ledger.save(replace(record, state=Failed(Reason.HELD_BACK, cause)))
-        for record in self._ledger.records() if removals.added else ():
-            if record.run == self._run and record.state == Saved("new"):
-                delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
+        if removals.added:
+            for record in self._ledger.records():
+                if record.run == self._run and record.state == Saved("new"):
+                    delete_files(replace(record, state=LeftOut(Reason.HELD_BACK)), self._folder, self._names)
         if outage:
             fault = f"The mirror was left as it was: {outage}. If that is right, run again with --force."
             self._ledger.state.rejection.set(Rejection(self._run, fault))
 
     def faults(self) -> list[str]:
-        """From the ledger, so that each of a shared run's workers reports it."""
+        """Return why the run was rejected. That is in the ledger, so that each of a shared run's workers reports it."""
         rejection = self._ledger.state.rejection.get()
         return [rejection.message] if rejection.run == self._run else []

@@ -11,17 +11,17 @@ from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.store.states import NOT_VISITED, Duplicate, Failed, Gone, Held, Redirected, State
 
 _LONGEST_PAUSE = 64
-"""In runs."""
+"""At most this many runs pass between two checks of a page that is gone."""
 
 
 class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A page's last good files."""
+    """This describes a page's last good files."""
 
     suffixes: tuple[str, ...]
     digest: str | None = None
-    """Of its Markdown, metadata and data, if they are known."""
+    """This is the hash of the page's Markdown, metadata and data, if they are known."""
     written: int = 0
-    """When its files were last written, in nanoseconds, so that the exports can tell that they may have changed."""
+    """The files were last written at this time, in nanoseconds. By it the exports tell that they may have changed."""
     title: str | None = None
     description: str | None = None
     site_name: str | None = None
@@ -30,7 +30,7 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     matched_fields: list[str] = []
     matched_selectors: list[str] = []
     spared: tuple[str, ...] = ()
-    """The suffixes that were not written, since a user's files have those names."""
+    """The files with these suffixes were not written, since a user's files have their names."""
     is_doubtful: bool = False
     is_placeholder: bool = False
     is_inherited: bool = False
@@ -40,9 +40,9 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     is_retired: bool = False
     """The page is gone, has moved or is no longer wanted. It is in no whole-task output, and pruning deletes it."""
     retired_in: int = 0
-    """The run that retired it."""
+    """This run retired the copy."""
     quarantined: Passages | None = None
-    """What the page said instead, when a healthy run last found it odd."""
+    """The page said this instead, when a healthy run last found it odd."""
 
     @property
     def saved_images(self) -> dict[str, str]:
@@ -50,10 +50,10 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Cached(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What the last good response said, for when the server answers 304."""
+    """This is what the last good response said, for when the server answers 304."""
 
     signature: str = ""
-    """Of the version and the options that it was converted with. Empty means that it must be converted again."""
+    """This stands for the version and the options of the conversion. If it is empty, the page is converted again."""
     validators: Validators = Validators()
     facts: PageFacts = PageFacts()
 
@@ -62,12 +62,12 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     url: str
     state: State = NOT_VISITED
     path: str | None = None
-    """Of the .md. It is claimed before the files are written."""
+    """This is the path of the .md. It is claimed before the files are written."""
     copy: Copy | None = None
     cached: Cached = Cached()
 
     run: int = 0
-    """The last one that gave it a state."""
+    """This is the last run that gave the URL a state."""
     time: int = 0
     status: int | None = None
     depth: int = 0
@@ -78,7 +78,7 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def alias_of(self) -> str | None:
-        """The URL that this one redirects to, or duplicates."""
+        """Return the URL that this one redirects to, or duplicates."""
         match self.state:
             case Redirected(url) | Duplicate(url):
                 return url

@@ -37,7 +37,7 @@ class FoundPage(NamedTuple):
 
 
 def reconcile(folder: Folder, ledger: Ledger) -> None:
-    """The files are the truth. What the ledger knows beyond them, such as validators, stays where they agree."""
+    """Correct the ledger by the files. What it knows beyond them, such as validators, stays where the two agree."""
     # A cache or a backup brings the state folder back as a whole, so one witness has to lie outside it.
     manifest_hash = full_hash(folder.read(MANIFEST) or b"")
     was_last_writer = ledger.state.ledger_id.get().encode() == folder.read(LEDGER_ID)
@@ -56,7 +56,7 @@ def reconcile(folder: Folder, ledger: Ledger) -> None:
 
 
 def _retire_as_in_manifest(folder: Folder, ledger: Ledger) -> None:
-    """Files stay when their page goes. Their loss must not be news again, or look like an outage, in a clone."""
+    """Retire the copies that the manifest marks so. In a clone, their loss must not be news again, or an outage."""
     for entry in read_manifest(folder):
         record = ledger.record(entry.url)
         if entry.retired and record.copy and record.is_listed and record.path == entry.path:
@@ -71,7 +71,7 @@ def sign(folder: Folder, ledger: Ledger) -> None:
 
 
 def pages_in(folder: Folder) -> Iterator[FoundPage]:
-    """Each page that we wrote."""
+    """Yield each page that we wrote."""
     markdown_files = set()
     for path in folder.walk():
         if path.endswith(".md"):
@@ -106,7 +106,8 @@ def _register(page: FoundPage, folder: Folder, ledger: Ledger) -> None:
 
 def _as_found(record: PageRecord, page: FoundPage, folder: Folder) -> PageRecord:
     markdown = (folder.read(page.path) or b"").decode(errors="replace")
-    suffixes = tuple(sorted({*page.copy.suffixes, *(record.copy.suffixes if record.copy else ())}))
+    known_suffixes = record.copy.suffixes if record.copy else ()
+    suffixes = tuple(sorted({*page.copy.suffixes, *known_suffixes}))
     copy = replace(page.copy, suffixes=suffixes, images={path: path for path in SAVED_IMAGE.findall(markdown)})
     record = replace(record, path=page.path, copy=copy)
     return replace(record, cached=Cached(facts=facts_from_files(record, folder)))
@@ -119,7 +120,8 @@ def facts_from_files(record: PageRecord, folder: Folder) -> PageFacts:
     content = folder.read(draft_of(record.path)) or folder.read(record.path)
     if content is None:
         return PageFacts()
-    markdown, title = _FRONT_MATTER.sub("", content.decode(errors="replace")), record.copy.title or ""
+    markdown = _FRONT_MATTER.sub("", content.decode(errors="replace"))
+    title = record.copy.title or ""
     return PageFacts(title=title, passages=passages_of(markdown, record.url, title))
 
 

@@ -13,25 +13,30 @@ from ripperoni_scrapy.store.names import Names
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import Duplicate, Failed, Gone, LeftOut, Omitted, Reason, Redirected, Saved
 
+_MOST_WITH_ONE_TITLE = 2
+"""A title shows a move only if no more pages have it than the old one and the new one."""
+
 
 class Removals:
-    """The pages with a copy that a run visited and did not save, beside those that it added or changed."""
+    """This finds the pages with a copy that a run visited and did not save, and those that it added or changed."""
 
     def __init__(self, ledger: Ledger, run: int) -> None:
-        self._ledger, self._run = ledger, run
+        self._ledger = ledger
+        self._run = run
         self.copies = 0
-        """Those that were listed before the run."""
+        """This many of the visited pages were listed before the run."""
         self.added: list[tuple[str, str, str | None]] = []
-        """The URL, path and title of each new page."""
+        """This has the URL, path and title of each new page."""
         self.changed: list[str] = []
         self.start_pages: list[str] = []
         self.urls: list[str] = []
+        """The run visited these pages, which have a copy, and did not save them."""
         self.forgotten: list[str] = []
-        """Old broken links and the like, which the run did not meet."""
+        """These are old broken links and the like, which the run did not meet."""
         self.retired_earlier: list[str] = []
-        """Those whose files are still there, and that were not due to be checked."""
+        """These retired pages still have their files, and were not due to be checked."""
         self.inherited: set[str] = set()
-        """The originals of duplicates. If one is gone, its duplicate takes the files over in the next run."""
+        """These are the originals of duplicates. If one is gone, its duplicate takes the files over in the next run."""
         self._titles: Counter[int] = Counter()
         for record in ledger.records():
             self._note(record)
@@ -51,14 +56,16 @@ class Removals:
                 self.added.append((record.url, record.path, record.copy.title))
             elif record.state == Saved("changed"):
                 self.changed.append(record.url)
-            self.copies += record.is_listed and not is_new
-            self.start_pages += [record.url] if record.depth == 0 else []
+            if record.is_listed and not is_new:
+                self.copies += 1
+            if record.depth == 0:
+                self.start_pages.append(record.url)
             self._titles[hash(record.copy.title)] += 1
             if not isinstance(record.state, Saved):
                 self.urls.append(record.url)
 
     def is_newly_lost(self, record: PageRecord) -> bool:
-        """Whether the site had the page in the last good run, and now has it nowhere."""
+        """Return whether the site had the page in the last good run, and now has it nowhere."""
         if not record.copy or record.copy.is_retired or record.copy.is_missed:
             return False
         if isinstance(record.state, Duplicate | Omitted):
@@ -111,25 +118,29 @@ class Removals:
         return False
 
     def _has_left_for_good(self, hops: list[PageRecord]) -> bool:
-        """A temporary redirect to some other page, such as a notice, says nothing about this one."""
+        """Return whether a page redirects for good. A temporary redirect, as to a notice, says nothing about it."""
         redirects = [hop.state for hop in hops if isinstance(hop.state, Redirected)]
         if not all(redirect.is_permanent for redirect in redirects):
             return False
+        if redirects[-1].leaves_scope:
+            return True
         end = hops[-1]
-        return redirects[-1].leaves_scope or (end.run == self._run and not isinstance(end.state, Failed))
+        return end.run == self._run and not isinstance(end.state, Failed)
 
     def has_moved(self, record: PageRecord) -> bool:
-        """Whether the same page is saved at the address that this one leads to."""
+        """Return whether the same page is saved at the address that this one leads to."""
         successor = self._ledger.end_of_aliases(record)
-        if successor.url == record.url or not (record.copy and successor.copy and successor.is_listed):
+        if successor.url == record.url:
+            return False
+        if not (record.copy and successor.copy and successor.is_listed):
             return False
         title = record.copy.title
-        if title and title == successor.copy.title and self._titles[hash(title)] <= 2:  # not every page's title
+        if title and title == successor.copy.title and self._titles[hash(title)] <= _MOST_WITH_ONE_TITLE:
             return True
         return record.cached.facts.says_the_same(successor.cached.facts)
 
     def retire(self, history: History) -> list[str]:
-        """Gives the URLs of all the unwanted copies."""
+        """Retire the unwanted copies, mark the lost ones as missed, and return the URLs of all the unwanted ones."""
         records = list(map(self._ledger.record, self.urls))
         verdicts = [(self.is_unwanted(record), self.is_newly_lost(record)) for record in records]
         for record, (is_unwanted, is_lost) in zip(records, verdicts, strict=True):

@@ -48,13 +48,14 @@ class Report:
     matched_selectors: set[str] = field(default_factory=set)
     events: list[Event] = field(default_factory=list)
     spared: list[str] = field(default_factory=list)
-    """A user's files that stand where ours were to go."""
+    """These files of the user's stand where ours were to go."""
 
     def add(self, record: PageRecord) -> None:
         self.counts[outcome_of(record.state)] += 1
         if isinstance(record.state, Saved) and record.copy:
             self.spared += [sibling(record.path or "", suffix) for suffix in record.copy.spared]
-            self.doubtful += record.copy.is_doubtful
+            if record.copy.is_doubtful:
+                self.doubtful += 1
             self.matched_fields.update(record.copy.matched_fields)
             self.matched_selectors.update(record.copy.matched_selectors)
         elif isinstance(record.state, Failed):
@@ -62,8 +63,10 @@ class Report:
             self.failures[wording] += 1
             self.examples.setdefault(wording, record.url)
             is_broken = record.status in _NOT_OURS_TO_READ or record.state.reason is Reason.BAD_DOCUMENT
-            self.broken_links += is_broken and not record.copy
-            self.quarantined += record.state.is_quarantine
+            if is_broken and not record.copy:
+                self.broken_links += 1
+            if record.state.is_quarantine:
+                self.quarantined += 1
         elif record.state == SCAN:
             self.scans.append(record.url)
         elif isinstance(record.state, Duplicate):
@@ -93,12 +96,12 @@ class Report:
 
     @property
     def failure_share(self) -> float:
-        """Links to pages that never existed, or that were never open to us, are the site's fault and do not count."""
+        """Return the share of pages that failed. Those that never existed, or were never open to us, do not count."""
         failed = self.counts["failed"] - self.broken_links - self.quarantined
         return failed / max(1, failed + self.saved)
 
     def summary(self, options: Options) -> Iterator[str]:
-        """The few lines that end a run."""
+        """Yield the few lines that end a run."""
         counts = ", ".join(f"{self.counts[outcome]} {outcome}" for outcome in OUTCOMES if self.counts[outcome])
         where = "Nothing was written" if options.dry_run else f"Files are in {self.location}"
         yield f"{counts or 'No pages'} in {self.seconds:.1f} s. {where}"

@@ -79,9 +79,9 @@ class RunLog:
 
     def _runs_that_stay(self, *, is_offline: bool) -> list[int]:
         """Return the last crawl and the last offline run, if this is an offline run, which visits only saved pages."""
-        earlier = self._by_start.get(self._start, [])
         if not is_offline:
             return []
+        earlier = self._by_start.get(self._start, [])
         return earlier if len(earlier) <= 2 else [earlier[0], earlier[-1]]
 
     def drop_start(self, start: str, successor: str | None) -> None:

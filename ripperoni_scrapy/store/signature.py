@@ -10,7 +10,7 @@ from ripperoni_scrapy.options import Options
 class Signature(NamedTuple):
     converting: str
     fetching: str
-    """Of who asked for the page, and how. Converting a kept source again leaves this part as it was."""
+    """This is a hash of who asked for the page, and how. Converting a kept source again leaves it as it was."""
 
     @classmethod
     def of(cls, options: Options, fetching: object) -> Self:
@@ -19,7 +19,8 @@ class Signature(NamedTuple):
 
     @classmethod
     def parse(cls, stored: str) -> Self:
-        return cls(*stored.partition(".")[::2])
+        converting, _, fetching = stored.partition(".")
+        return cls(converting, fetching)
 
     def __str__(self) -> str:
         return f"{self.converting}.{self.fetching}"

@@ -149,7 +149,7 @@ class Omitted(_State, frozen=True):
     covered_by: str | None = None
     was_requested: bool = True
     more: int = 0
-    """How many further URLs of its family were not requested either, and have no record."""
+    """This many further URLs of its family were not requested either, and have no record."""
 
 
 class Waiting(_State, frozen=True):
@@ -172,7 +172,7 @@ class _Explained(_State, frozen=True):
 class LeftOut(_Explained, frozen=True):
     @property
     def is_unwanted(self) -> bool:
-        """Whether it was left out on purpose, so that an earlier copy is not wanted either."""
+        """Return whether the URL was left out on purpose, so that an earlier copy is not wanted either."""
         return self.reason in _UNWANTED
 
 
@@ -185,7 +185,7 @@ class Gone(_Explained, frozen=True):
 
 class Failed(_Explained, frozen=True):
     alias_of: str | None = None
-    """Where the URL led before it failed."""
+    """The URL led here before it failed."""
 
     @property
     def is_quarantine(self) -> bool:

@@ -148,7 +148,7 @@ class Store:
         return None
 
     def is_current(self, record: PageRecord) -> bool:
-        """Whether what is saved is what converting the same response again would give."""
+        """Return whether what is saved is what converting the same response again would give."""
         if record.cached.signature != str(self._signature):
             return False
         if record.state == SCAN:
@@ -157,7 +157,9 @@ class Store:
             return self._is_still_duplicate(record, self._ledger.record(record.state.original))
         if isinstance(record.state, Duplicate | Omitted | Waiting):
             return is_judged(record.state)  # each run's review judges it anew by its facts
-        if not (record.path and record.copy) or record.copy.is_retired or None in record.copy.images.values():
+        if not (record.path and record.copy):
+            return False
+        if record.copy.is_retired or None in record.copy.images.values():
             return False
         if not all(self._folder.exists(sibling(record.path, suffix)) for suffix in record.copy.spared):
             return False  # the user has made room for our own file
@@ -171,7 +173,7 @@ class Store:
         return has_same_text and original.is_listed and not isinstance(original.state, Gone | Redirected)
 
     def refusal(self, source: Source, page: Page) -> LeftOut | Failed | None:
-        """Why the page must not be saved, least of all over a good copy."""
+        """Return why the page must not be saved, least of all over a good copy, or None if it may be."""
         if page.placeholder == "challenge":
             return Failed(Reason.CHALLENGE)
         if page.placeholder == "blank shell" and source.rendered:
@@ -189,7 +191,8 @@ class Store:
         if copy is None:
             return None if page.markdown else LeftOut(Reason.EMPTY)
         # A page that was a login form, or hollow, from the start is just that.
-        if page.markdown and (copy.is_placeholder or copy.digest == files.digest_of(page)):
+        was_placeholder = copy.is_placeholder or copy.digest == files.digest_of(page)
+        if page.markdown and was_placeholder:
             return None
         return Failed(Reason.LOGIN_FORM if page.placeholder == "login" else Reason.EMPTIED)
 
@@ -236,7 +239,7 @@ class Store:
     # Taking pages and states.
 
     def save(self, source: Source, page: Page) -> None:
-        """`begin`, write and `commit`, for when nothing comes between them."""
+        """Begin, write and commit a page in one go."""
         if writer := self.begin(source, page):
             writer.write_markdown(page)
             writer.write_json(page)
@@ -248,11 +251,13 @@ class Store:
             self.settle(source, refusal, page if refusal == SCAN else None)
             return None
         record = self._ledger.record(source.url)
-        if record.path is None and (original := self._original_of(record, page.facts)):
+        original = self._original_of(record, page.facts) if record.path is None else None
+        if original:
             self.settle(source, Duplicate(original), page)
             return None
         with self._ledger.together():
-            record = record if record.path else self._names.claim(record)
+            if not record.path:
+                record = self._names.claim(record)
             # Without its signature, a crash from here on means doing the page again. The passages are for a
             # duplicate that arrives in the meantime.
             facts = PageFacts(title=page.facts.title, passages=page.facts.passages)
@@ -260,7 +265,7 @@ class Store:
         return PageWriter(self._folder, self._options, self._history, source, record)
 
     def _original_of(self, record: PageRecord, facts: PageFacts) -> str | None:
-        """`/a/` and `/a/index.html`, or any two URLs that want one name, are one page if their content is the same."""
+        """Return a URL that has the same content and wants the same name, as `/a/` does for `/a/index.html`."""
         urls = dict.fromkeys((*index_aliases(record.url), self._names.owner_of_name(record.url) or record.url))
         for other in map(self._ledger.record, urls):
             is_retired = other.copy is not None and other.copy.is_retired
@@ -273,13 +278,14 @@ class Store:
         return None
 
     def commit(self, writer: PageWriter, page: Page) -> None:
-        """The page's files are in place."""
+        """Record a page as saved, once its files are in place."""
         copy, change = writer.describe(page)
         source = writer.source
         record = self._ledger.record(source.url)
         if source.url in self._replaced and self._replaced[source.url] == copy.digest:
             # Of several pages for one URL, the last has put back what was there before the run.
-            record, change = replace(record, state=NOT_VISITED), "unchanged"
+            record = replace(record, state=NOT_VISITED)
+            change = "unchanged"
         elif (
             change == "changed" and record.copy and record.copy.digest != copy.digest and record.run != self.run.number
         ):
@@ -287,7 +293,7 @@ class Store:
         self._put(record, source, Saved(change), copy=copy, cached=self._cached(source, page, writer.earlier_signature))
 
     def confirm(self, source: Source, record: PageRecord) -> None:
-        """The source has not changed since it was converted. A redeployed site may have new validators for it."""
+        """Record that the source is as it was when converted. A redeployed site may have new validators for it."""
         cached = replace(record.cached, validators=source.validators) if source.validators.body_hash else record.cached
         is_left_out = isinstance(record.state, Duplicate | Omitted | Waiting) or record.state == SCAN
         state = record.state if is_left_out else Saved("unchanged")
@@ -297,12 +303,14 @@ class Store:
     def settle(self, source: Source, state: State, page: Page | None = None) -> None:
         """Give a URL that is not saved its state. Any earlier copy stays as it is."""
         record = self._ledger.record(source.url)
-        if (isinstance(state, Duplicate) or state == SCAN) and page:
+        is_worth_caching = isinstance(state, Duplicate) or state == SCAN
+        if is_worth_caching and page:
             record = replace(record, cached=self._cached(source, page))
         elif isinstance(state, LeftOut) and page:
             record = replace(record, cached=Cached(facts=page.facts))  # a resumed run goes on from its links
         elif isinstance(state, Failed) and source.status in GONE_STATUSES:
-            state = Gone(state.reason, state.detail, self._is_loss_news(record)) if record.copy else state
+            if record.copy:
+                state = Gone(state.reason, state.detail, self._is_loss_news(record))
         elif isinstance(state, Failed):
             state = replace(state, alias_of=record.alias_of)
         self._put(record, source, state)
@@ -319,7 +327,7 @@ class Store:
         self._ledger.save(record.visited(self.run.number, source))
 
     def release(self, record: PageRecord) -> None:
-        """The page is to be saved after all."""
+        """Clear the state of a page that is to be saved after all."""
         self.distrust(replace(record, state=NOT_VISITED))
 
     def demote(self, record: PageRecord, state: Duplicate | Omitted) -> None:
@@ -384,10 +392,10 @@ class Store:
             removals = Removals(self._ledger, self.run.number)
         note_logins(removals, self._ledger)
         unwanted = removals.retire(self._history)
-        unwanted += [url for url in removals.retired_earlier if not self._is_anothers(url)]
+        unwanted += [url for url in removals.retired_earlier if not self._belongs_to_another_start(url)]
         events = events_of_run(removals, self._ledger, self._history)
         if ending is Ending.COMPLETE:
-            for url in filterfalse(self._is_anothers, removals.forgotten):
+            for url in filterfalse(self._belongs_to_another_start, removals.forgotten):
                 self._ledger.delete("pages", url)
             if self._options.prune:
                 prune(unwanted, removals, self._folder, self._ledger, self._names)
@@ -396,12 +404,11 @@ class Store:
         self._spared = outputs.spared
         if ending is not Ending.CUT_SHORT:
             told = {event.path for event in events}
-            self._history.record(
-                events + [event for event in outputs.relinked if event.path not in told], self._options.chunk_size
-            )
+            relinked = [event for event in outputs.relinked if event.path not in told]
+            self._history.record(events + relinked, self._options.chunk_size)
             self._events = events if removals.copies else []  # all of a first run is news
 
-    def _is_anothers(self, url: str) -> bool:
+    def _belongs_to_another_start(self, url: str) -> bool:
         return self.run.belongs_to_another_start(self._ledger.record(url))
 
     def report(self) -> Report:

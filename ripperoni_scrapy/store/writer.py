@@ -23,9 +23,13 @@ class PageWriter:
 
     def __init__(self, folder: Folder, options: Options, history: History, source: Source, record: PageRecord) -> None:
         assert record.path
-        self.source, self.path = source, record.path
-        self._folder, self._options, self._before = folder, options, record.copy
-        self._history, self.earlier_signature = history, record.cached.signature
+        self.source = source
+        self.path = record.path
+        self.earlier_signature = record.cached.signature
+        self._folder = folder
+        self._options = options
+        self._history = history
+        self._before = record.copy
         self._suffixes: set[str] = set()
         self._spared: set[str] = set()
         self._has_new_markdown = False
@@ -33,7 +37,8 @@ class PageWriter:
     def write_markdown(self, page: Page) -> None:
         page = self._steadied(page)
         content = (self._front_matter(page) + page.markdown).encode(errors="replace")
-        folder, draft = self._folder, draft_of(self.path)
+        folder = self._folder
+        draft = draft_of(self.path)
         if self._is_users_file(".md", content):
             self._spared.add(".md")
             return
@@ -69,15 +74,18 @@ class PageWriter:
         return present == content and not (before.is_retired or before.is_inherited)
 
     def write_json(self, page: Page) -> None:
-        page, source_hash = self._steadied(page), None
+        page = self._steadied(page)
+        source_hash = None
         if self._options.raw_html:
             kept = files.source_bytes(self.source)
-            if self._write(SOURCE_SUFFIXES[self.source.is_document], kept):
+            for_page, for_document = SOURCE_SUFFIXES
+            suffix = for_document if self.source.is_document else for_page
+            if self._write(suffix, kept):
                 source_hash = full_hash(kept)
         self._write(".json", files.json_bytes(self.source, page, self._front_matter(page).count("\n"), source_hash))
 
     def _write(self, suffix: str, content: bytes) -> bool:
-        """Return False if a user's file is in the way."""
+        """Write one of the page's files, or return False if a user's file is in the way."""
         if self._is_users_file(suffix, content):
             self._spared.add(suffix)
             return False
@@ -98,16 +106,20 @@ class PageWriter:
         return suffix != ".json" and saved.source_hash != full_hash(present)
 
     def discard(self) -> None:
-        """The page is not wanted after all. An earlier copy has a record, by which it is pruned."""
-        for suffix in self._suffixes if self._before is None else ():
+        """Delete the files of a new page that is not wanted after all."""
+        if self._before is not None:
+            return  # an earlier copy has a record, by which it is pruned
+        for suffix in self._suffixes:
             self._folder.delete(sibling(self.path, suffix))
 
     def describe(self, page: Page) -> tuple[Copy, Change]:
-        """What has been written, and how it differs from the copy that was there."""
-        page, before = self._steadied(page), self._before
+        """Return what has been written, and how it differs from the copy that was there."""
+        page = self._steadied(page)
+        before = self._before
         unwritten = set(before.suffixes) - self._suffixes if before else set()
-        for suffix in unwritten.intersection(SOURCE_SUFFIXES) if self._has_new_markdown else ():
-            self._folder.delete(sibling(self.path, suffix))  # it is no longer this page's source
+        if self._has_new_markdown:
+            for suffix in unwritten.intersection(SOURCE_SUFFIXES):
+                self._folder.delete(sibling(self.path, suffix))  # it is no longer this page's source
         left_over = {suffix for suffix in unwritten if self._folder.exists(sibling(self.path, suffix))}
         earlier_images = before.images if before else {}
         copy = Copy(
