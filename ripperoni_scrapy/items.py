@@ -1,4 +1,4 @@
-"""The item that stands for a page."""
+"""A `PageItem` stands for a page in Scrapy's pipelines and feeds."""
 
 from collections.abc import Mapping
 from typing import Any, Self
@@ -24,7 +24,7 @@ class PageItem(Item):
     html = Field()
     xhtml = Field()
     document_body = Field()
-    """In place of `html`, for a PDF or the like."""
+    """A PDF or the like has this in place of `html`."""
     media_type = Field()
     status = Field()
     rendered = Field()
@@ -47,11 +47,13 @@ class PageItem(Item):
         if not isinstance(self.fields, _AnyFields):  # Scrapy's metaclass gives each subclass a plain dict
             type(self).fields = _AnyFields(self.fields)
         values = dict(*args, **kwargs)
-        super().__init__({"data": values.pop("data")} if "data" in values else {}, **values)
+        # `data` is set first, since each unknown field is added to it.
+        first = {"data": values.pop("data")} if "data" in values else {}
+        super().__init__(first, **values)
 
     @classmethod
     def from_response(cls, response: Response, /, **data: Any) -> Self:
-        """The response as a page. Keyword arguments land under `data`."""
+        """Return the response as a page. Keyword arguments land under `data`."""
         visit = page_visit_of(response.request)
         item = cls(
             url=visit.url if visit else response.url,
@@ -83,7 +85,7 @@ class PageItem(Item):
             self["data"] = data
 
     def _data(self) -> dict[str, Any]:
-        """A copy, since copies of the item share the original."""
+        """Return a copy of `data`, since copies of the item share the original."""
         data = self.get("data")
         return dict(data) if isinstance(data, Mapping) else {}
 

@@ -1,4 +1,4 @@
-"""scrapy-redis's scheduler, with a queue for each run and no pickles."""
+"""Workers share their requests through scrapy-redis's scheduler, with a queue for each run and no pickles."""
 
 import asyncio
 from typing import Any, Self
@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.1
 _FIELDS = ("url", "callback", "errback", "method", "headers", "body", "meta", "cb_kwargs", "priority", "dont_filter")
 _SECRET_HEADERS = (b"Authorization", b"Cookie", b"Proxy-Authorization")
 _WAKE_UP = Request("data:,", dont_filter=True)
-"""It is never queued. Handing the engine a request is the public way to make it look at the queue."""
+"""This request is never queued. Handing the engine a request is the public way to make it look at the queue."""
 
 
 class _Queue(PriorityQueue):  # type: ignore[misc]
@@ -32,13 +32,16 @@ class _Queue(PriorityQueue):  # type: ignore[misc]
         return msgspec.msgpack.encode([short_hash(request.url, 8), {name: fields[name] for name in _FIELDS}])
 
     def _decode_request(self, encoded: bytes) -> Request:
-        fields = msgspec.msgpack.decode(encoded)[1]
+        fields = msgspec.msgpack.decode(encoded)[1]  # they follow the hash
         return request_from_dict({name: fields[name] for name in _FIELDS}, spider=self.spider)
 
     def pop(self, timeout: int = 0) -> Request | None:
         popped = self.server.zpopmin(self.key)
+        if not popped:
+            return None
         try:
-            return self._decode_request(popped[0][0]) if popped else None
+            encoded, _priority = popped[0]
+            return self._decode_request(encoded)
         except msgspec.DecodeError, LookupError, TypeError, ValueError:
             logger.warning("Dropped an entry of the shared queue that is not a request of this spider")
             return None
@@ -47,7 +50,9 @@ class _Queue(PriorityQueue):  # type: ignore[misc]
 class SharedScheduler(Scheduler):  # type: ignore[misc]
     def __init__(self, crawler: Crawler, frontier: RedisFrontier, faults: Faults) -> None:
         super().__init__(frontier.redis, persist=True)
-        self._crawler, self._frontier, self._faults = crawler, frontier, faults
+        self._crawler = crawler
+        self._frontier = frontier
+        self._faults = faults
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -56,7 +61,8 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         return cls(crawler, run.bundled.frontier, run.faults)
 
     def open(self, spider: Spider) -> None:
-        self.spider, self.df = spider, self
+        self.spider = spider
+        self.df = self  # the scheduler is its own duplicate filter
         self.queue = _Queue(self.server, spider, self._frontier.queue_key)
         self._polling = asyncio.ensure_future(self._poll())
 
@@ -64,11 +70,11 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         self._polling.cancel()
 
     def request_seen(self, request: Request) -> bool:
-        """As the duplicate filter, for the requests that a subclass makes on its own."""
+        """Filter duplicates among the requests that a spider's subclass makes on its own."""
         return self._frontier.has_seen(self._crawler.request_fingerprinter.fingerprint(request))
 
     def log(self, request: Request, spider: Spider) -> None:
-        """Duplicates are not worth a line."""
+        """Log nothing, since a duplicate is not worth a line."""
 
     def enqueue_request(self, request: Request) -> Any:
         if request is _WAKE_UP:
@@ -88,13 +94,11 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
             return True  # next_request has met the same error, and is stopping the run
 
     async def _poll(self) -> None:
-        """The engine would look for other workers' requests only every five seconds."""
+        """Wake the engine, which would look for other workers' requests only every five seconds."""
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             engine = self._crawler.engine
-            if (
-                engine.running
-                and not engine.needs_backout()
-                and (self.has_pending_requests() or engine.spider_is_idle())
-            ):
+            if not engine.running or engine.needs_backout():
+                continue
+            if self.has_pending_requests() or engine.spider_is_idle():
                 engine.crawl(_WAKE_UP)

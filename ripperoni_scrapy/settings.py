@@ -1,4 +1,4 @@
-"""Settings of the bundled Scrapy project. The add-on supplies the safe defaults of the bundled spiders."""
+"""These are the bundled Scrapy project's settings. The add-on supplies the safe defaults of the bundled spiders."""
 
 from scrapy.settings import default_settings
 

@@ -1,4 +1,4 @@
-"""Signals for users' code."""
+"""Users' code can connect to these signals."""
 
 page_settled = object()
-"""Sent with `url`, `outcome`, `reason`, `status` and `path` once a page's files and its ledger row are in place."""
+"""Handlers get `url`, `outcome`, `reason`, `status` and `path` once a page's files and ledger row are in place."""

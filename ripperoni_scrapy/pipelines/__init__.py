@@ -1,4 +1,4 @@
-"""Item pipelines: convert, download images, write Markdown, write JSON."""
+"""The item pipelines convert a page, download its images, and write its Markdown and its JSON."""
 
 from ripperoni_scrapy.pipelines.convert import ConvertPipeline
 from ripperoni_scrapy.pipelines.images import ImagesPipeline

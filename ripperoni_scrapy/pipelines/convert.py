@@ -13,7 +13,9 @@ from ripperoni_scrapy.run.saver import ItemSaver
 
 class ConvertPipeline:
     def __init__(self, saver: ItemSaver, faults: Faults, stats: StatsCollector) -> None:
-        self._saver, self._faults, self._stats = saver, faults, stats
+        self._saver = saver
+        self._faults = faults
+        self._stats = stats
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

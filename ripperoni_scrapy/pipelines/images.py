@@ -41,29 +41,34 @@ class ImagesPipeline(MediaPipeline):
         self.handle_httpstatus_list = _NOT_REDIRECTS  # type: ignore[assignment]  # whatever MEDIA_ALLOW_REDIRECTS says
 
     def get_media_requests(self, item: Any, info: MediaPipeline.SpiderInfo) -> list[Request]:
-        if not (urls := self._image_urls(item)):
+        urls = self._image_urls(item)
+        if not urls:
             return []
         own = {meta.SITE: name_of(item), meta.JS: False, "download_maxsize": MAX_IMAGE_SIZE, "allow_offsite": True}
         return [Request(url, meta=own, headers={"Accept": "image/*"}) for url in urls]
 
     def _image_urls(self, item: Any) -> list[str]:
-        page = self._saver.page_of(item) if self._saver.takes(item) else None
+        if not self._saver.takes(item):
+            return []
+        page = self._saver.page_of(item)
         return image_urls(page.markdown) if page else []
 
     def media_to_download(self, request: Request, info: MediaPipeline.SpiderInfo, *, item: Any = None) -> None:
-        """Every image is downloaded: its name depends on its bytes."""
+        """Let every image be downloaded, since its name depends on its bytes."""
 
     async def media_downloaded(
         self, response: Response, request: Request, info: MediaPipeline.SpiderInfo, *, item: Any = None
     ) -> FileInfo:
-        path = self.file_path(request, response) if response.status == 200 and response.body else ""
+        path = ""
+        if response.status == 200 and response.body:
+            path = self.file_path(request, response)
         if path:
             store = self._task.open()
             await store.without_blocking(store.write_image, path, response.body)
         return FileInfo(url=request.url, path=path, checksum=None, status="downloaded")
 
     def media_failed(self, failure: Failure, request: Request, info: MediaPipeline.SpiderInfo) -> Any:
-        """Nothing is raised, or Scrapy would log a traceback for each broken image."""
+        """Raise nothing, or Scrapy would log a traceback for each broken image."""
 
     def file_path(
         self, request: Request, response: Response | None = None, info: Any = None, *, item: Any = None
@@ -71,11 +76,15 @@ class ImagesPipeline(MediaPipeline):
         assert response
         declared = media_type(response.headers.get("Content-Type"))
         if declared in ("", "application/octet-stream", "binary/octet-stream"):
-            declared = f"image/{request.url.partition('?')[0].rpartition('.')[2].lower()}"
+            without_query = request.url.partition("?")[0]
+            extension = without_query.rpartition(".")[2]
+            declared = f"image/{extension.lower()}"
         return image_path(response.body, _EXTENSIONS[declared]) if declared in _EXTENSIONS else ""
 
     def item_completed(self, results: list[FileInfoOrError], item: Any, info: MediaPipeline.SpiderInfo) -> Any:
-        if results and (urls := self._image_urls(item)):
+        if not results:
+            return item
+        if urls := self._image_urls(item):
             paths = [result["path"] if isinstance(result, dict) else "" for _, result in results]
             self._saver.set_images(item, {url: path or None for url, path in zip(urls, paths, strict=True)})
             for path in paths:

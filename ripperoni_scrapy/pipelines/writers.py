@@ -1,4 +1,4 @@
-"""The writers of a page's .md and .json."""
+"""Write a page's .md and .json."""
 
 from typing import Any, ClassVar, Self
 
@@ -17,7 +17,9 @@ class _WriterPipeline:
     write: ClassVar[Write]
 
     def __init__(self, saver: ItemSaver, faults: Faults, stats: StatsCollector) -> None:
-        self._saver, self._faults, self._stats = saver, faults, stats
+        self._saver = saver
+        self._faults = faults
+        self._stats = stats
         saver.add_write(type(self).write)
 
     @classmethod

@@ -1,1 +1,1 @@
-"""What the Scrapy components of one run share."""
+"""This package holds what the Scrapy components of one run share."""

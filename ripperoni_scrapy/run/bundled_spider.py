@@ -1,4 +1,4 @@
-"""The part of a run that is particular to the `site` and `pages` spiders and their subclasses, which walk."""
+"""This part of a run is particular to the `site` and `pages` spiders and their subclasses, which walk."""
 
 import secrets
 from contextlib import ExitStack
@@ -101,9 +101,11 @@ class BundledSpider:
         remarks = list(conclusion.remarks)
         if is_cut_short(reason):
             remarks.append(f"The run was cut short ({reason}). The same command goes on with it.")
-        faults = filter(None, [self._fault_of(reason, start_fault, report), *report.faults])
+        faults = list(report.faults)
+        if fault := self._fault_of(reason, start_fault, report):
+            faults.insert(0, fault)
         listing = preview(store.pages, conclusion.outside_links.items()) if self._options.dry_run else ()
-        return Result(report, list(faults), remarks, "\n".join(listing))
+        return Result(report, faults, remarks, "\n".join(listing))
 
     def _remember_job(self, store: Store, new_start: str | None) -> None:
         """Keep the crawl's options for `ripperoni update`. Those of a run that was rejected replace none."""
@@ -120,7 +122,7 @@ class BundledSpider:
         if start_fault:
             return start_fault
         if report.faults:
-            return None  # they say it better
+            return None  # the report's own faults are more exact than those below
         if reason == FINISHED and not report.saved:
             return "Nothing could be crawled."
         if report.failure_share > self._options.max_failures:

@@ -1,4 +1,4 @@
-"""The reactor's side of the worker pool."""
+"""Hand pages from the reactor to the worker pool, and pause the engine while too many of them wait."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,9 +20,10 @@ class Converter:
         self._crawler = crawler
         self._options = options.without_secrets()
         is_scrapyd_job = hasattr(crawler.spider, "_job")  # Scrapyd fills the cores with jobs
-        lent: Pool | None = getattr(crawler.spider, "_pool", None)  # by a process that runs many crawls
-        self._owns_pool = lent is None
-        self._pool = lent or Pool(options.workers or (1 if is_scrapyd_job else None))
+        default_size = 1 if is_scrapyd_job else None
+        lent_pool: Pool | None = getattr(crawler.spider, "_pool", None)  # a process that runs many crawls lends one
+        self._owns_pool = lent_pool is None
+        self._pool = lent_pool or Pool(options.workers or default_size)
         self._waiting = 0
         self._has_paused_engine = False
 
@@ -32,7 +33,7 @@ class Converter:
             self._pool.warm_up(self._pool.size)
 
     async def convert(self, source: Source) -> Page:
-        """Raises PageError."""
+        """Convert the source in a worker, or raise PageError."""
         timeout = time_allowed(source, self._options)
         try:
             with self.in_backlog():
@@ -45,7 +46,8 @@ class Converter:
     @contextmanager
     def in_backlog(self) -> Iterator[None]:
         """Count a page as waiting. Scrapy holds back by bytes, not by pages, so a long queue pauses the engine."""
-        engine, limit = self._crawler.engine, _QUEUED_PER_WORKER * self._pool.size
+        engine = self._crawler.engine
+        limit = _QUEUED_PER_WORKER * self._pool.size
         self._waiting += 1
         if self._waiting > limit and not engine.paused:
             self._has_paused_engine = True

@@ -1,4 +1,4 @@
-"""Why a spider has closed, and what its run then has to report."""
+"""Tell why a spider has closed, and hold what its run then has to report."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

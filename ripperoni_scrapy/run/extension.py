@@ -80,7 +80,7 @@ class Run:
         return bundled
 
     def _set_up_external(self) -> ExternalSpider:
-        """A wrong setting of ours must not keep another project's crawl from running."""
+        """Set up for an external spider. A wrong setting of ours must not keep its crawl from running."""
         refusal = None
         try:
             self._configure(Options.from_settings(self._crawler.settings))
@@ -147,6 +147,6 @@ class Run:
         self.summary = [*result.report.summary(self.options), *self.saver.remarks(), *result.remarks]
         for line in self.summary:
             say(self._crawler.settings, line)
-        has_caller = getattr(self._crawler.spider, "_has_caller", False)  # who gets the preview in the report
+        has_caller = getattr(self._crawler.spider, "_has_caller", False)  # a caller gets the preview in its report
         if self.options.dry_run and not has_caller:
             print(printable(result.preview), flush=True)

@@ -1,4 +1,4 @@
-"""The part of a run that is particular to another project's spider, which chooses its own requests.
+"""This part of a run is particular to an external spider: another project's, which chooses its own requests.
 
 A walk finds out which saved pages are gone. For an external spider, that is done here.
 """
@@ -58,7 +58,7 @@ class ExternalSpider:
         self._faults = faults
         self._refusal = refusal
         self._absences: dict[str, _Absence] = {}
-        """They wait here by URL, since the spider may never yield a page."""
+        """Absences wait here by URL, since the spider may never yield a page."""
         self._has_checked = False
         self.task = Task(crawler, options, self._spider_name, self._new_store)
 
@@ -136,14 +136,18 @@ class ExternalSpider:
             raise DontCloseSpider
 
     def _urls_to_check(self, store: Store) -> list[str]:
-        visited, unvisited = 0, []
+        visited_count = 0
+        unvisited = []
         for record in store.pages.records():
+            may_be_removed = record.is_listed or self._options.prune
             if store.run.has_visited(record):
-                visited += 1
-            elif _can_be_requested(record) and (record.is_listed or self._options.prune):
+                visited_count += 1
+            elif may_be_removed and _can_be_requested(record):
                 unvisited.append(record.url)
         # A job that saw a small part of the task is not made to fetch the rest, unless it was asked to prune.
-        return unvisited if self._options.prune or len(unvisited) <= visited else []
+        if len(unvisited) > visited_count and not self._options.prune:
+            return []
+        return unvisited
 
     def settle_the_rest(self, saver: ItemSaver, reason: str) -> None:
         """Give their outcomes to the pages that have waited for the spider to close."""
@@ -170,7 +174,10 @@ class ExternalSpider:
         report = store.finish(ending_for(reason, start_fault, if_cut_short=Ending.PARTIAL), publish)
         remarks = [f"The run was cut short ({reason})."] if is_cut_short(reason) else []
         listing = preview(store.pages, ()) if self._options.dry_run else ()
-        return Result(report, list(filter(None, [start_fault, *report.faults])), remarks, "\n".join(listing))
+        faults = list(report.faults)
+        if start_fault:
+            faults.insert(0, start_fault)
+        return Result(report, faults, remarks, "\n".join(listing))
 
 
 def _can_be_requested(record: PageRecord) -> bool:
@@ -180,8 +187,12 @@ def _can_be_requested(record: PageRecord) -> bool:
 
 
 def _start_fault(store: Store) -> str | None:
-    """A spider whose start page is gone reaches nothing else, so too few pages are lost to look like an outage."""
-    gone, has_others = None, False
+    """Return a fault if the spider's start page seems to be gone.
+
+    Such a spider reaches nothing else, so too few pages are lost to look like an outage.
+    """
+    gone = None
+    has_others = False
     for record in store.pages.records():
         if not store.run.has_visited(record):
             has_others = has_others or record.is_listed

@@ -1,4 +1,4 @@
-"""What has gone wrong with a run as a whole. Any fault makes it exit with 1."""
+"""Collect what has gone wrong with a run as a whole. Any fault makes it exit with 1."""
 
 import asyncio
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.logs import logger
 
 ABORTED = "ripperoni_error"
-"""The reason for which the spider closes."""
+"""The spider closes with this reason when a fault aborts the run."""
 
 
 class Faults:
@@ -35,7 +35,7 @@ class Faults:
         self.add("The run met an internal error; its traceback is above.")
 
     def abort(self, message: str) -> None:
-        """Nothing more is saved. Another project's crawl goes on to its end all the same."""
+        """Stop saving pages. An external spider's crawl goes on to its end all the same."""
         if self.is_stopping:
             return
         self.is_stopping = True
@@ -47,7 +47,10 @@ class Faults:
 
     @contextmanager
     def catching(self) -> Iterator[None]:
-        """Scrapy would log an exception and exit with 0. A ledger or a folder that cannot be used aborts the run."""
+        """Turn an exception into a fault, since Scrapy would only log it and exit with 0.
+
+        A ledger or a folder that cannot be used aborts the run.
+        """
         try:
             yield
         except (StorageError, SetupError) as error:

@@ -1,5 +1,6 @@
-"""The pages of an external spider that wait for the run to be judged. No walk can request them a second time."""
+"""Keep an external spider's quarantined pages until the run is judged. No walk can request them a second time."""
 
+import os
 import pickle
 import tempfile
 from functools import cached_property
@@ -14,7 +15,7 @@ from ripperoni_scrapy.store.files import encode_json
 
 
 class HeldPages:
-    """They lie in a file that only this process can reach, since an outage holds every page of a site."""
+    """The pages lie in a file that only this process can reach, since an outage quarantines every page of a site."""
 
     def __init__(self) -> None:
         self._offsets: dict[str, int] = {}
@@ -29,7 +30,7 @@ class HeldPages:
     def put(self, source: Source, page: Page) -> None:
         # An item's own fields may hold any object, and are written as JSON in the end.
         metadata, data = msgspec.json.decode(encode_json([page.metadata, page.data]))
-        self._offsets[source.url] = self._file.seek(0, 2)
+        self._offsets[source.url] = self._file.seek(0, os.SEEK_END)
         pickle.dump((source, replace(page, metadata=metadata, data=data)), self._file)
 
     def get(self, url: str) -> tuple[Source, Page]:

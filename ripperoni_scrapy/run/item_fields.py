@@ -1,4 +1,4 @@
-"""How an item's fields map to a `Source` and a `Page`, be it a `PageItem` or any other with `url` and `html`."""
+"""Map an item's fields to a `Source` and a `Page`, be it a `PageItem` or any other item with `url` and `html`."""
 
 from contextlib import suppress
 from typing import Any
@@ -23,12 +23,14 @@ _COMMON_HEADERS = (b"Accept", b"User-Agent", b"Referer", b"Cookie", b"If-", b"Pr
 
 
 def is_page_item(item: Any) -> bool:
-    """Also as the dict that a pipeline has made of one."""
-    return isinstance(item, PageItem) or (isinstance(item, dict) and item.keys() >= _TELLTALE_FIELDS)
+    """Return whether the item is a `PageItem`, or the dict that a pipeline has made of one."""
+    if isinstance(item, PageItem):
+        return True
+    return isinstance(item, dict) and item.keys() >= _TELLTALE_FIELDS
 
 
 def is_personal(request: Request) -> bool:
-    """Whether it has cookies or headers that another request of the same spider would lack."""
+    """Return whether the request has cookies or headers that another request of the same spider would lack."""
     has_own_headers = not all(name.startswith(_COMMON_HEADERS) for name in request.headers)
     return has_own_headers or bool(request.cookies) or not _PERSONAL_META.isdisjoint(request.meta)
 
@@ -38,20 +40,24 @@ def _field_of(item: Any, name: str) -> Any:
 
 
 def _value_of(item: Any, name: str) -> Any:
-    """An ItemLoader wraps each value in a list."""
+    """Return a field's single value, without the list that an ItemLoader wraps it in."""
     value = _field_of(item, name)
     return next(iter(value), None) if isinstance(value, list | tuple) else value
 
 
 def looks_like_page(item: Any) -> bool:
-    """Whether it has a `url`, and has or declares `html`."""
-    if not is_page_item(item) and not (ItemAdapter.is_item(item) and "html" in ItemAdapter(item).field_names()):
+    """Return whether the item has a `url`, and has or declares `html`."""
+    if not is_page_item(item) and not _declares_html(item):
         return False
     return _value_of(item, "url") is not None
 
 
+def _declares_html(item: Any) -> bool:
+    return ItemAdapter.is_item(item) and "html" in ItemAdapter(item).field_names()
+
+
 def name_of(item: Any) -> str:
-    """The page's URL as the ledger knows it."""
+    """Return the page's URL as the ledger knows it."""
     url = str(_value_of(item, "url"))  # pydantic has types of its own for one
     return page_url(url) or url
 
@@ -68,9 +74,8 @@ def body_of(item: Any) -> str | bytes:
 
 
 def source_of(item: Any, response: Response | None = None) -> Source:
-    """It has validators only if a plain request for its URL would give the same response again."""
-    markup_type = XHTML if _value_of(item, "xhtml") is True else HTML
-    source = Source(name_of(item), body_of(item), _value_of(item, "media_type") if is_document(item) else markup_type)
+    """Return the item's source, with validators only if a plain request for its URL would give this response again."""
+    source = Source(name_of(item), body_of(item), _media_type_of(item))
     if is_page_item(item):
         source = replace(source, status=_status_of(item), rendered=bool(_value_of(item, "rendered")))
     if response is None or response.request is None or meta.RENDERED in response.flags:
@@ -82,13 +87,19 @@ def source_of(item: Any, response: Response | None = None) -> Source:
     return replace(source, status=source.status or response.status, validators=validators)
 
 
+def _media_type_of(item: Any) -> Any:
+    if is_document(item):
+        return _value_of(item, "media_type")
+    return XHTML if _value_of(item, "xhtml") is True else HTML
+
+
 def _status_of(item: Any) -> int | None:
     status = _value_of(item, "status")
     return status if isinstance(status, int) else None
 
 
 def has_own_markdown(item: Any) -> bool:
-    """Whether it is another project's item, with something of its own in a field of that name."""
+    """Return whether this is another project's item, with something of its own in a field called `markdown`."""
     return not is_page_item(item) and ItemAdapter(item).get("markdown") not in (None, "", [])
 
 
@@ -104,19 +115,22 @@ def fill_in(item: Any, source: Source, page: Page, path: str | None) -> None:
 
 
 def edited(page: Page, item: Any, *, markdown_is_own: bool) -> Page:
-    """The page as pipelines have changed it, through its item."""
+    """Return the page with the changes that pipelines have made to its item."""
     if not is_page_item(item):
         fields = ItemAdapter(item).asdict()
         markdown = None if markdown_is_own else fields.pop("markdown", None)
         data = {name: value for name, value in fields.items() if name not in ("url", "html")}
         return replace(page, markdown=markdown or page.markdown, data=page.data | data)
-    changes = {name: item.get(name) or type(getattr(page, name))() for name in _COLLECTIONS}
+    changes = {}
+    for name in _COLLECTIONS:
+        collection_type = type(getattr(page, name))
+        changes[name] = item.get(name) or collection_type()
     tree = encode_json(item["tree"]) if item.get("tree") else None
-    markdown, title = item.get("markdown") or "", item.get("title")
-    return replace(page, markdown=markdown, title=title, data=_data_of(item), tree=tree, **changes)
+    markdown = item.get("markdown") or ""
+    return replace(page, markdown=markdown, title=item.get("title"), data=_data_of(item), tree=tree, **changes)
 
 
 def _data_of(item: Any) -> dict[str, Any]:
-    added = {name: item[name] for name in item if name not in PageItem.fields}  # by a subclass
-    data = (_value_of(item, "data") or {}) | added
+    subclass_fields = {name: item[name] for name in item if name not in PageItem.fields}
+    data = (_value_of(item, "data") or {}) | subclass_fields
     return ItemAdapter(data).asdict() if data else {}

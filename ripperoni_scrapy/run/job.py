@@ -1,4 +1,4 @@
-"""A crawl's arguments and settings, as its task remembers them."""
+"""Describe a crawl's arguments and settings as its task remembers them."""
 
 from typing import Any
 
@@ -37,17 +37,20 @@ def _is_users(settings: BaseSettings, name: str) -> bool:
 
 
 def _as_text(value: Any) -> str:
-    """As the command line spells it, so that a value is the same whichever way it was given."""
+    """Return a value as the command line spells it, so that it is the same whichever way it was given."""
     if isinstance(value, list | tuple):
         return ",".join(map(str, value))
     return str(value) if isinstance(value, str | int | float) else encode_json(value).decode()
 
 
 def _has_users_component(settings: BaseSettings, name: str) -> bool:
-    """Or has turned one of our pipelines off."""
+    """Return whether the user has added a component to this setting, or turned one of ours off."""
     for component, order in settings.getdict(name).items():
         path = component if isinstance(component, str) else component.__module__
         is_ours = path.startswith("ripperoni_scrapy.")
-        if (is_ours and order is None) or (not is_ours and order is not None):
+        is_enabled = order is not None
+        if is_ours and not is_enabled:
+            return True
+        if is_enabled and not is_ours:
             return True
     return False

@@ -1,4 +1,4 @@
-"""A response as bytes, to be kept in the task and used again."""
+"""Pack a response into bytes, to be kept in the task and used again."""
 
 import msgspec
 from scrapy.http import HtmlResponse, Response, TextResponse

@@ -1,4 +1,4 @@
-"""On a terminal, a progress bar in place of Scrapy's log."""
+"""On a terminal, show a progress bar in place of Scrapy's log."""
 
 import sys
 from collections import Counter

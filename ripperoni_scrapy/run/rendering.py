@@ -23,7 +23,7 @@ _MODES = {True: "always", False: "never"}
 
 
 def mode_of(request: Request, response: Response, default: str) -> str:
-    """As `RIPPERONI_JS` spells it, for a response that is HTML."""
+    """Return when an HTML response is to be rendered, as `RIPPERONI_JS` spells it."""
     if response.status != 200 or not response.body:
         return "never"
     asked = request.meta.get(meta.JS, default)
@@ -43,7 +43,7 @@ class Rendering:
         self._renderer: Renderer | None = None
 
     async def render(self, request: Request, response: Response, unrendered: Page | None) -> Response:
-        """The rendered page or a redirect. With no browser, a page with some content of its own is good as it is."""
+        """Return the rendered page or a redirect. With no browser, a page with some content is returned as it is."""
         if self._renderer is None:
             self._renderer = Renderer(*self._arguments)
         try:

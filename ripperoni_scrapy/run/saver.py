@@ -1,4 +1,4 @@
-"""An item's way through the pipelines: its page is converted, written and committed, or else gets another outcome."""
+"""Follow an item through the pipelines: its page is converted, written and committed, or gets another outcome."""
 
 import asyncio
 import errno
@@ -28,19 +28,21 @@ _DISK_IS_UNUSABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 @dataclass(eq=False)
 class _PendingItem:
-    """What travels with an item. It is kept beside the item, since another project's item class has no room for it."""
+    """This holds an item's state in the pipelines, since another project's item class has no room for it."""
 
     item: Any
     source: Source
     page: Page | None
     writer: PageWriter | None = None
-    is_held: bool = False
+    is_quarantined: bool = False
     is_superseded: bool = False
+    """A later item for the same URL has reached a writer."""
     markdown_is_own: bool = False
+    """The item's `markdown` field holds something of its project's own, not the page's Markdown."""
 
     @property
     def is_converted(self) -> bool:
-        return self.writer is not None or self.is_held
+        return self.writer is not None or self.is_quarantined
 
 
 class ItemSaver:
@@ -57,17 +59,18 @@ class ItemSaver:
         held: HeldPages | None,
     ) -> None:
         self._held = held
-        self._takes_any_item, self._takes_documents = takes_any_item, takes_documents
-        self._attached: set[int] = set()
+        self._takes_any_item = takes_any_item
+        self._takes_documents = takes_documents
+        self._attached_url_hashes: set[int] = set()
         self._shared_urls: dict[str, None] = {}
-        """There were several pages for each of these."""
+        """Each of these URLs gave several pages."""
         self._task = task
         self._converter = converter
         self._faults = faults
         self._writes: list[Write] = []
         self._pending_by_url: dict[str, list[_PendingItem]] = {}
-        self._by_item: dict[int, _PendingItem] = {}
-        self._writing: dict[str, asyncio.Lock] = {}
+        self._pending_by_item_id: dict[int, _PendingItem] = {}
+        self._write_locks: dict[str, asyncio.Lock] = {}
 
     @property
     def has_pages_under_way(self) -> bool:
@@ -84,24 +87,27 @@ class ItemSaver:
         ]
 
     def takes(self, item: Any) -> bool:
-        """Whether the pipelines act on this item."""
-        if id(item) in self._by_item:
+        """Return whether the pipelines act on this item."""
+        if id(item) in self._pending_by_item_id:
             return True
         if not self._takes_documents and item_fields.is_document(item):
             return False
-        return (self._takes_any_item or item_fields.is_page_item(item)) and item_fields.looks_like_page(item)
+        if not self._takes_any_item and not item_fields.is_page_item(item):
+            return False
+        return item_fields.looks_like_page(item)
 
     def add_write(self, write: Write) -> None:
-        """Each enabled writer adds its own, in order. A page is committed after the last."""
+        """Add the step of an enabled writer. The steps come in order, and a page is committed after the last."""
         self._writes.append(write)
 
     def attach(self, item: Any, source: Source, page: Page | None = None) -> _PendingItem:
-        """Say where an item's HTML came from, and what it gave if it has been converted."""
+        """Record the source of an item's HTML, and its page if it has been converted already."""
         pending = _PendingItem(item, source, page)
-        if (key := hash(source.url)) in self._attached:
+        url_hash = hash(source.url)
+        if url_hash in self._attached_url_hashes:
             self._shared_urls[source.url] = None
-        self._attached.add(key)
-        self._by_item[id(item)] = pending
+        self._attached_url_hashes.add(url_hash)
+        self._pending_by_item_id[id(item)] = pending
         self._pending_by_url.setdefault(source.url, []).append(pending)
         return pending
 
@@ -112,7 +118,8 @@ class ItemSaver:
         if pending and pending.source.url != item_fields.name_of(item):
             self._give_up(pending, LeftOut(Reason.NO_ITEM))  # a pipeline has given the page another URL
             pending = None
-        pending = pending or self.attach(item, item_fields.source_of(item))
+        if pending is None:
+            pending = self.attach(item, item_fields.source_of(item))
         source = replace(pending.source, body=item_fields.body_of(item))
         if source.status and source.status >= HTTPStatus.BAD_REQUEST:  # the project lets error pages through
             self._give_up(pending, Failed(Reason.HTTP_STATUS, str(source.status)))
@@ -126,8 +133,8 @@ class ItemSaver:
             # The walk has gone on from the page as it was fetched, and must do the same after a 304.
             pending.page = replace(page, facts=pending.page.facts) if pending.page else page
         pending.source = source
-        pending.is_held = self._is_to_be_held(source, pending.page)
-        if not (pending.is_superseded or pending.is_held):
+        pending.is_quarantined = self._needs_quarantine(source, pending.page)
+        if not (pending.is_superseded or pending.is_quarantined):
             pending.writer = store.begin(source, pending.page)
             if pending.writer is None:
                 self._remove(pending)
@@ -137,8 +144,8 @@ class ItemSaver:
         item_fields.fill_in(item, source, pending.page, path)
         return "success"
 
-    def _is_to_be_held(self, source: Source, page: Page) -> bool:
-        """A walk has done this for its own pages before they became items."""
+    def _needs_quarantine(self, source: Source, page: Page) -> bool:
+        """Return whether to quarantine an external spider's page. A walk decides that before it makes an item."""
         if self._held is None or not self._writes:
             return False
         store = self._task.open()
@@ -148,7 +155,7 @@ class ItemSaver:
         return store.quarantine.is_wary_of(source, page) and store.refusal(source, page) is None
 
     def save_held_pages(self) -> None:
-        """Write those that the judgement of the run lets through."""
+        """Write the quarantined pages that the judgement of the run lets through."""
         if not self._held:
             return
         store = self._task.open()
@@ -160,7 +167,7 @@ class ItemSaver:
                 store.commit(writer, page)
 
     def page_of(self, item: Any) -> Page | None:
-        """As the pipelines so far have left it, if it is on its way to being written."""
+        """Return the item's page as the pipelines so far have left it, if it is on its way to being written."""
         pending = self._pending_of(item, is_converted=True)
         if not (pending and pending.page and pending.is_converted):
             return None
@@ -172,14 +179,16 @@ class ItemSaver:
             pending.page = replace(pending.page, images=images)
 
     async def write(self, item: Any, write: Write) -> Result:
-        pending, page = self._pending_of(item, is_converted=True), self.page_of(item)
+        pending = self._pending_of(item, is_converted=True)
+        page = self.page_of(item)
         if pending is None or page is None:
             return "skipped"
-        store, siblings = self._task.open(), self._pending_by_url[pending.source.url]
+        store = self._task.open()
+        siblings = self._pending_by_url[pending.source.url]
         for earlier in siblings[: siblings.index(pending)]:
             earlier.is_superseded = True
         try:
-            async with self._writing.setdefault(pending.source.url, asyncio.Lock()):
+            async with self._write_locks.setdefault(pending.source.url, asyncio.Lock()):
                 if pending.is_superseded:
                     return "skipped"
                 if pending.writer:
@@ -209,8 +218,8 @@ class ItemSaver:
             self._faults.abort(fault)
 
     def leave(self, item: Any, state: LeftOut | Failed) -> None:
-        """The item is out of the pipelines. The state applies unless its page has one already."""
-        pending = self._by_item.get(id(item))
+        """Note that the item has left the pipelines. The state applies unless its page has one already."""
+        pending = self._pending_by_item_id.get(id(item))
         if pending is None and not self._writes and self.takes(item):
             pending = self._pending_of(item, is_converted=True)
         if pending is None:
@@ -224,35 +233,40 @@ class ItemSaver:
             self._give_up(pending, state)
 
     def _offer_again(self, url: str) -> None:
-        """A pipeline behind the writers has failed, so the next run must not take the page for unchanged."""
-        if hash(url) in self._attached and not self._faults.is_stopping:
+        """Keep the next run from taking the page for unchanged, since a pipeline behind the writers has failed."""
+        if hash(url) in self._attached_url_hashes and not self._faults.is_stopping:
             store = self._task.open()
             store.distrust(store.pages.record(url))
 
     def _give_up(self, pending: _PendingItem, state: LeftOut | Failed) -> None:
-        """Dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first."""
+        """Forget a pending item, and give its URL this state unless another item stands for that URL.
+
+        So dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first.
+        """
         self._remove(pending)
         if self._faults.is_stopping:
             return
-        store, url = self._task.open(), pending.source.url
+        store = self._task.open()
+        url = pending.source.url
         record = store.pages.record(url)
         is_saved = store.run.has_visited(record) and isinstance(record.state, Saved | Held) and record.cached.signature
-        if not (pending.is_superseded or url in self._pending_by_url or is_saved):
-            if pending.writer:
-                pending.writer.discard()
-            store.settle(pending.source, state)
+        if pending.is_superseded or url in self._pending_by_url or is_saved:
+            return
+        if pending.writer:
+            pending.writer.discard()
+        store.settle(pending.source, state)
 
     def _pending_of(self, item: Any, *, is_converted: bool) -> _PendingItem | None:
-        """A pipeline may hand on a copy of its item, which is then known by its URL."""
-        if pending := self._by_item.get(id(item)):
+        """Return what is known of an item. A pipeline may hand on a copy of it, which is then found by its URL."""
+        if pending := self._pending_by_item_id.get(id(item)):
             return pending
         siblings = self._pending_by_url.get(item_fields.name_of(item), ())
-        return next((pending for pending in siblings if pending.is_converted == is_converted), None)
+        return next((sibling for sibling in siblings if sibling.is_converted == is_converted), None)
 
     def _remove(self, pending: _PendingItem) -> None:
         url = pending.source.url
-        self._by_item.pop(id(pending.item), None)
+        self._pending_by_item_id.pop(id(pending.item), None)
         self._pending_by_url[url].remove(pending)
         if not self._pending_by_url[url]:
             del self._pending_by_url[url]
-            self._writing.pop(url, None)
+            self._write_locks.pop(url, None)

@@ -1,4 +1,4 @@
-"""All that a crawl's pages depend on besides their sources: its options, the user's code, and who it visits as."""
+"""A signature covers all that pages depend on besides their sources: options, the user's code, and the visitor."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def signature_of(
     """Return the run's signature. `arguments` are those that a subclass of a bundled spider has added."""
     settings = crawler.settings
     headers = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
-    public_headers = sorted(header for header in headers if header[0] not in credentials.from_scrapy)
+    public_headers = sorted((name, value) for name, value in headers if name not in credentials.from_scrapy)
     user_agent = None if options.redis_url else settings["USER_AGENT"]  # each worker may have its own
     visitor = user_agent, public_headers, credentials.digest(salt=task_name)
     return Signature.of(options, (_name_of(type(crawler.spider)), arguments, _pipelines_of(crawler), visitor))

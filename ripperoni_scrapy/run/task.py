@@ -1,4 +1,4 @@
-"""A run's task: its name, its folder, and the store that writes to it."""
+"""A run's task has a name, a folder, and a store that writes to it."""
 
 import re
 from collections.abc import Callable
@@ -67,8 +67,9 @@ def _with_attributes(name: str, spider: Spider) -> str:
     """Fill in each `%(name)s` with that attribute of the spider, as Scrapy does in a feed's URI."""
 
     def attribute(match: re.Match[str]) -> str:
-        if not hasattr(spider, match[1]):
+        attribute_name = match[1]
+        if not hasattr(spider, attribute_name):
             raise SetupError(f"the task name has {match[0]}, but the {spider.name} spider has no such attribute")
-        return slug(str(getattr(spider, match[1])))
+        return slug(str(getattr(spider, attribute_name)))
 
     return _PLACEHOLDER.sub(attribute, name)
