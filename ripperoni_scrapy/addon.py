@@ -1,4 +1,4 @@
-"""The add-on. It wires settings, and nothing else."""
+"""The add-on wires settings, and nothing else."""
 
 import sys
 from pathlib import Path
@@ -75,35 +75,38 @@ class Addon:
         modules = settings.getlist("SPIDER_MODULES")
         if bundled.SPIDER_MODULES[0] not in modules:
             # First, so that a project's own spider called "site" or "pages" wins.
-            settings.set(
-                "SPIDER_MODULES", bundled.SPIDER_MODULES + modules, settings.getpriority("SPIDER_MODULES") or 0
-            )
+            modules = bundled.SPIDER_MODULES + modules
+            settings.set("SPIDER_MODULES", modules, settings.getpriority("SPIDER_MODULES") or 0)
 
     def update_settings(self, settings: BaseSettings) -> None:
         if _scrapy_command() in _COMMANDS_THAT_ONLY_LOOK:
             return
         for name, components in _COMPONENTS.items():
             _add(settings, name, components)
-        if self._is_walk and settings["BOT_NAME"] == bundled.BOT_NAME and _scrapy_command() == "crawl":
-            spare_the_collector()
         if self._is_walk:
-            _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
-            for scrapys, ours in _WALK_REPLACEMENTS.items():
-                _replace(settings, scrapys, ours)
-            if settings.getbool("TWISTED_REACTOR_ENABLED"):
-                for scheme, handler in _WALK_HANDLERS.items():
-                    settings["DOWNLOAD_HANDLERS"].setdefault(scheme, handler, "addon")
-            settings.setdict(_WALK_DEFAULTS, "addon")
-            if settings.get("RIPPERONI_REDIS_URL") and not Options.from_settings(settings).dry_run:
-                settings.set("SCHEDULER", "ripperoni_scrapy.scheduler.SharedScheduler", "spider")
+            _set_up_walk(settings)
 
 
-def _replace(settings: BaseSettings, scrapys: type, ours: type) -> None:
-    """In the same place, unless the project has turned Scrapy's middleware off."""
+def _set_up_walk(settings: BaseSettings) -> None:
+    if settings["BOT_NAME"] == bundled.BOT_NAME and _scrapy_command() == "crawl":
+        spare_the_collector()
+    _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
+    for builtin, ours in _WALK_REPLACEMENTS.items():
+        _replace(settings, builtin, ours)
+    if settings.getbool("TWISTED_REACTOR_ENABLED"):
+        for scheme, handler in _WALK_HANDLERS.items():
+            settings["DOWNLOAD_HANDLERS"].setdefault(scheme, handler, "addon")
+    settings.setdict(_WALK_DEFAULTS, "addon")
+    if settings.get("RIPPERONI_REDIS_URL") and not Options.from_settings(settings).dry_run:
+        settings.set("SCHEDULER", "ripperoni_scrapy.scheduler.SharedScheduler", "spider")
+
+
+def _replace(settings: BaseSettings, builtin: type, ours: type) -> None:
+    """Put our middleware in the place of Scrapy's, unless the project has turned that off."""
     name = "DOWNLOADER_MIDDLEWARES"
     for component, priority in settings.get_component_priority_dict_with_base(name).items():
-        if priority is not None and load_object(component) is scrapys:
-            settings.set_in_component_priority_dict(name, scrapys, None)
+        if priority is not None and load_object(component) is builtin:
+            settings.set_in_component_priority_dict(name, builtin, None)
             settings.setdefault_in_component_priority_dict(name, ours, priority)
 
 

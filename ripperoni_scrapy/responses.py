@@ -1,4 +1,4 @@
-"""Scrapy's responses and download errors, as sources and states."""
+"""Turn Scrapy's responses and download errors into sources and states."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,10 @@ from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, failure_of
 from ripperoni_scrapy.urls import resolve
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_ABOUT_THE_PAGE = ("link", "refresh", "x-robots-tag")
+_PERMANENT_REDIRECTS = (301, 308)
+_HEADERS_ABOUT_THE_PAGE = ("link", "refresh", "x-robots-tag")
+_BYTES_TO_SNIFF = 1000
+_BOM_AND_WHITESPACE = b"\xef\xbb\xbf \t\r\n"
 _QUOTED = re.compile(rb'"[^"]*"')
 _REASONS: dict[type[BaseException], Reason] = {
     DownloadTimeoutError: Reason.TIMEOUT,
@@ -45,11 +48,11 @@ _REASONS: dict[type[BaseException], Reason] = {
 
 
 class PageFailedError(PageError, IgnoreRequest):
-    """Raised by a middleware: the page fails for this reason, and is not retried."""
+    """A middleware raises this to fail a page for the given reason, with no retry."""
 
 
 class DocumentTooLargeError(DocumentError, IgnoreRequest):
-    """Raised by a middleware."""
+    """A middleware raises this for a document that exceeds the size limit."""
 
 
 class AnsweredFromStore(IgnoreRequest):
@@ -86,13 +89,14 @@ def source_of(response: Response, url: str, depth: int = 0) -> Source:
     # A rendered page may change while its shell does not, so it gets nothing to be revalidated by.
     is_rendered = meta.RENDERED in response.flags
     kind = document_type(response)
+    markup_type = XHTML if is_xhtml(response) else HTML
     return Source(
         url=url,
         body=document_body(response, kind) if kind else text_of(response),
-        media_type=kind or (XHTML if is_xhtml(response) else HTML),
+        media_type=kind or markup_type,
         status=response.status,
         validators=Validators() if is_rendered else validators_of(response),
-        headers={name: _header(response, name) for name in _ABOUT_THE_PAGE if name in response.headers},
+        headers={name: _header(response, name) for name in _HEADERS_ABOUT_THE_PAGE if name in response.headers},
         rendered=is_rendered,
         is_incomplete=meta.INCOMPLETE in response.flags,
         depth=depth,
@@ -110,7 +114,8 @@ def _header(response: Response, name: str) -> str:
 
 
 def validators_of(response: Response) -> Validators:
-    etag, modified = (response.headers.get(name) for name in ("ETag", "Last-Modified"))
+    etag = response.headers.get("ETag")
+    modified = response.headers.get("Last-Modified")
     # Changed within the second that it was sent, a page could change again and keep its date.
     if modified == response.headers.get("Date"):
         modified = None
@@ -124,8 +129,9 @@ def validators_of(response: Response) -> Validators:
 
 @lru_cache(maxsize=64)
 def media_type(content_type: bytes | None) -> str:
-    """Of several, as when a proxy has joined two headers, the last that names a type."""
-    listed = [value.partition(b";")[0].strip() for value in _QUOTED.sub(b"", content_type or b"").split(b",")]
+    """Return the type that a Content-Type names. Of several, as when a proxy has joined two headers, the last wins."""
+    unquoted = _QUOTED.sub(b"", content_type or b"")
+    listed = [value.partition(b";")[0].strip() for value in unquoted.split(b",")]
     named = [kind for kind in listed if b"/" in kind and kind != b"*/*"]
     return named[-1].lower().decode("latin-1") if named else ""
 
@@ -133,7 +139,9 @@ def media_type(content_type: bytes | None) -> str:
 def is_html(response: Response) -> bool:
     if declared := media_type(response.headers.get("Content-Type")):
         return declared in (HTML, XHTML) and not is_binary(response)
-    return isinstance(response, TextResponse) and response.body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
+    if not isinstance(response, TextResponse):
+        return False
+    return response.body[:_BYTES_TO_SNIFF].lstrip(_BOM_AND_WHITESPACE).startswith(b"<")
 
 
 def file_name(url: str, headers: Headers) -> str:
@@ -143,13 +151,16 @@ def file_name(url: str, headers: Headers) -> str:
 def _download_name(headers: Headers) -> str | None:
     disposition = Message()
     disposition["Content-Disposition"] = (headers.get("Content-Disposition") or b"").decode(errors="replace")
-    return " ".join(printable(disposition.get_filename() or "").split()) or None
+    name = printable(disposition.get_filename() or "")
+    return " ".join(name.split()) or None
 
 
 def document_type(response: Response) -> str | None:
-    """None unless it is a PDF, an office file, Markdown or the like."""
+    """Return the media type of a PDF, an office file, Markdown or the like, or None for anything else."""
+    if not response.body:
+        return None
     declared = media_type(response.headers.get("Content-Type"))
-    if not response.body or (declared in (HTML, XHTML) and not media_types.has_signature(response.body)):
+    if declared in (HTML, XHTML) and not media_types.has_signature(response.body):
         return None
     return media_types.document_type(response.body, declared, file_name(response.url, response.headers))
 
@@ -163,8 +174,10 @@ def is_binary(response: Response) -> bool:
 
 
 def encoding_of(response: Response) -> str:
-    """By the name of Python's codec."""
-    return (resolve_encoding(response.encoding) if isinstance(response, TextResponse) else None) or "utf-8"
+    """Return the response's encoding, by the name of Python's codec."""
+    if not isinstance(response, TextResponse):
+        return "utf-8"
+    return resolve_encoding(response.encoding) or "utf-8"
 
 
 def is_xhtml(response: Response) -> bool:
@@ -172,7 +185,7 @@ def is_xhtml(response: Response) -> bool:
 
 
 def text_of(response: Response) -> str:
-    """Less the secret cookies that it echoes."""
+    """Return the response's text, without the secret cookies that it echoes."""
     return without_secrets(response.text, _secrets_of(response)) if isinstance(response, TextResponse) else ""
 
 
@@ -192,11 +205,11 @@ def is_redirect(response: Response) -> bool:
 
 
 def is_permanent_redirect(response: Response) -> bool:
-    return response.status in (301, 308) and is_redirect(response)
+    return response.status in _PERMANENT_REDIRECTS and is_redirect(response)
 
 
 def redirect_target(response: Response) -> str | None:
-    """None if the address is malformed."""
+    """Return the absolute URL that a redirect leads to, or None if it is malformed."""
     try:
         return resolve(response.url, safe_url_string(response.headers.get("Location") or b"", quote_path=False))
     except ValueError:
@@ -225,13 +238,15 @@ def state_after(error: BaseException) -> LeftOut | Failed:
 
 
 def _failed_to_verify(error: SSL.Error) -> bool:
-    """OpenSSL reports each error as its library, its function and the name of its reason code."""
-    errors = error.args[0] if error.args and isinstance(error.args[0], list) else []
-    return any(code == "certificate verify failed" for _, _, code in errors)
+    """Return whether OpenSSL has rejected the server's certificate."""
+    if not error.args or not isinstance(error.args[0], list):
+        return False
+    # OpenSSL reports each error as its library, its function and the name of its reason code.
+    return any(code == "certificate verify failed" for _, _, code in error.args[0])
 
 
 def _causes_of(error: BaseException) -> Iterator[BaseException]:
-    """The error, and what lies behind it. Twisted wraps causes in a list of failures."""
+    """Yield the error, and what lies behind it. Twisted wraps causes in a list of failures."""
     yield error
     wrapped = [failure.value for failure in getattr(error, "reasons", ()) if isinstance(failure, Failure)]
     for cause in (error.__cause__, *wrapped):

@@ -1,4 +1,4 @@
-"""Middlewares, one concern each. None touches a request of another project's spider unless it asks."""
+"""Each middleware has one concern. None touches an external spider's request unless that spider asks."""
 
 from ripperoni_scrapy.middlewares.capture import CaptureMiddleware
 from ripperoni_scrapy.middlewares.cookies import OfflineCookiesMiddleware

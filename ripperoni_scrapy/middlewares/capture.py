@@ -20,7 +20,9 @@ from ripperoni_scrapy.store.states import LeftOut, Reason
 
 class CaptureMiddleware:
     def __init__(self, crawler: Crawler, saver: ItemSaver, faults: Faults) -> None:
-        self._crawler, self._saver, self._faults = crawler, saver, faults
+        self._crawler = crawler
+        self._saver = saver
+        self._faults = faults
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -42,17 +44,19 @@ class CaptureMiddleware:
             await self._capture(response)
 
     def process_spider_exception(self, response: Response | None, exception: Exception) -> AsyncIterator[Any] | None:
-        """A callback that is no generator raises before there is any output to watch."""
+        """Capture the page of a callback that is no generator, and so raises before there is any output to watch."""
 
         async def capture_and_raise() -> AsyncIterator[Any]:
             await self._capture(response)
             raise exception
-            yield
+            yield  # it makes this function a generator
 
-        return capture_and_raise() if response is not None and response.status == 200 else None
+        if response is None or response.status != 200:
+            return None
+        return capture_and_raise()
 
     async def _capture(self, response: Response | None) -> None:
-        """Straight through our own pipelines, so that the project's pipelines and feeds never see the page."""
+        """Send the page straight through our own pipelines, so that the project's pipelines and feeds never see it."""
         if response is None or response.status != 200 or not is_html(response):
             return
         if meta.UNCHANGED in response.flags or meta.CHECK in response.meta:

@@ -1,4 +1,4 @@
-"""Scrapy's cookies, with the public suffix list that is installed. Scrapy would download one from third parties."""
+"""Check cookies against the installed public suffix list. Scrapy would download one from third parties."""
 
 from collections.abc import Iterable
 from http.cookiejar import Cookie
@@ -13,9 +13,11 @@ from ripperoni_scrapy.crawling.networks import split_domain
 
 class OfflineCookiesMiddleware(CookiesMiddleware):
     def _process_cookies(self, cookies: Iterable[Cookie], *, jar: CookieJar, request: Request) -> None:
-        """Scrapy has no public way to choose the list."""
+        """Fill the jar. This overrides a private method, since Scrapy has no public way to choose the list."""
         host = urlparse_cached(request).hostname
-        for cookie in cookies if host else ():
+        if not host:
+            return
+        for cookie in cookies:
             domain = cookie.domain.removeprefix(".")
             is_public_suffix = bool(domain) and not split_domain(domain).domain
             if is_public_suffix and domain == host:

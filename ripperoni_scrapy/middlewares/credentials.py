@@ -15,7 +15,7 @@ from ripperoni_scrapy.urls import is_same_site
 
 
 class CredentialsMiddleware:
-    """It decides anew for each request, so a redirect carries nothing along."""
+    """This middleware decides anew for each request, so a redirect carries nothing along."""
 
     def __init__(self, credentials: Credentials) -> None:
         self._credentials = credentials

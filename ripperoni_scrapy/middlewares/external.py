@@ -1,4 +1,4 @@
-"""What it takes for another project's spider to get a true mirror. None of it acts before that spider asks for one."""
+"""These middlewares give an external spider a true mirror. Neither acts before that spider asks for one."""
 
 from collections.abc import AsyncIterator
 from typing import Any, Self
@@ -35,7 +35,7 @@ class ExternalDownloaderMiddleware(_ExternalMiddleware):
 
 
 class ExternalSpiderMiddleware(_ExternalMiddleware):
-    """It tells the pipelines where each page came from. Of an unchanged page, only the requests go on."""
+    """This middleware tells the pipelines where each page came from. Of an unchanged page, only the requests go on."""
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         is_unchanged = response is not None and meta.UNCHANGED in response.flags

@@ -1,4 +1,4 @@
-"""Scrapy's HTTP handler, able to read what a browser reads: long headers, and certificates on any system."""
+"""Let Scrapy's HTTP handler read what a browser reads: long headers, and certificates on any system."""
 
 import os
 import sys
@@ -23,16 +23,16 @@ class DownloadHandler(HTTP11DownloadHandler):
 
 
 def supply_root_certificates() -> None:
-    """Twisted leaves them to OpenSSL, which does not know the stores of Windows and macOS."""
+    """Use certifi's roots on Windows and macOS. Twisted leaves roots to OpenSSL, which does not know their stores."""
     if sys.platform in ("win32", "darwin") and "SSL_CERT_DIR" not in os.environ:
         os.environ.setdefault("SSL_CERT_FILE", certifi.where())
 
 
 def _allow_long_headers() -> None:
-    """Neither Scrapy nor Twisted has a setting for the limit."""
+    """Patch Twisted's limit on a header's length, for which neither Scrapy nor Twisted has a setting."""
     HTTPClientParser.MAX_LENGTH = _LONGEST_HEADER
     HTTPClientParser.lineLengthExceeded = _refuse  # type: ignore[method-assign,assignment]
 
 
 def _refuse(self: HTTPClientParser, line: bytes) -> None:
-    raise HeaderTooLongError(f"a header is longer than {_LONGEST_HEADER >> 10} KiB")
+    raise HeaderTooLongError(f"a header is longer than {_LONGEST_HEADER // 1024} KiB")

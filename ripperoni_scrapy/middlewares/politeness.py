@@ -1,4 +1,4 @@
-"""Crawl-delay, Retry-After and backing off. Scrapy heeds none of these."""
+"""Heed Crawl-delay and Retry-After, and back off from a host in trouble. Scrapy does none of these."""
 
 import asyncio
 import random
@@ -23,9 +23,17 @@ from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.faults import Faults
 
 _FIRST_BACKOFF = 0.5
+_FIRST_SLOWDOWN = _FIRST_BACKOFF / 2
 _SLOWEST_INTERVAL = 2.0
+_RECOVERY_FACTOR = 0.8
+"""Each answer other than "slow down" shrinks a host's slowdown by this factor."""
+_NEGLIGIBLE_SLOWDOWN = 0.02
+_LONGEST_SLEEP = 0.5
+"""A waiting request checks this often, in seconds, whether the run is stopping."""
+_UNLIMITED_PLACES = 1000
+_SLOW_DOWN_STATUSES = (429, 503)
 _GIVE_UP_AFTER = 40
-"""URLs in a row that got no answer, or only "slow down"."""
+"""A host is given up once this many URLs in a row got no answer, or only "slow down"."""
 
 
 @dataclass
@@ -39,10 +47,13 @@ class _Host:
 
 
 class PolitenessMiddleware:
-    """It sits next to the downloader and holds the host's places itself, so that a pause stops every request."""
+    """This middleware sits next to the downloader and holds each host's places, so that a pause stops every request."""
 
     def __init__(self, crawler: Crawler, options: Options, clock: Clock, faults: Faults) -> None:
-        self._crawler, self._max_wait, self._clock, self._faults = crawler, options.max_wait, clock, faults
+        self._crawler = crawler
+        self._max_wait = options.max_wait
+        self._clock = clock
+        self._faults = faults
         self._hosts: dict[str, _Host] = {}
         self._under_way: dict[Request, _Host] = {}
         # Scrapy keeps this delay within a process. Across workers, it is ours to keep.
@@ -59,7 +70,9 @@ class PolitenessMiddleware:
     async def process_request(self, request: Request) -> None:
         host = self._host_of(request)
         if retries := request.meta.get("retry_times"):
-            await asyncio.sleep(min(_FIRST_BACKOFF * 2 ** (retries - 1) * random.uniform(0.5, 1.5), self._max_wait))
+            backoff = _FIRST_BACKOFF * 2 ** (retries - 1)
+            jitter = random.uniform(0.5, 1.5)
+            await asyncio.sleep(min(backoff * jitter, self._max_wait))
         await host.places.acquire()
         try:
             await self._wait_for_turn(host)
@@ -74,22 +87,24 @@ class PolitenessMiddleware:
                 raise PageFailedError(f"not tried, after {_GIVE_UP_AFTER} failures in a row on this host")
             with self._faults.catching():
                 interval = max(host.crawl_delay, host.slowdown, self._shared_delay)
-                if not (wait := self._clock.try_start(host.name, interval, host.limit)):
+                wait = self._clock.try_start(host.name, interval, host.limit)
+                if not wait:
                     return
-                await asyncio.sleep(min(wait, 0.5))
+                await asyncio.sleep(min(wait, _LONGEST_SLEEP))
             await asyncio.sleep(0)
         raise IgnoreRequest("the run is stopping")
 
     def process_response(self, request: Request, response: Response) -> Response:
         if host := self._under_way.get(request):
-            if response.status in (429, 503):
+            if response.status in _SLOW_DOWN_STATUSES:
                 host.failing.add(request.url)
-                host.slowdown = min(max(2 * host.slowdown, _FIRST_BACKOFF / 2), _SLOWEST_INTERVAL)
+                host.slowdown = min(max(2 * host.slowdown, _FIRST_SLOWDOWN), _SLOWEST_INTERVAL)
                 with self._faults.catching():
-                    self._clock.hold(host.name, min(max(_retry_after(response), host.slowdown), self._max_wait))
+                    pause = max(_retry_after(response), host.slowdown)
+                    self._clock.hold(host.name, min(pause, self._max_wait))
             else:
                 host.failing.clear()
-                host.slowdown = host.slowdown * 0.8 if host.slowdown > 0.02 else 0
+                host.slowdown = host.slowdown * _RECOVERY_FACTOR if host.slowdown > _NEGLIGIBLE_SLOWDOWN else 0
             self._leave(request)
         return response
 
@@ -99,7 +114,7 @@ class PolitenessMiddleware:
             self._leave(request)
 
     def _leave_if_stopping(self, request: Request) -> None:
-        """A download that a second Ctrl-C cancels reaches no middleware, and its place would never come free."""
+        """Free the place of a download that a second Ctrl-C has cancelled, since it reaches no middleware."""
         if request in self._under_way and not self._crawler.engine.running:
             self._leave(request)
 
@@ -110,15 +125,17 @@ class PolitenessMiddleware:
             self._clock.finish(host.name)
 
     def _note_robots(self, robotparser: RobotParser, request: Request) -> None:
-        host, settings = self._host_of(request), self._crawler.settings
+        host = self._host_of(request)
+        settings = self._crawler.settings
         delay = robotparser.crawl_delay(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "*")
         host.crawl_delay = min(delay or 0, self._max_wait)
 
     def _host_of(self, request: Request) -> _Host:
-        parts, settings = urlparse_cached(request), self._crawler.settings
+        parts = urlparse_cached(request)
         if parts.netloc not in self._hosts:
-            own = settings.getdict("DOWNLOAD_SLOTS").get(parts.hostname, {})
-            limit = own.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1000
+            settings = self._crawler.settings
+            slot = settings.getdict("DOWNLOAD_SLOTS").get(parts.hostname, {})
+            limit = slot.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or _UNLIMITED_PLACES
             self._hosts[parts.netloc] = _Host(parts.netloc, limit, asyncio.Semaphore(limit))
         return self._hosts[parts.netloc]
 

@@ -22,7 +22,12 @@ class PublicOnlyMiddleware:
         return cls(Run.of(crawler).addresses)
 
     async def process_request(self, request: Request) -> None:
-        if site := request.meta.get(meta.SITE):
-            ours, theirs, addresses = urlsplit(site).hostname, urlparse_cached(request).hostname, self._addresses
-            if ours != theirs and await addresses.is_private(theirs) and not await addresses.is_private(ours):
-                raise IgnoreRequest("a public site points to a private address")
+        site = request.meta.get(meta.SITE)
+        if not site:
+            return
+        site_host = urlsplit(site).hostname
+        target_host = urlparse_cached(request).hostname
+        if target_host == site_host:
+            return
+        if await self._addresses.is_private(target_host) and not await self._addresses.is_private(site_host):
+            raise IgnoreRequest("a public site points to a private address")

@@ -15,12 +15,15 @@ from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.source import HTML, XHTML
 
 _LIST_OF_URLS = re.compile(r"xml|gzip|text/plain|text/markdown|octet-stream")
-_IS_DOCUMENT, _AWAITS_SIGNATURE = "ripperoni_is_document", "ripperoni_awaits_signature"
+_IS_DOCUMENT = "ripperoni_is_document"
+_AWAITS_SIGNATURE = "ripperoni_awaits_signature"
+_MEBIBYTE = 2**20
 
 
 class ReadableOnlyMiddleware:
     def __init__(self, *, reads_documents: bool, users_limit: int | None) -> None:
-        self._reads_documents, self._users_limit = reads_documents, users_limit
+        self._reads_documents = reads_documents
+        self._users_limit = users_limit
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -43,7 +46,9 @@ class ReadableOnlyMiddleware:
         is_labelled = self._reads_documents and media_types.claimed_type(declared, name) is not None
         is_unlabelled = self._reads_documents and media_types.is_unlabelled(declared, name)
         request.meta[_IS_DOCUMENT] = is_labelled or is_unlabelled
-        if is_labelled or (visit.may_be_sitemap and _LIST_OF_URLS.search(declared)):
+        if is_labelled:
+            return
+        if visit.may_be_sitemap and _LIST_OF_URLS.search(declared):
             return
         if not is_unlabelled:
             raise StopDownload(fail=False)
@@ -54,11 +59,11 @@ class ReadableOnlyMiddleware:
             raise StopDownload(fail=False)
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        """Scrapy fixes the limit before it sees the headers, so a large document takes a second request."""
+        """Request a large document again with a higher limit, since Scrapy fixes it before it sees the headers."""
         if not (isinstance(exception, DownloadCancelledError) and request.meta.get(_IS_DOCUMENT)):
             return None
         if self._users_limit is None and "download_maxsize" not in request.meta:
             roomy = {"download_maxsize": media_types.MAX_DOCUMENT_SIZE, "download_warnsize": 0, "download_timeout": 600}
             return request.replace(meta=request.meta | roomy)
         limit = self._users_limit or request.meta["download_maxsize"]
-        raise DocumentTooLargeError(f"the document is larger than the limit of {limit / 2**20:.3g} MiB")
+        raise DocumentTooLargeError(f"the document is larger than the limit of {limit / _MEBIBYTE:.3g} MiB")

@@ -1,4 +1,4 @@
-"""Answer the request for a page that has waited or was held back with the response that was kept."""
+"""Answer the request for a page that has waited or was quarantined with the response that was kept."""
 
 from typing import Self
 
@@ -15,7 +15,8 @@ from ripperoni_scrapy.store.quarantine import Quarantine
 
 class ReleaseMiddleware:
     def __init__(self, quarantine: Quarantine, faults: Faults) -> None:
-        self._quarantine, self._faults = quarantine, faults
+        self._quarantine = quarantine
+        self._faults = faults
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -16,8 +16,10 @@ from ripperoni_scrapy.run.rendering import Rendering, mode_of, needs_browser
 
 class RenderMiddleware:
     def __init__(self, rendering: Rendering, converter: Converter, default_mode: str, max_redirects: int) -> None:
-        self._rendering, self._converter = rendering, converter
-        self._default_mode, self._max_redirects = default_mode, max_redirects
+        self._rendering = rendering
+        self._converter = converter
+        self._default_mode = default_mode
+        self._max_redirects = max_redirects
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -25,7 +25,7 @@ _UNCONDITIONAL = "ripperoni_unconditional"
 
 
 class RevalidateMiddleware:
-    """It acts on a walk's requests for pages, and on any request that asks for it with `ripperoni_revalidate`."""
+    """This middleware acts on a walk's requests for pages, and on any that asks for it with `ripperoni_revalidate`."""
 
     def __init__(self, task: Task, faults: Faults, walk: Walk | None, *, sends_validators: bool) -> None:
         self._task = task
@@ -65,12 +65,14 @@ class RevalidateMiddleware:
                 _make_conditional(request, validators)
 
     async def process_response(self, request: Request, response: Response) -> Response | Request:
-        saved, url = request.meta.get(_SAVED), _name_of(request)
+        saved = request.meta.get(_SAVED)
+        url = _name_of(request)
         if saved is None or url is None or response.status not in (200, 304):
             return response
         saved_hash, saved_encoding = saved
         if response.status == 304 and _UNCONDITIONAL not in request.meta:
-            declared = http_content_type_encoding((response.headers.get("Content-Type") or b"").decode("latin-1"))
+            content_type = response.headers.get("Content-Type") or b""
+            declared = http_content_type_encoding(content_type.decode("latin-1"))
             if declared not in (None, saved_encoding):
                 return request.replace(meta=request.meta | {_UNCONDITIONAL: True}, dont_filter=True)
         validators = validators_of(response) if response.status == 200 else Validators()

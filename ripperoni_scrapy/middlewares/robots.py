@@ -1,4 +1,4 @@
-"""robots.txt as RFC 9309 has it: a group is ours by our name alone, and a file that cannot be read allows nothing."""
+"""Obey robots.txt as RFC 9309 has it: a group is ours by our name alone, and an unreadable file allows nothing."""
 
 import re
 from functools import lru_cache
@@ -22,7 +22,7 @@ _GROUP_NAME = re.compile(rb"(?<![^\r\n])((?:\xef\xbb\xbf)?[ \t]*+user[- ]?agent[
 _COMPATIBLE = re.compile(r"\bcompatible; *(?!MSIE)([\w-]+)")
 _COMMENT = re.compile(r"\([^()]*\)")
 _PRODUCT = re.compile(r"(?<!\S)[\w-]+")
-_OF_BROWSERS = ("mozilla", "applewebkit", "gecko", "chrome", "firefox", "safari", "version", "mobile", "edg")
+_BROWSER_NAMES = ("mozilla", "applewebkit", "gecko", "chrome", "firefox", "safari", "version", "mobile", "edg")
 
 
 class RobotsParser(ProtegoRobotParser):
@@ -40,10 +40,10 @@ class RobotsParser(ProtegoRobotParser):
 
 @lru_cache(maxsize=16)
 def _product_token(user_agent: str | bytes) -> str:
-    """The crawler's name, which may stand behind those of browsers."""
+    """Return the crawler's name, which may stand behind those of browsers."""
     text = to_unicode(user_agent)
     names: list[str] = _COMPATIBLE.findall(text) + _PRODUCT.findall(_COMMENT.sub(" ", text))
-    own = [name for name in names if name.lower() not in _OF_BROWSERS]
+    own = [name for name in names if name.lower() not in _BROWSER_NAMES]
     return next(iter(own + names), "")
 
 
@@ -61,7 +61,10 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
             return None
         parser = await self.robot_parser(request)
-        if fault := self._faults.get(urlparse_cached(request).netloc, None if parser else "its answer is damaged"):
+        fault = self._faults.get(urlparse_cached(request).netloc)
+        if fault is None and not parser:
+            fault = "its answer is damaged"
+        if fault:
             raise PageFailedError(f"robots.txt could not be read ({fault}), so nothing is allowed")
         try:
             await super().process_request(request)

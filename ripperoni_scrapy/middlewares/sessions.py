@@ -35,7 +35,8 @@ class SessionsMiddleware:
         if target:
             bare = without_added_session(without_secrets(target, secrets), url)
             hops = request.meta.get(_HOPS, 0)
-            if bare != target and page_url(bare) == url and page_url(target) != url and hops < _MOST_HOPS:
+            only_adds_session = bare != target and page_url(bare) == url and page_url(target) != url
+            if only_adds_session and hops < _MOST_HOPS:
                 return request.replace(url=target, meta=request.meta | {_HOPS: hops + 1})
             if page_url(bare) != page_url(target):
                 response.headers["Location"] = bare
@@ -45,8 +46,17 @@ class SessionsMiddleware:
 
     def _secrets(self, request: Request, response: Response, target: str | None) -> list[str]:
         given = self._credentials.cookies_for(request.url)
-        headers = (header.decode("latin-1").partition(";")[0] for header in response.headers.getlist("Set-Cookie"))
-        received = dict(header.strip().partition("=")[::2] for header in headers)
-        jars = [cookies for cookies in (given, cookies_sent_with(request), received) if cookies]
-        found = (secrets_among(cookies, given, target or text_of(response)) for cookies in jars)
-        return list(dict.fromkeys(secret for secrets in found for secret in secrets))
+        secrets: list[str] = []
+        for cookies in (given, cookies_sent_with(request), _cookies_set_by(response)):
+            if cookies:
+                secrets += secrets_among(cookies, given, target or text_of(response))
+        return list(dict.fromkeys(secrets))
+
+
+def _cookies_set_by(response: Response) -> dict[str, str]:
+    cookies = {}
+    for header in response.headers.getlist("Set-Cookie"):
+        without_attributes = header.decode("latin-1").partition(";")[0]
+        name, _, value = without_attributes.strip().partition("=")
+        cookies[name] = value
+    return cookies

@@ -16,6 +16,7 @@ from scrapy.http import Response
 from ripperoni_scrapy.responses import PageFailedError, visit_of
 
 _GZIP_START = b"\x1f\x8b"
+_GZIP_WINDOW = zlib.MAX_WBITS + 16  # the 16 tells zlib to expect gzip's header and trailer
 _PIECE = 1 << 16
 _ZLIB_INPUT = 4096  # it unpacks to 4 MB at most
 _WORTH_A_THREAD = 1 << 16
@@ -23,7 +24,8 @@ _WORTH_A_THREAD = 1 << 16
 
 class WholeBodyMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._settings = crawler, crawler.settings
+        self._crawler = crawler
+        self._settings = crawler.settings
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -48,20 +50,26 @@ class WholeBodyMiddleware:
 
 
 def _coding_of(request: Request, response: Response) -> str | None:
-    """Of a body that is going to be read."""
+    """Return how the body is compressed, or None if it is not, or is not going to be read."""
     if response.status != 200 or request.method == "HEAD" or "download_stopped" in response.flags:
         return None
     if not response.body and "partial" not in response.flags:  # the server said that there is none
         return None
     if declared := response.headers.get("Content-Encoding"):
-        return declared.rpartition(b",")[2].strip().lower().decode("latin-1").removeprefix("x-")
+        outermost = declared.rpartition(b",")[2]
+        return outermost.strip().lower().decode("latin-1").removeprefix("x-")
     visit = visit_of(request)
-    may_be_sitemap = visit is not None and (visit.is_sitemap or visit.may_be_sitemap)
+    if visit is None:
+        return None
+    may_be_sitemap = visit.is_sitemap or visit.may_be_sitemap
     return "gzip" if may_be_sitemap and response.body.startswith(_GZIP_START) else None
 
 
 def is_broken(body: bytes, coding: str, limit: int) -> bool:
-    """It keeps nothing, and stops at `limit` bytes: what is larger is refused for that."""
+    """Return whether a compressed body is cut short or corrupt.
+
+    This keeps nothing, and stops at `limit` bytes, since a larger body is refused for its size.
+    """
     size = 0
     try:
         for piece in _UNPACKERS[coding](body):
@@ -74,14 +82,15 @@ def is_broken(body: bytes, coding: str, limit: int) -> bool:
 
 
 def _gzip(body: bytes) -> Iterator[bytes]:
-    """Of several members, perhaps. Whatever else follows the last one does no harm."""
+    """Unpack each member of a gzip stream. Whatever else follows the last one does no harm."""
     stream = BytesIO(body)
-    yield from _zlib(stream, zlib.MAX_WBITS + 16)
+    yield from _zlib(stream, _GZIP_WINDOW)
     while body.startswith(_GZIP_START, stream.tell()):
-        yield from _zlib(stream, zlib.MAX_WBITS + 16)
+        yield from _zlib(stream, _GZIP_WINDOW)
 
 
 def _deflate(body: bytes) -> Iterator[bytes]:
+    # By RFC 1950, a zlib header has the method in its low four bits, and its two bytes are a multiple of 31.
     has_header = len(body) > 1 and body[0] & 0x0F == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
     return _zlib(BytesIO(body), zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
 
@@ -89,7 +98,8 @@ def _deflate(body: bytes) -> Iterator[bytes]:
 def _zlib(stream: BytesIO, window: int) -> Iterator[bytes]:
     unpacker = zlib.decompressobj(window)
     while not unpacker.eof:
-        if not (packed := stream.read(_ZLIB_INPUT)):
+        packed = stream.read(_ZLIB_INPUT)
+        if not packed:
             raise EOFError
         yield unpacker.decompress(packed)
     stream.seek(stream.tell() - len(unpacker.unused_data))

@@ -27,11 +27,15 @@ def as_count(name: str, value: Any, least: int) -> int | None:
 def as_url(name: str, value: Any) -> str:
     if not value:
         raise SetupError(f"the argument {name} is missing: add -a {name}=https://example.com/docs/")
-    if (url := typed_url(str(value))) is None:
-        raise SetupError(f"{name}={re.sub('(?<![^/])[^/]*@', '', str(value))} is not an http(s) URL")
+    url = typed_url(str(value))
+    if url is None:
+        without_login = re.sub("(?<![^/])[^/]*@", "", str(value))
+        raise SetupError(f"{name}={without_login} is not an http(s) URL")
     return url
 
 
 def as_globs(value: str | Iterable[str] | None) -> list[str]:
-    globs = re.split(r"[,\s]+", value) if isinstance(value, str) else value or ()
+    if not value:
+        return []
+    globs = re.split(r"[,\s]+", value) if isinstance(value, str) else value
     return [glob for glob in globs if glob]

@@ -1,4 +1,4 @@
-"""The `pages` spider: these URLs, and no others."""
+"""The `pages` spider saves the URLs that it is given, and no others."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,26 +22,30 @@ class PagesSpider(WalkSpider):
     name = "pages"
     arguments = ("urls", *WalkSpider.arguments)
     urls: str | Iterable[str] | None = None
-    """The name of a file, "-" for standard input, or in a subclass the URLs themselves."""
+    """This is the name of a file, "-" for standard input, or in a subclass the URLs themselves."""
 
     def check_arguments(self, credentials: Credentials) -> None:
         super().check_arguments(credentials)
         source = self.urls or self.start_urls
         if not source:
             raise SetupError("the argument urls is missing: add -a urls=FILE, or -a urls=- for standard input")
-        urls, complaints = (
-            read_url_list(source) if isinstance(source, str) else ([as_url("urls", url) for url in source], [])
-        )
-        for complaint in complaints:
-            logger.warning("%s", complaint)
+        if isinstance(source, str):
+            urls, complaints = read_url_list(source)
+            for complaint in complaints:
+                logger.warning("%s", complaint)
+        else:
+            urls = [as_url("urls", url) for url in source]
         self._urls = [credentials.take_from(url) for url in urls]
 
     def describe_start(self) -> tuple[str, dict[str, Any]]:
-        """A file is read again each time, since it may have been edited."""
+        """Describe a file by its path, so that each run reads it again: it may have been edited."""
         limit = {"max_pages": self.max_pages} if self.max_pages else {}
-        if isinstance(self.urls, str) and (file := Path(self.urls).expanduser()).is_file():
-            return f"the URLs in {file.resolve()}", {"urls": str(file.resolve())} | limit
-        return f"the list of URLs {short_hash(repr(sorted(self._urls)), 8)}", {"urls": self._urls} | limit
+        if isinstance(self.urls, str):
+            file = Path(self.urls).expanduser()
+            if file.is_file():
+                return f"the URLs in {file.resolve()}", {"urls": str(file.resolve())} | limit
+        list_hash = short_hash(repr(sorted(self._urls)), 8)
+        return f"the list of URLs {list_hash}", {"urls": self._urls} | limit
 
     def make_walk(self, store: Store, frontier: Frontier, options: Options) -> Walk:
         store.set_first_host(self._urls[0])

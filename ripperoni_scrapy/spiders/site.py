@@ -1,4 +1,4 @@
-"""The `site` spider: everything below a start page, by its links and its sitemaps."""
+"""The `site` spider saves everything below a start page, which it finds by its links and its sitemaps."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -34,18 +34,20 @@ class SiteSpider(WalkSpider):
     sitemap: str = "auto"
 
     def follows(self, url: str) -> bool:
-        """Whether to fetch a URL that a link, a sitemap or a redirect leads to."""
+        """Return whether to fetch a URL that a link, a sitemap or a redirect leads to."""
         return self._site_walk.boundary.contains(url)
 
     def check_arguments(self, credentials: Credentials) -> None:
         super().check_arguments(credentials)
         if len(self.start_urls) > 1 and not self.url:
             raise SetupError("a site spider has one start page; for several URLs, subclass PagesSpider")
-        self._start = self.url = credentials.take_from(as_url("url", self.url or next(iter(self.start_urls), None)))
+        given_url = self.url or next(iter(self.start_urls), None)
+        self._start = self.url = credentials.take_from(as_url("url", given_url))
         self._has_login = bool(credentials)
         if self.scope:
-            is_path = self.scope.startswith("/")
-            self.scope = page_url(as_url("scope", origin_of(self._start) + self.scope if is_path else self.scope))
+            if self.scope.startswith("/"):
+                self.scope = origin_of(self._start) + self.scope
+            self.scope = page_url(as_url("scope", self.scope))
         self.max_depth = as_count("max_depth", self.max_depth, 0)
         self.sitemap = self.sitemap.lower()
         if self.sitemap not in ("auto", "only", "off"):
@@ -53,7 +55,8 @@ class SiteSpider(WalkSpider):
 
     def default_task(self) -> str:
         address = origin_of(self._start).partition("://")[2]
-        return address.rpartition(":")[0] or address
+        without_port = address.rpartition(":")[0]
+        return without_port or address
 
     def describe_start(self) -> tuple[str, dict[str, Any]]:
         arguments: dict[str, Any] = {
@@ -61,8 +64,10 @@ class SiteSpider(WalkSpider):
             "scope": self.scope,
             "max_pages": self.max_pages,
             "max_depth": self.max_depth,
+            "include": as_globs(self.include),
+            "exclude": as_globs(self.exclude),
+            "sitemap": self.sitemap,
         }
-        arguments |= {"include": as_globs(self.include), "exclude": as_globs(self.exclude), "sitemap": self.sitemap}
         return self._start, {name: value for name, value in arguments.items() if value not in (None, [], "auto")}
 
     def make_walk(self, store: Store, frontier: Frontier, options: Options) -> SiteWalk:

@@ -109,7 +109,9 @@ def _is_whole(response: Response) -> bool:
 
 
 def _has_web_page(response: Response) -> bool:
-    return _is_whole(response) and (not response.body or responses.is_html(response))
+    if not _is_whole(response):
+        return False
+    return not response.body or responses.is_html(response)
 
 
 def _is_sitemap(visit: Visit, response: Response) -> bool:

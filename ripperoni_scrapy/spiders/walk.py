@@ -1,4 +1,4 @@
-"""What the bundled spiders share: they turn a walk's visits into requests, and tell it what came back."""
+"""Both bundled spiders turn a walk's visits into requests, and tell it what came back."""
 
 import inspect
 from collections.abc import AsyncIterator
@@ -46,11 +46,11 @@ class WalkSpider(Spider):
         self._given = list(kwargs)
 
     def parse(self, response: Response, **kwargs: Any) -> Any:
-        """Called for each HTML page that is new or has changed."""
+        """Yield the item for an HTML page that is new or has changed."""
         yield PageItem.from_response(response)
 
     def parse_document(self, response: Response, **kwargs: Any) -> Any:
-        """Called for each PDF, office file or the like that is new or has changed."""
+        """Yield the item for a PDF, office file or the like that is new or has changed."""
         yield PageItem.from_response(response)
 
     def request_for(self, url: str, depth: int) -> Request:
@@ -61,21 +61,22 @@ class WalkSpider(Spider):
     # What a run asks of its spider.
 
     def check_arguments(self, credentials: Credentials) -> None:
-        """Before anything is opened."""
+        """Check and normalize the spider's arguments, before anything is opened."""
         declared = [name for name in dir(type(self)) if not name.startswith("_") and not hasattr(WalkSpider, name)]
         own = [name for name in declared if not callable(getattr(type(self), name))]
         reject_unknown(self._given, list(dict.fromkeys((*self.arguments, *own))), self.name)
         self.max_pages = as_count("max_pages", self.max_pages, 1)
 
     def own_arguments(self) -> dict[str, Any]:
-        """Those that a subclass has added, which may well shape its items."""
-        return {name: getattr(self, name) for name in self._given if name not in self.arguments and name[0] != "_"}
+        """Return the arguments that a subclass has added, which may well shape its items."""
+        public = [name for name in self._given if not name.startswith("_")]
+        return {name: getattr(self, name) for name in public if name not in self.arguments}
 
     def default_task(self) -> str:
         return self.name
 
     def describe_start(self) -> tuple[str, dict[str, Any]]:
-        """A name for where it starts, and the arguments that would run it again."""
+        """Return a name for where the spider starts, and the arguments that would run it again."""
         raise NotImplementedError
 
     def make_walk(self, store: Store, frontier: Frontier, options: Options) -> Walk:
@@ -115,7 +116,9 @@ class WalkSpider(Spider):
         if visit.address:
             request = request.replace(url=visit.address)
         # An address that only adds a session id leads to the page itself. Any other is a detour.
-        detour = visit.address if visit.address and page_url(visit.address) != visit.url else None
+        detour = None
+        if visit.address and page_url(visit.address) != visit.url:
+            detour = visit.address
         may_be_sitemap = self.may_start_at_sitemap and visit.depth == 0
         request.meta[meta.VISIT] = visit._replace(address=detour, may_be_sitemap=may_be_sitemap)
         return request
@@ -169,9 +172,13 @@ class WalkSpider(Spider):
         state: LeftOut | Failed = LeftOut(Reason.NO_ITEM)
         has_item = False
         try:
-            result = (self.parse_document if source.is_document else self.parse)(response, **kwargs)
-            result = await result if inspect.iscoroutine(result) else result
-            async for output in as_async_generator(result if inspect.isasyncgen(result) else arg_to_iter(result)):
+            callback = self.parse_document if source.is_document else self.parse
+            result = callback(response, **kwargs)
+            if inspect.iscoroutine(result):
+                result = await result
+            if not inspect.isasyncgen(result):
+                result = arg_to_iter(result)
+            async for output in as_async_generator(result):
                 if self._saver.takes(output) and name_of(output) == source.url:
                     has_item = True
                     self._saver.attach(output, source, page)
