@@ -1,1 +1,1 @@
-"""`fetch` and `crawl` for Python programs. Scrapy runs in a process of its own, which leaves the caller's alone."""
+"""Python programs call `fetch` and `crawl`. Scrapy runs in a process of its own, and leaves the caller's alone."""

@@ -1,4 +1,4 @@
-"""`fetch` and `crawl`, and their async twins."""
+"""`fetch`, `crawl` and their async twins hand a call to the process that crawls."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _fetcher = SharedHost()
 
 
 def fetch(url: str, **keywords: Any) -> PageData:
-    """One page or document, as a crawl would save it. Keywords are settings in lower case. Raises FetchError."""
+    """Return a page or document as a crawl would save it, or raise FetchError. Keywords are settings in lower case."""
     return _as_data(*start_fetch(url, keywords).result())
 
 
@@ -31,7 +31,8 @@ async def fetch_async(url: str, **keywords: Any) -> PageData:
 
 def start_fetch(url: str, keywords: dict[str, Any]) -> Future[tuple[Source, Page]]:
     if typed_url(str(url)) is None:
-        raise FetchError(re.sub("(?<![^/])[^/]*@", "", str(url)), "it is not an http(s) URL")
+        without_login = re.sub("(?<![^/])[^/]*@", "", str(url))
+        raise FetchError(without_login, "it is not an http(s) URL")
     _check_plug_ins(keywords)
     return _fetcher.submit(Call("fetch", keywords | {"urls": [str(url)], "RIPPERONI_DRY_RUN": True}))
 
@@ -55,8 +56,9 @@ def carry_out(call: Call) -> CrawlReport:
 
 
 async def crawl_async(url: str | Iterable[str], **keywords: Any) -> CrawlReport:
-    """If it is cancelled, the run stops as after Ctrl-C, and the next one goes on with it."""
-    call, host = _call_for(url, keywords), Host()
+    """Do as `crawl` does. If this is cancelled, the run stops as after Ctrl-C, and the next one goes on with it."""
+    call = _call_for(url, keywords)
+    host = Host()
     try:
         report: CrawlReport = await asyncio.wrap_future(host.submit(call))
     finally:
@@ -78,7 +80,9 @@ def _call_for(url: str | Iterable[str], keywords: dict[str, Any]) -> Call:
 def _check_plug_ins(keywords: dict[str, Any]) -> None:
     for name in keywords.keys() & _PLUG_INS:
         given = keywords[name]
-        for plug_in in filter(callable, given if isinstance(given, list | tuple) else [given]):
+        if not isinstance(given, list | tuple):
+            given = [given]
+        for plug_in in filter(callable, given):
             own_name = getattr(plug_in, "__qualname__", f"<{type(plug_in).__name__}>")
             if "<" in own_name or plug_in.__module__ == "__main__":
                 raise SetupError(

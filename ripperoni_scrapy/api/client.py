@@ -1,4 +1,4 @@
-"""The caller's side of a process that crawls."""
+"""Start a process that crawls, send it calls and read its answers."""
 
 import atexit
 import itertools
@@ -19,7 +19,7 @@ _SECONDS_TO_STOP = 10
 
 
 class Host:
-    """It takes any number of calls at once, and ends when it is told to or when this process does."""
+    """A host process takes any number of calls at once, and ends when it is told to or when this process does."""
 
     def __init__(self) -> None:
         self._process = start_module("ripperoni_scrapy.api.host")
@@ -46,14 +46,14 @@ class Host:
         return future
 
     def retire(self) -> None:
-        """Let it end once it has answered."""
+        """Let the process end once it has answered every call."""
         with self._lock:
             self.takes_calls = False
             if not self._pending:
                 self.interrupt()
 
     def interrupt(self) -> None:
-        """As Ctrl-C does."""
+        """Stop the process's crawls, as Ctrl-C does."""
         with self._lock:
             self.takes_calls = False
             self._send(pickle.dumps(None))
@@ -78,10 +78,9 @@ class Host:
         atexit.unregister(self.stop)
         with self._lock:
             self.takes_calls = False
+            message = f"the crawl's process ended with status {self._process.returncode}"
             for number in list(self._pending):
-                self._answer(
-                    number, RipperoniError(f"the crawl's process ended with status {self._process.returncode}")
-                )
+                self._answer(number, RipperoniError(message))
 
     def _answer(self, number: int, result: Any) -> None:
         with self._lock:
@@ -95,7 +94,7 @@ class Host:
 
 
 class SharedHost:
-    """One for all fetches, so that only the first waits for Scrapy to load. It is replaced if it has gone stale."""
+    """All fetches share one host, so that only the first waits for Scrapy to load. A stale host is replaced."""
 
     def __init__(self) -> None:
         self._forget()
@@ -113,5 +112,6 @@ class SharedHost:
             if self._host is None or not self._host.takes_calls or surroundings != self._surroundings:
                 if self._host:
                     self._host.retire()
-                self._host, self._surroundings = Host(), surroundings
+                self._host = Host()
+                self._surroundings = surroundings
             return self._host.submit(call)

@@ -1,4 +1,4 @@
-"""The `pages` spider on one URL, with its page handed back in place of being saved."""
+"""Run the `pages` spider on one URL, and hand its page back in place of saving it."""
 
 from collections.abc import AsyncIterator
 from typing import Any
@@ -35,7 +35,7 @@ class FetchSpider(PagesSpider):
     ) -> AsyncIterator[Any]:
         self._fetched = source, page
         return
-        yield
+        yield  # it makes this method a generator
 
     def result(self, faults: list[str]) -> tuple[Source, Page]:
         if self._fetched:

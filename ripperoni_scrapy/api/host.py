@@ -1,4 +1,4 @@
-"""The process that crawls for a caller: it carries out the calls on its standard input, all in one reactor."""
+"""This process crawls for a caller: it carries out the calls on its standard input, all in one reactor."""
 
 import asyncio
 import gc
@@ -12,9 +12,12 @@ from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_collector
 
+_STDIN = 0
+_STDOUT = 1
+
 
 def main() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
+    answers = os.fdopen(os.dup(_STDOUT), "wb")
     leave_signals_and_output()
     gc.disable()  # loading makes no garbage
     from ripperoni_scrapy.api.runner import CallRunner  # here, so that the forked workers inherit it
@@ -36,7 +39,7 @@ def main() -> None:
             answers.flush()
 
     def listen() -> None:
-        with suppress(EOFError), open(0, "rb", closefd=False) as source:
+        with suppress(EOFError), open(_STDIN, "rb", closefd=False) as source:
             while message := pickle.load(source):
                 asyncio.run_coroutine_threadsafe(answer(*message), calls.loop)
         asyncio.run_coroutine_threadsafe(calls.stop(), calls.loop)

@@ -1,4 +1,4 @@
-"""What passes between a caller and the process that crawls for it."""
+"""These messages pass between a caller and the process that crawls for it."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -11,23 +11,23 @@ lazy from ripperoni_scrapy.mirror.reader import Mirror
 class Call(NamedTuple):
     spider: Literal["site", "pages", "fetch"]
     keywords: dict[str, Any]
-    """Spider arguments, and settings in either letter case."""
+    """These are spider arguments, and settings in either letter case."""
 
 
 @dataclass(frozen=True)
 class CrawlReport:
-    """What `crawl` gives."""
+    """`crawl` returns this account of its run."""
 
     folder: str | None
-    """None after a dry run."""
+    """The task was written here. This is None after a dry run."""
     faults: list[str]
-    """What went wrong with the run as a whole. The command would exit with 1 for any."""
+    """These say what went wrong with the run as a whole. The command would exit with 1 for any."""
     counts: Counter[str] = field(default_factory=Counter)
-    """URLs by their outcome in the manifest."""
+    """This counts the URLs by their outcome in the manifest."""
     summary: str = ""
     seconds: float = 0
     preview: str = ""
-    """What a dry run would save and leave out."""
+    """A dry run lists here what it would save and leave out."""
 
     @property
     def ok(self) -> bool:

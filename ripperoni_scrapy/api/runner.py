@@ -42,14 +42,13 @@ class CallRunner:
         spider = _SPIDERS[call.spider]
         arguments = {name: value for name, value in call.keywords.items() if name in spider.arguments}
         others = {name: value for name, value in call.keywords.items() if name not in arguments}
-        crawler = Crawler(spider, _settings_with({_setting_for(name, spider): value for name, value in others.items()}))
+        settings = {_setting_for(name, spider): value for name, value in others.items()}
+        sets_workers = "workers" in others or f"{PREFIX}WORKERS" in others
+        lent_pool = None if sets_workers else self._pool
+        crawler = Crawler(spider, _settings_with(settings))
         self._running[crawler] = asyncio.current_task()
         try:
-            await crawler.crawl_async(
-                **arguments,
-                _has_caller=True,
-                _pool=None if {"workers", f"{PREFIX}WORKERS"} & others.keys() else self._pool,
-            )
+            await crawler.crawl_async(**arguments, _has_caller=True, _pool=lent_pool)
         finally:
             del self._running[crawler]
         run = Run.of(crawler)

@@ -1,4 +1,4 @@
-"""From a fetched response to the page that a browser shows for it, under one deadline."""
+"""Turn a fetched response into the page that a browser shows for it, under one deadline."""
 
 import asyncio
 import pkgutil
@@ -34,25 +34,30 @@ _TABS = 6
 _PAGES_PER_TAB = 50  # a tab's memory only grows
 _ATTEMPTS = 3
 _SETTLING_SHARE = 1 / 3
-"""Of the deadline. A page that is still changing by then is taken as it is."""
+"""A page gets this share of the deadline to settle. One that is still changing by then is taken as it is."""
+_LEAST_SECONDS_AFTER_ACTIONS = 1
 
 
 class Renderer:
     def __init__(self, crawler: Crawler, options: Options, credentials: Credentials, addresses: Addresses) -> None:
-        self._crawler, self._options, self._settings = crawler, options, crawler.settings
+        self._crawler = crawler
+        self._options = options
+        self._settings = crawler.settings
         self._addresses = addresses
         self._state = options.js_state and Path(options.js_state).expanduser()
         self._driver: Driver | None = None
-        self._missing: str | None = None
+        self._no_browser_reason: str | None = None
         self._starting = asyncio.Lock()
         self._places = asyncio.Semaphore(self._settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT") or _TABS)
         self._idle: defaultdict[bool, list[Tab]] = defaultdict(list)
+        """Tabs wait here to be used again, by whether they are for public sites."""
         self._network = Network(self._download, credentials, addresses, ScriptCache())
         self._proxy = PublicOnlyProxy(addresses)
-        self._reactors_loop, self._browsers_loop = asyncio.get_running_loop(), browser_loop(self._settings)
+        self._reactors_loop = asyncio.get_running_loop()
+        self._browsers_loop = browser_loop(self._settings)
 
     async def render(self, request: Request, response: Response) -> Response:
-        """The rendered page, or a redirect if a script sent the reader elsewhere. Raises PageFailedError."""
+        """Return the rendered page, or a redirect if a script sent the reader elsewhere, or raise PageFailedError."""
         return await _run_in(self._browsers_loop, self._render(request, response))
 
     async def _download(self, request: Request) -> Response:
@@ -69,7 +74,8 @@ class Renderer:
                 except PageFailedError:
                     raise
                 except Exception as error:  # a user's actions can raise anything, and so does a dead driver
-                    reason = f"failed: {str(error).partition(chr(10))[0]:.160}"
+                    first_line = str(error).partition("\n")[0]
+                    reason = f"failed: {first_line:.160}"
                     if isinstance(error, TimeoutError):
                         reason = f"took more than {self._options.js_timeout:g} s"
                     if not await driver.is_alive():
@@ -80,8 +86,8 @@ class Renderer:
 
     async def _running_driver(self) -> Driver:
         async with self._starting:
-            if self._missing:
-                raise NoBrowserError(self._missing)
+            if self._no_browser_reason:
+                raise NoBrowserError(self._no_browser_reason)
             if self._driver is None:
                 if not self._settings.getbool("TWISTED_REACTOR_ENABLED"):
                     raise NoBrowserError("the page needs a browser, which needs TWISTED_REACTOR_ENABLED")
@@ -89,7 +95,7 @@ class Renderer:
                 try:
                     await driver.start()
                 except NoBrowserError as error:
-                    self._missing = str(error)
+                    self._no_browser_reason = str(error)
                     await driver.stop()
                     raise
                 self._driver = driver
@@ -103,7 +109,8 @@ class Renderer:
 
     async def _render_in_tab(self, driver: Driver, request: Request, response: Response) -> Response:
         is_public = not await self._addresses.is_private(urlsplit(response.url).hostname)
-        tab, is_reusable = None, False
+        tab = None
+        is_reusable = False
         try:
             async with asyncio.timeout(self._options.js_timeout):
                 idle = self._idle[is_public]
@@ -119,11 +126,8 @@ class Renderer:
                     target = _without_session(traffic.left_for.result(), request)
                     return Response(response.url, status=302, headers={"Location": target}, flags=[meta.RENDERED])
                 rendered = reading.result()
-                if (
-                    tab.uses < _PAGES_PER_TAB
-                    and driver is self._driver
-                    and not request.meta.get("playwright_page_methods")
-                ):
+                has_page_methods = bool(request.meta.get("playwright_page_methods"))
+                if tab.uses < _PAGES_PER_TAB and driver is self._driver and not has_page_methods:
                     await tab.clear()
                     is_reusable = True
                 return rendered
@@ -150,7 +154,8 @@ class Renderer:
 
     async def _read(self, tab: Tab, traffic: Traffic, request: Request, response: Response) -> Response:
         options = self._options
-        if cookies := [(name, value) for name, value in cookies_sent_with(request).items() if name]:
+        cookies = [(name, value) for name, value in cookies_sent_with(request).items() if name]
+        if cookies:
             await tab.page.context.add_cookies(
                 [{"name": name, "value": value, "url": origin_of(request.url)} for name, value in cookies]
             )
@@ -163,14 +168,15 @@ class Renderer:
             if options.js_actions:
                 await pkgutil.resolve_name(options.js_actions)(tab.page)
             await apply_page_methods(tab.page, request)
-            await tab.settle(max(until, time.monotonic() + 1))
+            await tab.settle(max(until, time.monotonic() + _LEAST_SECONDS_AFTER_ACTIONS))
         until = max(until, time.monotonic()) + options.js_timeout * _SETTLING_SHARE
         for scroll in range(options.js_scrolls or 1):
             if time.monotonic() < until and await tab.reveal(to_the_end=scroll < options.js_scrolls):
                 await tab.settle(until)
         limit = min(MAX_PAGE_SIZE, self._settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_SIZE)
         flags = [meta.RENDERED, meta.INCOMPLETE] if await tab.lacks_data() else [meta.RENDERED]
-        if (html := await tab.snapshot(limit)) is None:
+        html = await tab.snapshot(limit)
+        if html is None:
             raise PageFailedError("the rendered page is larger than DOWNLOAD_MAXSIZE")
         self._crawler.stats.inc_value("ripperoni/rendered")
         headers = {"Content-Type": "text/html; charset=utf-8"}

@@ -24,10 +24,10 @@ from ripperoni_scrapy.urls import page_url
 
 
 def convert_folder(source: Path, url: str | None, options: Options, *, as_json: bool) -> int:
-    if options.images == "download" or (options.links == "local" and not url):
-        raise SetupError(
-            "--images download needs a crawl" if options.images == "download" else "--links local needs --url"
-        )
+    if options.images == "download":
+        raise SetupError("--images download needs a crawl")
+    if options.links == "local" and not url:
+        raise SetupError("--links local needs --url")
     if options.dry_run:
         raise SetupError("RIPPERONI_DRY_RUN needs a crawl")
     folder = folder_for(options.output_dir, options.task or slug(source.resolve().name))

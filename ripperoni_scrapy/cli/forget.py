@@ -24,8 +24,8 @@ def forget(location: str, start: str, *, prune: bool) -> int:
     if f"{PREFIX}REDIS_URL" in job.needs:
         raise SetupError("forget needs a task whose ledger is in its folder, not in Redis")
     # The outputs of the whole task are written as the start that ran last wants them.
-    settings = next(reversed(jobs.values()), job).settings
-    options = Options.from_settings(settings | {f"{PREFIX}PRUNE": prune})
+    latest_job = next(reversed(jobs.values()), job)
+    options = Options.from_settings(latest_job.settings | {f"{PREFIX}PRUNE": prune})
     with local_ledger(folder) as ledger:
         store = Store(folder, ledger, options, Signature.of(options, ""), start=job.start, is_offline=True)
         records = _own_pages(store, job)
@@ -51,7 +51,9 @@ def _own_pages(store: Store, job: Job) -> list[PageRecord]:
     others = list(map(Scope, store.prefixes_of_others()))
     pages = []
     for record in store.pages.records():
-        is_own = store.run.belongs_to_this_start(record) or (bool(prefix) and Scope(prefix).is_below(record.url))
+        is_own = store.run.belongs_to_this_start(record)
+        if not is_own and prefix:
+            is_own = Scope(prefix).is_below(record.url)
         is_shared = store.run.belongs_to_another_start(record) or any(scope.is_below(record.url) for scope in others)
         if record.is_listed and is_own and not is_shared:
             pages.append(record)

@@ -39,8 +39,8 @@ def convert_again(folder: Folder, job: Job, options: Options) -> int:
                 store.save(source, _with_what_was_fetched(page, record, options))
         report = store.finish(Ending.PARTIAL, publish)
         kept, needs = split_options(options)
-        scrapys = {name: value for name, value in job.settings.items() if not name.startswith(PREFIX)}
-        store.remember(replace(job, settings=kept | scrapys, needs=list(dict.fromkeys(job.needs + needs))))
+        scrapy_settings = {name: value for name, value in job.settings.items() if not name.startswith(PREFIX)}
+        store.remember(replace(job, settings=kept | scrapy_settings, needs=list(dict.fromkeys(job.needs + needs))))
     if lacking:
         report.faults.append(f"{len(lacking)} pages have no kept source, and stay as they were (such as {lacking[0]}).")
     print(printable("\n".join((*report.summary(options), *report.faults))), file=sys.stderr)
@@ -49,21 +49,27 @@ def convert_again(folder: Folder, job: Job, options: Options) -> int:
 
 def _kept_sources(store: Store, lacking: list[str]) -> Iterator[tuple[PageRecord, Source]]:
     for record in store.pages.records():
-        if not (record.path and record.copy and record.is_listed) or store.run.belongs_to_another_start(record):
+        is_in_mirror = record.path and record.copy and record.is_listed
+        if not is_in_mirror or store.run.belongs_to_another_start(record):
             continue
         body = store.read_source(record)
         if body is None:
             lacking.append(record.url)
             continue
-        fields, validators = store.read_fields(record), record.cached.validators
+        fields = store.read_fields(record)
+        validators = record.cached.validators
         source = Source(record.url, body, fields.get("media_type", HTML), fields.get("status"), validators)
         if not source.is_document:  # it was kept as UTF-8, but its links are spelled in the encoding that it came in
-            source = replace(source, body=decode(body, "")[1], encoding=validators.encoding)
+            _, text = decode(body, "")
+            source = replace(source, body=text, encoding=validators.encoding)
         yield record, replace(source, rendered=fields.get("rendered", False), depth=record.depth)
 
 
 def _with_what_was_fetched(page: Page, record: PageRecord, options: Options) -> Page:
-    """What the response's headers said, and the images that were downloaded. Others wait for the next crawl."""
+    """Return the page with what its response's headers said, and with the images that were downloaded.
+
+    Other images wait for the next crawl.
+    """
     assert record.copy
     facts = replace(page.facts, canonical=record.cached.facts.canonical, noindex=record.cached.facts.noindex)
     urls = image_urls(page.markdown) if options.images == "download" else []

@@ -18,11 +18,11 @@ from ripperoni_scrapy.store.opening import existing_task, split_location
 lazy from ripperoni_scrapy.cli.offline import convert_again
 
 _REDIS_URL = f"{PREFIX}REDIS_URL"
-_SHAPES_PAGES = tuple(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL"))
+_NEEDED_OFFLINE = tuple(PREFIX + name for name in ("RULES", "EXTRACTOR", "SERIALIZER", "REDIS_URL"))
 
 
 def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, Any], *, offline: bool) -> int:
-    """A task that fails does not keep the others from their turn."""
+    """Update each task, and return the exit status. A task that fails does not keep the others from their turn."""
     logins = Logins(settings)
     settings = logins.other_settings
     if Options.from_settings(settings).dry_run and offline:
@@ -37,9 +37,10 @@ def update(locations: list[str], arguments: dict[str, Any], settings: dict[str, 
             folder = existing_task(location)
             for job in _jobs_to_run(folder, arguments, logins, offline=offline):
                 if offline:
-                    status = max(status, convert_again(folder, job, Options.from_settings(job.settings | settings)))
+                    job_status = convert_again(folder, job, Options.from_settings(job.settings | settings))
                 else:
-                    status = max(status, _crawl_again(folder, job, arguments, logins))
+                    job_status = _crawl_again(folder, job, arguments, logins)
+                status = max(status, job_status)
         except RipperoniError as error:
             print(printable(f"ripperoni: {error}"), file=sys.stderr)
             status = max(status, error.exit_status)
@@ -59,10 +60,7 @@ def _jobs_to_run(folder: Folder, arguments: dict[str, Any], logins: Logins, *, o
     if "scope" in arguments and len(jobs) > 1:
         raise SetupError(f"{folder.location} has several starts; change the scope of one with `ripperoni crawl`")
     for job in jobs:
-        if idle := [name for name in arguments if offline or (job.spider != "site" and name != "max_pages")]:
-            raise SetupError(
-                f"--{idle[0].replace('_', '-')} has no effect {'offline' if offline else 'on a list of URLs'}"
-            )
+        _check_arguments(job, arguments, offline=offline)
         if LOGINS_IN_URLS in job.needs and not offline:
             raise SetupError(
                 f"{folder.location} had {LOGINS_IN_URLS}, and a task keeps no secret; crawl the list again"
@@ -71,20 +69,37 @@ def _jobs_to_run(folder: Folder, arguments: dict[str, Any], logins: Logins, *, o
             raise SetupError(f"{folder.location} was crawled with pipelines of its own, which --offline cannot run")
         if job.has_own_spider:
             raise SetupError(f"{folder.location} needs its project's spider; run `scrapy crawl {job.spider}` there")
-        needs = [name for name in job.needs if not offline or name in _SHAPES_PAGES]
-        given = logins.other_settings if offline else logins.other_settings | logins.for_job(job)
-        if missing := [name for name in needs if name not in given]:
+        if missing := _missing_settings(job, logins, offline=offline):
+            flags = " ".join(f"-s {name}=..." for name in missing)
             raise SetupError(
                 f"{folder.location} was crawled from {job.start} with {', '.join(missing)}, "
-                "and a task keeps no secret or import path; "
-                f"add {' '.join(f'-s {name}=...' for name in missing)}"
+                f"and a task keeps no secret or import path; add {flags}"
             )
     return jobs
 
 
+def _check_arguments(job: Job, arguments: dict[str, Any], *, offline: bool) -> None:
+    """Refuse a spider argument that would have no effect on this job."""
+    for name in arguments:
+        flag = "--" + name.replace("_", "-")
+        if offline:
+            raise SetupError(f"{flag} has no effect offline")
+        if job.spider != "site" and name != "max_pages":
+            raise SetupError(f"{flag} has no effect on a list of URLs")
+
+
+def _missing_settings(job: Job, logins: Logins, *, offline: bool) -> list[str]:
+    """Return the settings that the job needs, that its task does not keep, and that were not given again."""
+    if offline:
+        return [name for name in job.needs if name in _NEEDED_OFFLINE and name not in logins.other_settings]
+    given = logins.other_settings | logins.for_job(job)
+    return [name for name in job.needs if name not in given]
+
+
 def _crawl_again(folder: Folder, job: Job, arguments: dict[str, Any], logins: Logins) -> int:
     output_dir, task = split_location(folder.location)
-    given, withheld = logins.other_settings | logins.for_job(job), logins.withheld_from(job)
+    given = logins.other_settings | logins.for_job(job)
+    withheld = logins.withheld_from(job)
     if _REDIS_URL in given and _REDIS_URL not in job.needs:
         del given[_REDIS_URL]
         withheld.append(_REDIS_URL)

@@ -1,4 +1,4 @@
-"""One crawl across many workers: the queue, the frontier, the ledger and each host's clock, kept in Redis."""
+"""Many workers share one crawl by keeping the queue, the frontier, the ledger and each host's clock in Redis."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Each host's delay, pause and limit, across all workers."""
+"""Keep each host's delay, pause and limit, across all workers."""
 
 from collections import defaultdict
 from itertools import count
@@ -6,6 +6,8 @@ from itertools import count
 from ripperoni_scrapy.cluster.connection import NOW, Connection
 
 _POLL_SECONDS = 0.02
+# In each script, KEYS are the host's clock and its places.
+# ARGV are the interval, the limit, the ticket, the lease, and the wait to return if no place is free.
 _TRY_START = (
     NOW
     + """
@@ -35,9 +37,11 @@ class RedisClock:
     """A request holds one of its host's places on a lease, so a dead worker's places come free."""
 
     def __init__(self, redis: Connection, prefix: str, worker: str, lease: float) -> None:
-        self._redis, self._prefix, self._lease = redis, prefix, lease
+        self._redis = redis
+        self._prefix = prefix
+        self._lease = lease
         self._tickets = (f"{worker} {number}" for number in count())
-        self._held: defaultdict[str, list[str]] = defaultdict(list)
+        self._tickets_in_use: defaultdict[str, list[str]] = defaultdict(list)
 
     def try_start(self, host: str, interval: float, limit: int) -> float:
         ticket = next(self._tickets)
@@ -45,19 +49,20 @@ class RedisClock:
             self._redis.script(_TRY_START, self._keys(host), interval, limit, ticket, self._lease, _POLL_SECONDS)
         )
         if not wait:
-            self._held[host].append(ticket)
+            self._tickets_in_use[host].append(ticket)
         return wait
 
     def finish(self, host: str) -> None:
-        self._redis.zrem(self._keys(host)[1], self._held[host].pop())
-        if not self._held[host]:
-            del self._held[host]
+        _clock_key, places_key = self._keys(host)
+        self._redis.zrem(places_key, self._tickets_in_use[host].pop())
+        if not self._tickets_in_use[host]:
+            del self._tickets_in_use[host]
 
     def hold(self, host: str, seconds: float) -> None:
         self._redis.script(_HOLD, self._keys(host), seconds)
 
     def renew_leases(self) -> None:
-        for host, tickets in list(self._held.items()):
+        for host, tickets in list(self._tickets_in_use.items()):
             for ticket in tickets.copy():
                 self._redis.script(_RENEW, self._keys(host), ticket, self._lease)
 

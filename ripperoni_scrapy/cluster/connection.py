@@ -1,4 +1,4 @@
-"""A Redis client whose failures stop the run with a clear error."""
+"""Connect to Redis with a client whose failures stop the run with a clear error."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.urls import parameters_of, without_parameters
 
 NOW = "local time = redis.call('TIME'); local now = time[1] + time[2] / 1e6;"
-"""Starts a script that needs the time. Redis's clock is the only one that all workers share."""
+"""A script that needs the time starts with this. Redis's clock is the only one that all workers share."""
 
 
 class Connection(Redis):
@@ -30,8 +30,10 @@ class Connection(Redis):
 
 def connect(url: str) -> Connection:
     # These change only the shape of redis-py's answers, and we read the default one.
-    is_resp3 = ("protocol", "3") in parameters_of(url)
-    url = without_parameters(url, ("decode_responses", "legacy_responses", *(["protocol"] if is_resp3 else [])))
+    ignored: tuple[str, ...] = ("decode_responses", "legacy_responses")
+    if ("protocol", "3") in parameters_of(url):
+        ignored += ("protocol",)
+    url = without_parameters(url, ignored)
     try:
         # No command is sent twice: most of ours are not safe to repeat.
         connection = Connection.from_url(url, socket_timeout=10, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0))
@@ -45,7 +47,7 @@ def connect(url: str) -> Connection:
 
 
 def _is_cluster(connection: Connection) -> bool:
-    """Our scripts use several keys at once, which a cluster keeps on different nodes."""
+    """Return whether this is a Redis Cluster, which would spread the keys of one script over several nodes."""
     try:
         return bool(Redis.execute_command(connection, "INFO", "cluster").get("cluster_enabled"))  # type: ignore[no-untyped-call]
     except RedisError:  # INFO may be forbidden, and any other fault shows again in the next command

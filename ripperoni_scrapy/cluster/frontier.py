@@ -1,4 +1,4 @@
-"""The frontier in Redis.
+"""Keep the frontier in Redis.
 
 A URL is pending from the moment it is first seen until its record is committed. When every live worker is idle,
 whatever is still pending was parked, or lost with a worker that died, and is requested (again).
@@ -19,9 +19,15 @@ from ripperoni_scrapy.crawling.visits import Visit
 LEASE_SECONDS = 10
 """A worker that gives no sign of life for this long counts as dead."""
 KEYS = ("seen", "pending", "saved", "busy", "queue", "tries", "passages", "arrivals", "trials")
+"""Each script gets all of these. In Lua they are numbered from 1:
+
+1 seen, 2 pending, 3 saved, 4 busy, 5 queue, 6 tries, 7 passages, 8 arrivals, 9 trials.
+"""
 
 _MOST_TRIES = 3
 _BATCH = 2000
+_NO_LIMIT = -1
+_HASH_BITS = 32
 _ADD = """
 local new = {}
 for index = 1, #ARGV, 2 do
@@ -66,13 +72,16 @@ return redis.call('ZADD', KEYS[4], now + ARGV[2], ARGV[1])
 
 class RedisFrontier:
     def __init__(self, redis: Connection, prefix: str, worker: str) -> None:
-        self.redis, self.queue_key = redis, f"{prefix}:queue"
-        self._keys = [f"{prefix}:{name}" for name in KEYS]
+        self.redis = redis
+        self._key_of = {name: f"{prefix}:{name}" for name in KEYS}
+        self._keys = list(self._key_of.values())
+        self.queue_key = self._key_of["queue"]
         self._worker = worker
         self._is_busy = False
 
     def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
-        new, visits = [], iter(visits)
+        new = []
+        visits = iter(visits)
         while batch := list(islice(visits, _BATCH)):
             pairs = (value for visit in batch for value in (visit.key, visit.depth))
             new += [batch[number] for number in self.redis.script(_ADD, self._keys, *pairs)]
@@ -80,10 +89,10 @@ class RedisFrontier:
 
     def add_again(self, visits: Iterable[Visit]) -> None:
         for visit in visits:
-            self.redis.zadd(self._keys[1], {visit.key: visit.depth})
+            self.redis.zadd(self._key_of["pending"], {visit.key: visit.depth})
 
     def has_seen(self, fingerprint: bytes) -> bool:
-        return not self.redis.sadd(self._keys[0], fingerprint)
+        return not self.redis.sadd(self._key_of["seen"], fingerprint)
 
     def mark_done(self, key: str, *, saved: bool) -> None:
         self.redis.script(_MARK_DONE, self._keys, key, int(saved))
@@ -91,42 +100,42 @@ class RedisFrontier:
     def release(self, limit: int | None) -> Release:
         if limit == 0:
             return Release([], [])
-        groups = self.redis.script(_RELEASE, self._keys, limit or -1, _MOST_TRIES)
-        return Release(*([Visit.from_key(key.decode(), int(depth)) for key, depth in group] for group in groups))
+        released, abandoned = self.redis.script(_RELEASE, self._keys, limit or _NO_LIMIT, _MOST_TRIES)
+        return Release(_visits_from(released), _visits_from(abandoned))
 
     def saved_count(self) -> int:
-        return int(self.redis.execute_command("SCARD", self._keys[2]))
+        return int(self.redis.execute_command("SCARD", self._key_of["saved"]))
 
     def take_turn(self) -> bool:
-        """The worker that gets the turn counts as busy, so it has it alone."""
+        """Return whether this worker gets the turn. It then counts as busy, so it has it alone."""
         self._is_busy = bool(self.redis.script(_TAKE_TURN, self._keys, self._worker, LEASE_SECONDS))
         return self._is_busy
 
     def unseen(self, urls: list[str]) -> list[str]:
         new = []
         for batch in batched(urls, _BATCH, strict=False):
-            answers = self.redis.execute_command("SMISMEMBER", self._keys[0], *batch)
+            answers = self.redis.execute_command("SMISMEMBER", self._key_of["seen"], *batch)
             new += [url for url, is_seen in zip(batch, answers, strict=True) if not is_seen]
         return new
 
     def count_new(self, hashes: Iterable[int]) -> int:
-        slots = [value >> (32 - SLOT_BITS) for value in hashes]
+        slots = [value >> (_HASH_BITS - SLOT_BITS) for value in hashes]
         return int(self.redis.script(_COUNT_NEW, self._keys, *slots)) if slots else 0
 
     def note_arrival(self, arrival: Arrival) -> None:
-        self.redis.rpush(self._keys[7], msgspec.msgpack.encode(arrival))
+        self.redis.rpush(self._key_of["arrivals"], msgspec.msgpack.encode(arrival))
 
     @contextmanager
     def trials(self) -> Iterator[Trials]:
-        stored = self.redis.execute_command("GET", self._keys[8])
+        stored = self.redis.execute_command("GET", self._key_of["trials"])
         trials = msgspec.json.decode(stored, type=Trials) if stored else Trials()
-        arrivals = self.redis.execute_command("LRANGE", self._keys[7], 0, -1)
+        arrivals = self.redis.execute_command("LRANGE", self._key_of["arrivals"], 0, -1)
         trials.arrivals += [msgspec.msgpack.decode(arrival, type=Arrival) for arrival in arrivals]
         yield trials
         self.redis.script(_KEEP_TRIALS, self._keys, msgspec.json.encode(trials).decode(), len(arrivals))
 
     def become_busy(self) -> None:
-        """Call before taking on work."""
+        """Mark this worker as busy, which it must do before it takes on work."""
         if not self._is_busy:
             self.redis.script(_STAY_BUSY, self._keys, self._worker, LEASE_SECONDS, "CH")
             self._is_busy = True
@@ -135,4 +144,8 @@ class RedisFrontier:
         self.redis.script(_STAY_BUSY, self._keys, self._worker, LEASE_SECONDS, "XX")
 
     def leave(self) -> None:
-        self.redis.zrem(self._keys[3], self._worker)
+        self.redis.zrem(self._key_of["busy"], self._worker)
+
+
+def _visits_from(entries: Iterable[tuple[bytes, bytes]]) -> list[Visit]:
+    return [Visit.from_key(key.decode(), int(depth)) for key, depth in entries]

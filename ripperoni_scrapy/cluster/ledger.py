@@ -1,4 +1,4 @@
-"""The ledger in Redis: a hash for each table, and a sorted set that keeps the pages in order."""
+"""Keep the ledger in Redis, with a hash for each table, and a sorted set that keeps the pages in order."""
 
 from ripperoni_scrapy.cluster.connection import Connection
 from ripperoni_scrapy.store.ledger import BATCH, TABLES, Ledger, Table
@@ -15,17 +15,20 @@ return {urls, #urls > 0 and redis.call('HMGET', KEYS[1], unpack(urls)) or {}}
 class RedisLedger(Ledger):
     def __init__(self, redis: Connection, prefix: str) -> None:
         self._redis = redis
-        self._keys = {table: [f"{prefix}:{table}", f"{prefix}:{table}:order"] for table in TABLES}
+        self._hash_keys = {table: f"{prefix}:{table}" for table in TABLES}
+        self._order_keys = {table: f"{prefix}:{table}:order" for table in TABLES}
+        self._keys = {table: [self._hash_keys[table], self._order_keys[table]] for table in TABLES}
+        """A script gets these as its KEYS."""
 
     def get(self, table: Table, key: str) -> str | None:
-        value: bytes | None = self._redis.execute_command("HGET", self._keys[table][0], key)
+        value: bytes | None = self._redis.execute_command("HGET", self._hash_keys[table], key)
         return None if value is None else value.decode()
 
     def put(self, table: Table, key: str, value: str) -> None:
         if table == "pages":
             self._redis.script(_PUT_PAGE, self._keys[table], key, value)
         else:
-            self._redis.hset(self._keys[table][0], key, value)
+            self._redis.hset(self._hash_keys[table], key, value)
 
     def put_first(self, table: Table, key: str, value: str) -> str:
         return str(self._redis.script(_PUT_FIRST, self._keys[table], key, value), "utf-8")
@@ -40,7 +43,7 @@ class RedisLedger(Ledger):
         self._redis.close()
 
     def is_whole(self) -> bool:
-        has_order = self._redis.execute_command("ZSCORE", self._keys["pages"][1], "") is not None
+        has_order = self._redis.execute_command("ZSCORE", self._order_keys["pages"], "") is not None
         return has_order and super().is_whole()
 
     def pages_after(self, url: str) -> list[tuple[str, str]]:

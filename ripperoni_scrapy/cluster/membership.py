@@ -17,12 +17,17 @@ from ripperoni_scrapy.store.opening import adopt
 from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.store import Store
 
+_LOCK_POLL_SECONDS = 0.05
+_HEARTBEAT_SECONDS = LEASE_SECONDS / 5
+
 
 class _Presence:
     """Each live worker holds a lease."""
 
     def __init__(self, redis: Connection, key: str, worker: str) -> None:
-        self._redis, self._key, self._worker = redis, key, worker
+        self._redis = redis
+        self._key = key
+        self._worker = worker
 
     def finds_others(self) -> bool:
         script = NOW + "redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now); return redis.call('ZCARD', KEYS[1])"
@@ -44,7 +49,8 @@ def join(
     with closing(connect(options.redis_url)) as redis:
         redis.ping()
         # The id is kept in the folder, so workers share a crawl exactly when they share its output.
-        prefix, worker = f"ripperoni:{adopt(folder)}", secrets.token_hex(8)
+        prefix = f"ripperoni:{adopt(folder)}"
+        worker = secrets.token_hex(8)
         presence = _Presence(redis, f"{prefix}:workers", worker)
         with _locked(redis, f"{prefix}:opening"):
             is_under_way = presence.finds_others()
@@ -75,7 +81,7 @@ def join(
 @contextmanager
 def _locked(redis: Connection, key: str) -> Iterator[None]:
     while not redis.set(key, 1, nx=True, ex=LEASE_SECONDS):
-        time.sleep(0.05)
+        time.sleep(_LOCK_POLL_SECONDS)
     try:
         with _heartbeat(lambda: redis.expire(key, LEASE_SECONDS)):
             yield
@@ -85,12 +91,12 @@ def _locked(redis: Connection, key: str) -> Iterator[None]:
 
 @contextmanager
 def _heartbeat(*renewals: Callable[[], object]) -> Iterator[None]:
-    """In a thread, so that leases hold while the reactor is busy or gone."""
+    """Renew leases in a thread, so that they hold while the reactor is busy or gone."""
     stopped = threading.Event()
 
     def beat() -> None:
         with suppress(StorageError):  # the worker meets the same error, and reports it
-            while not stopped.wait(LEASE_SECONDS / 5):
+            while not stopped.wait(_HEARTBEAT_SECONDS):
                 for renew in renewals:
                     renew()
 
