@@ -19,7 +19,7 @@ _FEWEST_STRAYS = 3
 
 @dataclass(frozen=True)
 class Site:
-    """What the user asked for."""
+    """This is the crawl that the user asked for."""
 
     start: str
     scope: str | None = None
@@ -75,7 +75,8 @@ class Boundary:
 
     def draw(self, reached: str, facts: PageFacts) -> Scope:
         """Settle the scope by the page at which the start's redirects have ended."""
-        site, moves = self._site, self._start.get().moves
+        site = self._site
+        moves = self._start.get().moves
         asked = next((move.target for move in moves if move.start == site.start), site.start)
         prefix = self._on_origin_of(reached, site.scope or default_prefix(asked, reached, facts.links))
         self._home = Home(reached, facts.title, facts.noindex, facts.platform, facts.offers_log_out)
@@ -102,7 +103,8 @@ class Boundary:
         return self._follow_move(Move(self._site.start, prefix, target))
 
     def _follow_move(self, move: Move) -> Failed | None:
-        site, place = self._site, f"{move.target}, outside {move.prefix}"
+        site = self._site
+        place = f"{move.target}, outside {move.prefix}"
         is_asked_for = site.scope is not None and Scope(site.scope).is_below(move.target)
         if site.scope and not Scope(self._on_origin_of(move.target, site.scope)).is_below(move.target):
             return Failed(Reason.START_MOVED, f"{place}; if the site has moved, give its new --scope")
@@ -184,7 +186,7 @@ class Boundary:
             scope.entries.update(scope.on_its_host(urls))
 
     def admit_documents(self, urls: Iterable[str]) -> None:
-        """Uploads seldom lie under the scope, so they are taken from anywhere on its host."""
+        """Take in documents from anywhere on the scope's host, since uploads seldom lie under the scope."""
         scope = self.scope()
         if scope and self._site.documents:
             scope.attachments.update(url for url in scope.on_its_host(urls) if not scope.is_below(url))
@@ -208,6 +210,5 @@ class Boundary:
 
 def _advice(subject: str, strays: list[str], scope: Scope) -> str:
     paths = [path_and_query(url).partition("?")[0].split("/")[:-1] for url in (scope.prefix, *strays)]
-    return (
-        f"  {subject} outside the scope, such as {strays[0]}; --scope {'/'.join(shared_folders(paths))}/ takes them in"
-    )
+    wider_scope = "/".join(shared_folders(paths)) + "/"
+    return f"  {subject} outside the scope, such as {strays[0]}; --scope {wider_scope} takes them in"

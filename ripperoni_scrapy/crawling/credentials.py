@@ -19,6 +19,9 @@ from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.urls import is_same_site, origin_of, page_url
 
 _HARMLESS = ("accept", "accept-language", "accept-encoding", "user-agent", "cache-control", "from", "dnt")
+_COOKIE_LINE = re.compile(
+    r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?\d*(?:\.\d+)?)\s+(\S+)\s*(.*)", re.IGNORECASE
+)
 
 
 class Cookie(NamedTuple):
@@ -32,12 +35,12 @@ class Cookie(NamedTuple):
     def applies_to(self, url: str) -> bool:
         parts = urlsplit(url)
         domain = self.domain.lstrip(".").removeprefix("www.")
-        return (
-            (not domain or f".{parts.hostname}".endswith(f".{domain}"))
-            and self._covers(parts.path or "/")
-            and (parts.scheme == "https" or not self.secure)
-            and not 0 < self.expires < time.time()
-        )
+        if domain and not f".{parts.hostname}".endswith(f".{domain}"):
+            return False
+        if self.secure and parts.scheme != "https":
+            return False
+        has_expired = 0 < self.expires < time.time()
+        return not has_expired and self._covers(parts.path or "/")
 
     def _covers(self, path: str) -> bool:
         return path == self.path or path.startswith(self.path.removesuffix("/") + "/")
@@ -50,7 +53,7 @@ class Credentials:
         self.from_scrapy = {
             name: str(value) for name, value in defaults.items() if value and name.lower() not in _HARMLESS
         }
-        """Headers that Scrapy would send everywhere, or to every port and subdomain of a host."""
+        """Scrapy would send these headers everywhere, or to every port and subdomain of a host."""
         if settings.get("HTTPAUTH_USER"):
             self.from_scrapy["Authorization"] = basic_auth_header(
                 settings["HTTPAUTH_USER"], settings["HTTPAUTH_PASS"]
@@ -64,9 +67,10 @@ class Credentials:
         self._logins: dict[str, str] = {}
 
     def take_from(self, url: str) -> str:
-        """A start URL as the ledger will know it. A login in it is kept for its origin, and the first is the site."""
+        """Return a start URL as the ledger will know it, and keep its login for its origin. The first is the site."""
         given = {cookie.name: cookie.value for cookie in self._cookies}
-        clean, parts = without_secrets(page_url(url) or url, secrets_among(given, given, url)), urlsplit(url)
+        clean = without_secrets(page_url(url) or url, secrets_among(given, given, url))
+        parts = urlsplit(url)
         self.site = self.site or clean
         if parts.username:
             self._logins[origin_of(clean)] = _basic(unquote(parts.username), unquote(parts.password or ""))
@@ -80,8 +84,9 @@ class Credentials:
         return headers
 
     def cookies_for(self, url: str) -> dict[str, str]:
-        usable = self._cookies if self._cookies and self.are_for(url) else ()
-        return {cookie.name: cookie.value for cookie in usable if cookie.applies_to(url)}
+        if not self._cookies or not self.are_for(url):
+            return {}
+        return {cookie.name: cookie.value for cookie in self._cookies if cookie.applies_to(url)}
 
     @property
     def has_login_in_url(self) -> bool:
@@ -91,7 +96,7 @@ class Credentials:
         return self.site is not None and is_same_site(self.site, url)
 
     def digest(self, salt: str) -> str:
-        """It changes with the login. It is slow to compute, so that a password cannot be found by trying."""
+        """Return a hash of the login. It is slow to compute, so that a password cannot be found by trying."""
         if not self:
             return ""
         cookies = sorted(cookie._replace(expires=0) for cookie in self._cookies)
@@ -104,7 +109,8 @@ class Credentials:
 
 def cookies_sent_with(request: Request) -> dict[str, str]:
     pairs = (request.headers.get("Cookie") or b"").decode("latin-1").split("; ")
-    return dict(pair.partition("=")[::2] for pair in pairs if pair)
+    split_pairs = (pair.partition("=") for pair in pairs if pair)
+    return {name: value for name, _, value in split_pairs}
 
 
 def _basic(user: str, password: str) -> str:
@@ -125,9 +131,7 @@ def _read_cookies(setting: str | dict[str, str] | None) -> list[Cookie]:
     # http.cookiejar refuses a file without its first comment line, and takes a session cookie for an expired one.
     for number, line in enumerate(_read_text("COOKIES", setting).splitlines(), 1):
         line = line.strip().removeprefix("#HttpOnly_")
-        if match := re.fullmatch(
-            r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?\d*(?:\.\d+)?)\s+(\S+)\s*(.*)", line, re.IGNORECASE
-        ):
+        if match := _COOKIE_LINE.fullmatch(line):
             domain, path, secure, expires, name, value = match.groups()
             cookies.append(Cookie(name, value, domain.lower(), path, secure.lower() == "true", float(expires or 0)))
         elif line and not line.startswith("#"):
@@ -136,7 +140,7 @@ def _read_cookies(setting: str | dict[str, str] | None) -> list[Cookie]:
 
 
 def _read_browser_state(path: str | None) -> list[Cookie]:
-    """A saved browser login has to work for the plain fetch that comes before rendering, too."""
+    """Return the cookies of a saved browser login, which the plain fetch before rendering needs too."""
     try:
         saved = json.loads(_read_text("JS_STATE", path))["cookies"] if path else []
         return [Cookie(**{name: cookie[name] for name in Cookie._fields if name in cookie}) for cookie in saved]

@@ -48,7 +48,8 @@ class Discovery:
 
     def entries_of(self, answer: SitemapAnswer) -> Iterator[Visit]:
         """Yield the further sitemaps that this one names, and its pages that lie in scope."""
-        boundary, sitemap = self._boundary, read_sitemap(answer.body, answer.url)
+        boundary = self._boundary
+        sitemap = read_sitemap(answer.body, answer.url)
         pages = _urls_of(sitemap.pages, answer.url)
         if boundary.scope() is None:  # the crawl starts here
             folder = answer.url.partition("?")[0].rpartition("/")[0] + "/"

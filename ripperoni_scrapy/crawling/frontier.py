@@ -13,27 +13,27 @@ from ripperoni_scrapy.crawling.visits import Visit
 
 class Release(NamedTuple):
     waiting: list[Visit]
-    """To request now: those of the least depth."""
+    """These are to be requested now. They are the parked visits of the least depth."""
     unanswered: list[Visit]
-    """They were requested, and nothing came of it."""
+    """These were requested, and nothing came of it."""
 
 
 class Frontier(Protocol):
     def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
-        """Those that are new. The caller requests them, unless it parks them for `release`."""
+        """Add visits, and return those that are new. The caller requests them, unless it parks them for `release`."""
 
     def add_again(self, visits: Iterable[Visit]) -> None:
-        """They are done, but the caller requests them once more."""
+        """Note that the caller requests these visits once more, although they are done."""
 
     def mark_done(self, key: str, *, saved: bool) -> None: ...
 
     def release(self, limit: int | None) -> Release:
-        """Only for when no request is under way."""
+        """Hand out the next level of parked visits. Call this only when no request is under way."""
 
     def saved_count(self) -> int: ...
 
     def take_turn(self) -> bool:
-        """Called when this process is idle: whether every other one is, too."""
+        """Return whether every other process is idle too. Call this when this one is."""
 
     def unseen(self, urls: list[str]) -> list[str]: ...
 
@@ -57,13 +57,15 @@ class LocalFrontier:
     def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
         new = []
         for visit in visits:
-            if (key := visit.key) not in self._seen:
-                self._seen.add(key)
-                new.append(visit)
-                if park:
-                    heapq.heappush(self._parked, (visit.depth, visit))
-                else:
-                    self._under_way[key] = visit
+            key = visit.key
+            if key in self._seen:
+                continue
+            self._seen.add(key)
+            new.append(visit)
+            if park:
+                heapq.heappush(self._parked, (visit.depth, visit))
+            else:
+                self._under_way[key] = visit
         return new
 
     def add_again(self, visits: Iterable[Visit]) -> None:
@@ -78,9 +80,12 @@ class LocalFrontier:
 
     def release(self, limit: int | None) -> Release:
         waiting: list[Visit] = []
-        nearest = self._parked[0][0] if self._parked else 0
-        while self._parked and self._parked[0][0] == nearest and len(waiting) != limit:
-            waiting.append(heapq.heappop(self._parked)[1])
+        while self._parked and len(waiting) != limit:
+            depth, visit = self._parked[0]
+            if waiting and depth != waiting[0].depth:
+                break
+            heapq.heappop(self._parked)
+            waiting.append(visit)
         unanswered = list(self._under_way.values())
         self._under_way = {visit.key: visit for visit in waiting}
         return Release(waiting, unanswered)

@@ -28,26 +28,28 @@ class Leads:
 
     def to_request_now(self, page: Seen, depth: int) -> list[str]:
         """Return the links that need no trial, and hand the others in for theirs."""
-        site, facts = self._site, page.facts
-        links, options = self._boundary.in_scope(facts.links), self._boundary.in_scope(facts.options)
+        site = self._site
+        facts = page.facts
+        links = self._boundary.in_scope(facts.links)
+        options = self._boundary.in_scope(facts.options)
         if not self._is_logged_in(facts):
             links += self._boundary.in_scope(facts.controls)
         if site.saves_all:
-            links, options = links + options + self._boundary.in_scope(facts.views + facts.sources), []
+            links += options + self._boundary.in_scope(facts.views + facts.sources)
+            options = []
         refused = list(self._refusals_of(page))
         self._actions.update(hash(url) for url, state in refused if state.rule is Rule.ACTION)
-        wanted = (
-            list(filter(self._boundary.is_wanted, [*links, *options, *(url for url, _ in refused)]))
-            if site.save
-            else []
-        )
+        wanted = []
+        if site.save:
+            candidates = [*links, *options, *(url for url, _ in refused)]
+            wanted = list(filter(self._boundary.is_wanted, candidates))
         if not site.cut_traps:
             return links + options + wanted
-        links, options = (self._within_limits(self._frontier.unseen(urls), depth + 1) for urls in (links, options))
-        has_new_entry = not set(links).isdisjoint(self._boundary.in_scope(facts.entries)) if facts.is_list else False
-        has_news = (
-            is_fresh(page, self._boundary.home(), self._frontier.count_new, has_new_entry=has_new_entry) or depth == 0
-        )
+        links = self._within_limits(self._frontier.unseen(links), depth + 1)
+        options = self._within_limits(self._frontier.unseen(options), depth + 1)
+        has_new_entry = facts.is_list and not set(links).isdisjoint(self._boundary.in_scope(facts.entries))
+        is_new = is_fresh(page, self._boundary.home(), self._frontier.count_new, has_new_entry=has_new_entry)
+        has_news = is_new or depth == 0
         waiting = options if has_news else links + options
         self._frontier.note_arrival(arrival_of(page, depth, self._boundary.home(), waiting, is_fresh=has_news))
         return links + wanted if has_news else wanted
@@ -89,7 +91,9 @@ class Leads:
         if not self._site.saves_all:
             kinds += [(facts.views, Rule.PLATFORM, None), (facts.sources, Rule.SOURCE, page.url)]
         for links, rule, covered_by in kinds:
-            for url in self._boundary.in_scope(links) if links else ():
+            if not links:
+                continue
+            for url in self._boundary.in_scope(links):
                 yield url, Omitted(rule, covered_by, was_requested=False)
 
     def _is_logged_in(self, facts: PageFacts) -> bool:

@@ -41,7 +41,8 @@ class Moves:
             return True
         if not self._store.run.is_first_of_its_start:
             return False
-        theirs, ours = self._page_at(other).cached.facts, self._page_at(self._start).cached.facts
+        theirs = self._page_at(other).cached.facts
+        ours = self._page_at(self._start).cached.facts
         return theirs.title == ours.title or similarity(theirs.passages, ours.passages) >= ALIKE
 
     def _page_at(self, url: str) -> PageRecord:
@@ -49,7 +50,8 @@ class Moves:
 
     def note_redirect(self, probe: Visit, target: str) -> list[Visit]:
         """Take in a probe's permanent redirect, and return the next hop if it is still on the old site."""
-        old_start = (probe.via[0] if probe.via else probe.url).partition("#")[0]
+        first_hop = probe.via[0] if probe.via else probe.url
+        old_start = first_hop.partition("#")[0]
         if old_start not in self._store.run.other_starts():
             return []
         if target in (self._start, self._page_at(self._start).url):

@@ -7,7 +7,7 @@ import socket
 from tldextract import TLDExtract
 
 split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-"""By the public suffix list that comes with tldextract, so that nobody is asked for it."""
+"""This splits a host name by the public suffix list that comes with tldextract, so that none is downloaded."""
 
 
 def is_public(address: str) -> bool:
@@ -25,7 +25,7 @@ class Addresses:
                 found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
             except OSError, UnicodeError:
                 return []
-            self._known[host] = [str(entry[4][0]) for entry in found]
+            self._known[host] = [str(socket_address[0]) for *_, socket_address in found]
         return self._known[host]
 
     async def is_private(self, host: str | None) -> bool:

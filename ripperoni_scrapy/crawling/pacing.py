@@ -29,7 +29,7 @@ class LocalClock:
         return 0
 
     def finish(self, host: str) -> None:
-        """Nothing to give back."""
+        """Do nothing, since this clock does not count the requests under way."""
 
     def hold(self, host: str, seconds: float) -> None:
         self._held_until[host] = max(self._held_until.get(host, 0), time.monotonic() + seconds)

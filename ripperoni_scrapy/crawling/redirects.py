@@ -57,7 +57,8 @@ class Redirects:
         if is_temporary and is_detour:
             return [visit._replace(via=via, address=redirect.location)]
         visits = self.follow(visit, target)
-        self._store.settle(source, Redirected(target, not is_temporary, not self._may_follow(visit, target)))
+        leaves_scope = not self._may_follow(visit, target)
+        self._store.settle(source, Redirected(target, is_permanent=not is_temporary, leaves_scope=leaves_scope))
         return visits
 
     def follow(self, visit: Visit, target: str) -> list[Visit]:
@@ -110,7 +111,7 @@ def _is_new_place(visit: Visit, target: str) -> bool:
 
 
 def _leads_to_login(url: str, target: str, status: int) -> bool:
-    """A page about logging in may move too, but then for good, and with no way back in its query."""
+    """Return whether a redirect asks for a login. A page about logins moves for good, and names no way back."""
     if _LOGIN_PAGE.search(url):
         return False
     if _LOGIN_WORD.search(target) and _WAY_BACK.search(target):

@@ -16,10 +16,11 @@ from ripperoni_scrapy.store.store import Store
 
 _MOST_WITH_ONE_KEY = 20
 _MOST_LISTS = 50
+_CANONICAL_IS_ITSELF, _NO_CANONICAL, _CANONICAL_IS_ANOTHER = range(3)
 
 
 class _Rank(NamedTuple):
-    """The best URL for a text has the least. A page that readers know under one keeps it, unless the site objects."""
+    """The best URL for a text ranks lowest. A page keeps the URL that readers know, unless the site objects."""
 
     is_not_start: bool
     is_document: bool
@@ -76,15 +77,16 @@ class Review:
         return verdict
 
     def _rank_doubtful_pages(self) -> list[_Rank]:
-        """Most pages show no sign of being another's, and have no key and no title in common with any."""
-        pages, counts, teased = [], Counter[int](), set[str]()
+        """Rank the pages that show a sign of being another's, or share a key or a title with one. Most do neither."""
+        pages = []
+        counts: Counter[int] = Counter()
+        teased: set[str] = set()
         for record in filter(self._has_text, self._pages.records()):
             page = Seen(record.url, record.cached.facts)
             keys = (*keys_of(page), hash(page.facts.title))
             counts.update(keys)
-            is_suspect = (
-                page.facts.is_list or page.address.has_view_word or page.facts.canonical not in (None, page.url)
-            )
+            has_other_canonical = page.facts.canonical not in (None, page.url)
+            is_suspect = page.facts.is_list or page.address.has_view_word or has_other_canonical
             is_doubtful = is_suspect or may_be_covered(page, self.home) or not isinstance(record.state, Saved)
             pages.append((self._rank(page, record), keys, is_doubtful))
             teased.update(url for url in page.facts.teasers if address_of(url).has_view_word)
@@ -98,7 +100,7 @@ class Review:
             is_not_start=page.url != self.home.url,
             is_document=facts.is_document,
             is_list=facts.is_list,
-            canonical={page.url: 0, None: 1}.get(facts.canonical, 2),
+            canonical=_canonical_rank(page),
             is_unknown=not record.is_listed or record.state == Saved("new"),
             has_view_word=address.has_view_word,
             options=len(address.options),
@@ -110,10 +112,12 @@ class Review:
         )
 
     def _has_text(self, record: PageRecord) -> bool:
-        """A page that failed tonight still has its copy."""
+        """Return whether the run visited the URL and its text is known. A page that failed still has its copy."""
         if not self._run.has_visited(record) or not record.cached.facts.passages.digest:
             return False
-        return is_judged(record.state) or (isinstance(record.state, Failed) and record.is_listed)
+        if isinstance(record.state, Failed):
+            return record.is_listed
+        return is_judged(record.state)
 
     def _note_kept(self, page: Seen) -> None:
         for key in keys_of(page):
@@ -135,10 +139,14 @@ class Review:
 
     def at(self, url: str) -> Seen | None:
         page = self._page_at(url)
-        verdict = self._left_out.get(page.url) if page else None
+        if page is None:
+            return None
+        verdict = self._left_out.get(page.url)
         if verdict and verdict.rule is Rule.DUPLICATE and verdict.covered_by:
             return self._page_at(verdict.covered_by)
-        return None if page is None or verdict or page.url in self._undecided else page
+        if verdict or page.url in self._undecided:
+            return None
+        return page
 
     def with_key(self, key: int) -> list[Seen]:
         return list(filter(None, map(self._page_at, self._by_key.get(key, ()))))
@@ -148,3 +156,9 @@ class Review:
 
     def lists(self) -> list[Seen]:
         return self._lists
+
+
+def _canonical_rank(page: Seen) -> int:
+    if page.facts.canonical is None:
+        return _NO_CANONICAL
+    return _CANONICAL_IS_ITSELF if page.facts.canonical == page.url else _CANONICAL_IS_ANOTHER

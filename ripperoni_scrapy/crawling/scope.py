@@ -7,9 +7,11 @@ from urllib.parse import unquote
 
 from ripperoni_scrapy.urls import host_of, origin_of
 
+_LONGEST_ORIGIN = 300
+
 
 def default_prefix(asked: str, reached: str, links: Iterable[str]) -> str:
-    """The start page's folder, on the origin that its redirects led to."""
+    """Return the start page's folder, on the origin that its redirects led to."""
     origin = origin_of(reached)
     path, asked_path = _path_of(reached), _path_of(asked)
     as_folder = asked_path.rstrip("/") + "/"
@@ -30,19 +32,21 @@ class Scope:
     ) -> None:
         self.prefix = prefix
         self.entries: set[str] = set()
-        """URLs that are in scope wherever they are."""
+        """These URLs are in scope wherever they are."""
         self.attachments: set[str] = set()
-        """URLs that are in scope if they turn out to be documents."""
+        """These URLs are in scope if they turn out to be documents."""
         self._origin = origin_of(prefix)
         self._host = host_of(prefix)
-        self._include, self._exclude, self._save = _compile(include), _compile(exclude), _compile(save)
+        self._include = _compile(include)
+        self._exclude = _compile(exclude)
+        self._save = _compile(save)
 
     def is_near(self, url: str) -> bool:
-        """A quick test that spares most links to other sites any further work."""
-        return self._host in url[:300]
+        """Return whether the URL may be on this host. This quick test spares most links to other sites more work."""
+        return self._host in url[:_LONGEST_ORIGIN]
 
     def normalize(self, url: str) -> str:
-        """Sites link to themselves with the wrong scheme, or with and without www."""
+        """Put a URL of this host on the scope's origin. Sites link to themselves with the wrong scheme or www."""
         if url.startswith(self._origin) or host_of(url) != self._host:
             return url
         return self._origin + url.removeprefix(origin_of(url))
@@ -51,7 +55,7 @@ class Scope:
         return self.reaches(url) and self.passes_filters(url)
 
     def on_its_host(self, urls: Iterable[str]) -> list[str]:
-        """Those that are, normalized."""
+        """Return the URLs that are on the scope's host, normalized."""
         return [self.normalize(url) for url in urls if host_of(url) == self._host]
 
     def reaches(self, url: str) -> bool:

@@ -34,7 +34,7 @@ class Selection:
         return is_repeat or isinstance(record.state, Duplicate | Omitted) or may_be_covered(page, self._boundary.home())
 
     def settle_missing_pages(self) -> None:
-        """A saved page that has turned into the site's soft 404 is gone. Its copy is not replaced by the notice."""
+        """Record as gone the saved pages that have turned into the site's soft 404, and leave their copies alone."""
         for record in map(self._store.pages.record, self.probes.suspects()):
             if not isinstance(record.state, Held) or self._boundary.is_wanted(record.url):
                 continue

@@ -136,7 +136,8 @@ class SiteWalk(Walk):
             yield Visit(url, depth + 1)
 
     def _links_of(self, page: Seen, depth: int, state: State | None) -> Iterator[str]:
-        boundary, facts = self.boundary, page.facts
+        boundary = self.boundary
+        facts = page.facts
         may_be_saved = state is None or is_judged(state) or isinstance(state, Held)
         if may_be_saved:
             documents = [url for url in boundary.spelled(facts.documents) if not boundary.is_action(url)]
@@ -187,7 +188,9 @@ class SiteWalk(Walk):
 
     def _orphans(self) -> Iterator[Visit]:
         """Yield the saved pages that nothing has linked to, unless they should never have been saved."""
-        scope, run, max_depth = self.boundary.scope(), self._store.run, self._site.max_depth
+        scope = self.boundary.scope()
+        run = self._store.run
+        max_depth = self._site.max_depth
         assert scope
         yield from self._moves.probes()
         yield from self._moves.old_pages(scope)
@@ -237,7 +240,8 @@ class SiteWalk(Walk):
     def conclude(self) -> Conclusion:
         home = self._store.pages.record(self.boundary.home().url)
         advice = self.boundary.advice_on_strays(home.cached.facts)
-        remarks = [*filter(None, [advice]), *self._dates.summary()]
+        remarks = [advice] if advice else []
+        remarks += self._dates.summary()
         new_start = None
         if self._store.is_accepted:
             self._dates.keep()

@@ -13,6 +13,7 @@ from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.store.task_state import KnownDates
 
 _RUNS_FOR_ALL = 30
+"""The sample is large enough to cover every page in this many runs."""
 _SMALLEST_SAMPLE = 3
 # Generators write a day as its midnight, or as that midnight in UTC, such as 22:00.
 _PERIOD = re.compile(r"(\d{4}(?:-\d\d){0,2})(?:[T ]\d\d:[03]0(?::00(?:\.0+)?)?\s?(?:Z|[+-][\d:]+)?)?")
@@ -28,6 +29,7 @@ class SitemapDates:
         self._tested: list[str] = []
         self._skipped: dict[str, Visit] = {}
         self._liar: str | None = None
+        """This page of the sample has changed, although its date has not."""
 
     def note(self, url: str, date: str) -> None:
         self._listed[url] = date

@@ -23,6 +23,8 @@ _LISTED_LINK = re.compile(r"\s*(?:[-*+]|\d+[.)]) +[*_]*\[.*?\]\(<?((?:[^\s()>]|\
 _INDEX_NAME = re.compile(r"/(?:llms|robots)\.txt$")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _SNIFFED = 4000
+_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_WBITS = zlib.MAX_WBITS | 16
 
 
 def _path(*names: str) -> str:
@@ -39,23 +41,28 @@ class Sitemap(NamedTuple):
     sitemaps: list[str]
     is_feed: bool = False
     dates: Mapping[str, str] = frozendict()
-    """When each page last changed, as it is spelled."""
+    """This says when each page last changed, as it is spelled."""
 
 
 def is_xml_sitemap(body: bytes) -> bool:
-    """Whatever its name and its content type."""
+    """Return whether the body is an XML sitemap or a feed, whatever its name and its content type."""
     return _ROOT.match(_text_of(body[:_SNIFFED])) is not None
 
 
 def is_text_sitemap(url: str, body: bytes) -> bool:
-    """Whether it lists URLs, and is no text that merely has some."""
+    """Return whether the body lists URLs, and is no text that merely has some."""
     lines = [line for line in _text_of(body[:_SNIFFED]).splitlines() if line.strip() and not line.startswith("#")]
     is_list = 2 * len(list(filter(_LISTED_URL.match, lines))) > len(lines)
-    return is_list or (bool(_INDEX_NAME.search(url)) and any(read_sitemap(body)[:2]))
+    if is_list:
+        return True
+    if not _INDEX_NAME.search(url):
+        return False
+    sitemap = read_sitemap(body)
+    return bool(sitemap.pages or sitemap.sitemaps)
 
 
 def read_sitemap(body: bytes, url: str | None = None) -> Sitemap:
-    """Whatever is not a sitemap lists nothing."""
+    """Return what the body lists, which is nothing if it is no sitemap."""
     text = _text_of(body)
     if not text.lstrip().startswith("<"):
         lines = text.splitlines()
@@ -68,12 +75,14 @@ def read_sitemap(body: bytes, url: str | None = None) -> Sitemap:
         root = etree.fromstring(markup.strip().encode(), etree.XMLParser(recover=True, resolve_entities=False))
     except etree.XMLSyntaxError:
         root = None
+    if root is None:
+        return Sitemap([], [], is_feed=True)
 
     def find(path: str) -> list[str]:
-        return [] if root is None else [_with_base(found, url) for found in cast("list[Any]", root.xpath(path))]
+        return [_with_base(found, url) for found in cast("list[Any]", root.xpath(path))]
 
     pages, sitemaps = find(_PAGES), find(_SITEMAPS)
-    if root is None or not (pages or sitemaps):
+    if not (pages or sitemaps):
         return Sitemap(find(_ENTRIES), [], is_feed=True)
     entries = ((entry.findtext("{*}loc"), entry.findtext("{*}lastmod")) for entry in root.iterchildren("{*}url"))
     return Sitemap(pages, sitemaps, dates={page.strip(): date.strip() for page, date in entries if page and date})
@@ -84,15 +93,17 @@ def _with_base(found: Any, url: str | None) -> str:
     holder = found.getparent()
     bases = [element.get(_XML_BASE) for element in (holder, *holder.iterancestors()) if element.get(_XML_BASE)]
     reference: str = found.strip()
+    if not bases:
+        return reference
     for base in reversed(bases):
         url = resolve(url, base) or url
-    return (resolve(url, reference) or reference) if bases else reference
+    return resolve(url, reference) or reference
 
 
 def _text_of(body: bytes) -> str:
-    if body.startswith(b"\x1f\x8b"):
+    if body.startswith(_GZIP_MAGIC):
         try:
-            body = zlib.decompressobj(wbits=31).decompress(body, MAX_SITEMAP_SIZE)
+            body = zlib.decompressobj(wbits=_GZIP_WBITS).decompress(body, MAX_SITEMAP_SIZE)
         except zlib.error:
             return ""
     return html_to_unicode(None, body)[1]

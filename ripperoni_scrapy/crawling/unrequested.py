@@ -25,9 +25,11 @@ class Unrequested:
         if self._store.run.has_visited(record):
             return
         family = f"{state.rule} {family or _family_of(url)}"
-        if self._counts[family] < MOST_OF_A_FAMILY or record.copy:
+        has_room = self._counts[family] < MOST_OF_A_FAMILY
+        if has_room or record.copy:
             self._store.settle(Source(url, depth=depth), state)
-            self._counts[family] += self._counts[family] < MOST_OF_A_FAMILY
+            if has_room:
+                self._counts[family] += 1
             self._last[family] = url
             return
         self._counted = self._counted or Bitmap()
