@@ -61,7 +61,7 @@ def extension_of(name: str) -> str:
 
 
 def is_text(media_type: str) -> bool:
-    return media_type in (CSV, MARKDOWN, TEXT)
+    return media_type in _TEXTS.values()
 
 
 def has_signature(start: bytes) -> bool:

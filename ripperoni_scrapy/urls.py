@@ -144,3 +144,8 @@ def without_parameters(url: str, names: Container[str]) -> str:
     kept = "&".join(pair for pair in query.split("&") if pair and pair.partition("=")[0] not in names)
     address = f"{path}?{kept}" if kept else path
     return address + hash_sign + route
+
+
+def without_login(text: str) -> str:
+    """Take any `user:password@` out of something that was meant to be a URL, so that it can be shown."""
+    return re.sub("(?<![^/])[^/]*@", "", text)

@@ -1,7 +1,6 @@
 """`fetch`, `crawl` and their async twins hand a call to the process that crawls."""
 
 import os
-import re
 from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import Any
@@ -10,7 +9,7 @@ lazy import asyncio
 from ripperoni_scrapy.api.client import Host, SharedHost
 from ripperoni_scrapy.api.messages import Call, CrawlReport
 from ripperoni_scrapy.errors import FetchError, SetupError
-from ripperoni_scrapy.urls import typed_url
+from ripperoni_scrapy.urls import typed_url, without_login
 lazy from ripperoni_scrapy.convert.page import Page
 lazy from ripperoni_scrapy.mirror.pages import PageData, page_data
 lazy from ripperoni_scrapy.source import Source
@@ -31,8 +30,8 @@ async def fetch_async(url: str, **keywords: Any) -> PageData:
 
 def start_fetch(url: str, keywords: dict[str, Any]) -> Future[tuple[Source, Page]]:
     if typed_url(str(url)) is None:
-        without_login = re.sub("(?<![^/])[^/]*@", "", str(url))
-        raise FetchError(without_login, "it is not an http(s) URL")
+        shown = without_login(str(url))
+        raise FetchError(shown, "it is not an http(s) URL")
     _check_plug_ins(keywords)
     return _fetcher.submit(Call("fetch", keywords | {"urls": [str(url)], "RIPPERONI_DRY_RUN": True}))
 

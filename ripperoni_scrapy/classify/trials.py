@@ -16,10 +16,8 @@ import msgspec
 
 from ripperoni_scrapy.classify.addresses import Address, address_of, without_numbers
 from ripperoni_scrapy.classify.coverage import Home, Seen, is_disowned
+from ripperoni_scrapy.classify.rules import MAX_DEPTH, MAX_URL_LENGTH
 from ripperoni_scrapy.urls import without_parameters
-
-MAX_URL_LENGTH = 2000
-MAX_DEPTH = 2500
 
 _ALLOWANCE = 48
 _REWARD = 12

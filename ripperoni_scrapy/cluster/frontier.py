@@ -13,7 +13,7 @@ import msgspec
 from ripperoni_scrapy.classify.novelty import SLOT_BITS
 from ripperoni_scrapy.classify.trials import Arrival, Trials
 from ripperoni_scrapy.cluster.connection import NOW, Connection
-from ripperoni_scrapy.crawling.frontier import Release
+from ripperoni_scrapy.crawling.frontier import Level
 from ripperoni_scrapy.crawling.visits import Visit
 
 LEASE_SECONDS = 10
@@ -97,11 +97,11 @@ class RedisFrontier:
     def mark_done(self, key: str, *, saved: bool) -> None:
         self.redis.script(_MARK_DONE, self._keys, key, int(saved))
 
-    def release(self, limit: int | None) -> Release:
+    def next_level(self, limit: int | None) -> Level:
         if limit == 0:
-            return Release([], [])
+            return Level([], [])
         released, abandoned = self.redis.script(_RELEASE, self._keys, limit or _NO_LIMIT, _MOST_TRIES)
-        return Release(_visits_from(released), _visits_from(abandoned))
+        return Level(_visits_from(released), _visits_from(abandoned))
 
     def saved_count(self) -> int:
         return int(self.redis.execute_command("SCARD", self._key_of["saved"]))

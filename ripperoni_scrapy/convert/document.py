@@ -103,6 +103,7 @@ def _reader_for(media_type: str) -> Callable[[Any], Draft]:
             return read_markdown
         case media_types.TEXT:
             return read_text
+    assert media_type in media_types.OFFICE.values(), f"no reader for {media_type}"
     return read_office
 
 

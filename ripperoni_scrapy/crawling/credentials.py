@@ -20,7 +20,7 @@ from ripperoni_scrapy.urls import is_same_site, origin_of, page_url
 
 _HARMLESS = ("accept", "accept-language", "accept-encoding", "user-agent", "cache-control", "from", "dnt")
 _COOKIE_LINE = re.compile(
-    r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?\d*(?:\.\d+)?)\s+(\S+)\s*(.*)", re.IGNORECASE
+    r"(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+((?:-?\d++(?:\.\d++)?)?)\s+(\S+)\s*(.*)", re.IGNORECASE
 )
 
 

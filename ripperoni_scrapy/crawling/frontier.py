@@ -11,8 +11,8 @@ from ripperoni_scrapy.classify.trials import Arrival, Trials
 from ripperoni_scrapy.crawling.visits import Visit
 
 
-class Release(NamedTuple):
-    waiting: list[Visit]
+class Level(NamedTuple):
+    visits: list[Visit]
     """These are to be requested now. They are the parked visits of the least depth."""
     unanswered: list[Visit]
     """These were requested, and nothing came of it."""
@@ -20,14 +20,14 @@ class Release(NamedTuple):
 
 class Frontier(Protocol):
     def add(self, visits: Iterable[Visit], *, park: bool = False) -> list[Visit]:
-        """Add visits, and return those that are new. The caller requests them, unless it parks them for `release`."""
+        """Return the visits that are new. The caller requests them, unless it parks them for `next_level`."""
 
     def add_again(self, visits: Iterable[Visit]) -> None:
         """Note that the caller requests these visits once more, although they are done."""
 
     def mark_done(self, key: str, *, saved: bool) -> None: ...
 
-    def release(self, limit: int | None) -> Release:
+    def next_level(self, limit: int | None) -> Level:
         """Hand out the next level of parked visits. Call this only when no request is under way."""
 
     def saved_count(self) -> int: ...
@@ -78,7 +78,7 @@ class LocalFrontier:
         else:
             self._saved.discard(key)
 
-    def release(self, limit: int | None) -> Release:
+    def next_level(self, limit: int | None) -> Level:
         waiting: list[Visit] = []
         while self._parked and len(waiting) != limit:
             depth, visit = self._parked[0]
@@ -88,7 +88,7 @@ class LocalFrontier:
             waiting.append(visit)
         unanswered = list(self._under_way.values())
         self._under_way = {visit.key: visit for visit in waiting}
-        return Release(waiting, unanswered)
+        return Level(waiting, unanswered)
 
     def saved_count(self) -> int:
         return len(self._saved)

@@ -1,7 +1,6 @@
 """Which of a site's pages are saved. Each is saved when it arrives, or else waits for the review at the end."""
 
 from ripperoni_scrapy.classify.coverage import Seen, Verdict, keys_of, may_be_covered
-from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.crawling.boundary import Boundary
 from ripperoni_scrapy.crawling.probes import Probes
 from ripperoni_scrapy.crawling.review import Review
@@ -10,9 +9,6 @@ from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import WAITING, Duplicate, Gone, Held, Omitted, Reason, Saved
 from ripperoni_scrapy.store.store import Store
-
-_OTHER_ADDRESSES = (Rule.DUPLICATE, Rule.VIEW, Rule.DISOWNED, Rule.SOURCE)
-"""Links to a page that one of these leaves out are as good as links to the page that covers it."""
 
 
 class Selection:
@@ -68,7 +64,7 @@ class Selection:
 
     def _leave_out(self, record: PageRecord, verdict: Verdict) -> None:
         state: Duplicate | Omitted = Omitted(verdict.rule, verdict.covered_by)
-        if verdict.rule in _OTHER_ADDRESSES and verdict.covered_by:
+        if verdict.rule.meaning.is_other_address and verdict.covered_by:
             state = Duplicate(verdict.covered_by, verdict.rule)
         if state != record.state:
             self._released.discard(record.url)

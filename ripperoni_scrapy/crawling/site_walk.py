@@ -114,7 +114,7 @@ class SiteWalk(Walk):
         could_not_load = isinstance(answer.state, Failed) and answer.state.reason is not Reason.BAD_DOCUMENT
         return could_not_load and answer.status not in GONE_STATUSES and self.boundary.is_attachment(visit.url)
 
-    def _judge(self, visit: Visit, facts: PageFacts) -> LeftOut | Waiting | None:
+    def _reason_not_to_save(self, visit: Visit, facts: PageFacts) -> LeftOut | Waiting | None:
         scope = self.boundary.draw(visit.url, facts) if visit.depth == 0 else self.boundary.scope()
         if scope and not scope.passes_filters(visit.url):
             return LeftOut(Reason.FILTERED)  # the start page is read for its links all the same

@@ -108,7 +108,7 @@ class Walk:
             self._frontier.mark_done(source.url, saved=True)
             return Step(visits)
 
-        state = refusal or self._judge(visit, page.facts)
+        state = refusal or self._reason_not_to_save(visit, page.facts)
         # The links of a released page were followed when it first came.
         visits = [] if visit.is_released else self._go_on_from(source, page.facts, state)
         if isinstance(state, Waiting):
@@ -136,7 +136,7 @@ class Walk:
         self._mark_done(record)
         return visits
 
-    def _judge(self, visit: Visit, facts: PageFacts) -> LeftOut | Waiting | None:
+    def _reason_not_to_save(self, visit: Visit, facts: PageFacts) -> LeftOut | Waiting | None:
         """Return why a page is not saved now. A URL that the user has listed always is."""
         return None
 
@@ -159,10 +159,10 @@ class Walk:
         return self._next_level() or self._again(self._released_pages() or [])
 
     def _next_level(self) -> list[Visit]:
-        waiting, unanswered = self._frontier.release(self._room())
+        visits, unanswered = self._frontier.next_level(self._room())
         for visit in unanswered:
             self.take(visit, NoPage(LeftOut(Reason.UNANSWERED)))
-        return waiting
+        return visits
 
     def _released_pages(self) -> list[Visit] | None:
         """Return the pages that were held back and are to be saved after all, or None in an outage."""

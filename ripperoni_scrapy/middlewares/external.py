@@ -11,13 +11,13 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.run import item_fields
 from ripperoni_scrapy.run.extension import Run
-from ripperoni_scrapy.run.external_spider import ExternalSpider
+from ripperoni_scrapy.run.external import ExternalRun
 from ripperoni_scrapy.run.saver import ItemSaver
 
 
 class _ExternalMiddleware:
-    def __init__(self, spider: ExternalSpider, saver: ItemSaver) -> None:
-        self._spider = spider
+    def __init__(self, external: ExternalRun, saver: ItemSaver) -> None:
+        self._external = external
         self._saver = saver
 
     @classmethod
@@ -30,7 +30,7 @@ class _ExternalMiddleware:
 
 class ExternalDownloaderMiddleware(_ExternalMiddleware):
     def process_response(self, request: Request, response: Response) -> Response:
-        self._spider.note_absence(request, response)
+        self._external.note_absence(request, response)
         return response
 
 
@@ -40,7 +40,7 @@ class ExternalSpiderMiddleware(_ExternalMiddleware):
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         is_unchanged = response is not None and meta.UNCHANGED in response.flags
         if response is not None and response.request and response.meta.get(meta.REVALIDATE) and not is_unchanged:
-            await self._spider.keep_for_replay(response.request, response)
+            await self._external.keep_for_replay(response.request, response)
         async for output in result:
             if is_unchanged and not isinstance(output, Request):
                 continue

@@ -1,4 +1,4 @@
-"""Answer the request for a page that has waited or was quarantined with the response that was kept."""
+"""Answer the request for a page that has waited or was held back with the response that was kept."""
 
 from typing import Self
 

@@ -14,10 +14,10 @@ from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.logs import logger, say
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.printable import printable
-from ripperoni_scrapy.run.bundled_spider import BundledSpider, Walker
+from ripperoni_scrapy.run.bundled import BundledRun, Walker
 from ripperoni_scrapy.run.converter import Converter
 from ripperoni_scrapy.run.endings import Result
-from ripperoni_scrapy.run.external_spider import ExternalSpider
+from ripperoni_scrapy.run.external import ExternalRun
 from ripperoni_scrapy.run.faults import ABORTED, Faults
 from ripperoni_scrapy.run.held_pages import HeldPages
 from ripperoni_scrapy.run.item_fields import is_page_item
@@ -34,16 +34,16 @@ class Run:
         self._resources = ExitStack()
         self.faults = Faults(crawler, stops_crawl=isinstance(crawler.spider, Walker))
         self.addresses = Addresses()
-        self.bundled: BundledSpider | None = None
-        self.external: ExternalSpider | None = None
+        self.bundled: BundledRun | None = None
+        self.external: ExternalRun | None = None
         self.result: Result | None = None
         self.summary: list[str] = []
-        self._spider: BundledSpider | ExternalSpider
+        self._own_part: BundledRun | ExternalRun
         if isinstance(crawler.spider, Walker):
-            self._spider = self.bundled = self._set_up_bundled(crawler.spider)
+            self._own_part = self.bundled = self._set_up_bundled(crawler.spider)
         else:
-            self._spider = self.external = self._set_up_external()
-        self.task = self._spider.task
+            self._own_part = self.external = self._set_up_external()
+        self.task = self._own_part.task
         self.saver = ItemSaver(
             self.task,
             self.converter,
@@ -56,7 +56,7 @@ class Run:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         run = cls(crawler)
-        run._spider.begin()
+        run._own_part.begin()
         crawler.signals.connect(run._item_scraped, signals.item_scraped)
         crawler.signals.connect(run._item_dropped, signals.item_dropped)
         crawler.signals.connect(run._item_failed, signals.item_error)
@@ -72,14 +72,14 @@ class Run:
 
     # Opening.
 
-    def _set_up_bundled(self, spider: Walker) -> BundledSpider:
+    def _set_up_bundled(self, spider: Walker) -> BundledRun:
         self._configure(Options.from_settings(self._crawler.settings))
-        bundled = BundledSpider(self._crawler, spider, self.options, self.credentials, self._resources)
+        bundled = BundledRun(self._crawler, spider, self.options, self.credentials, self._resources)
         self.converter.warm_up()
         self._resources.callback(self.converter.close)
         return bundled
 
-    def _set_up_external(self) -> ExternalSpider:
+    def _set_up_external(self) -> ExternalRun:
         """Set up for an external spider. A wrong setting of ours must not keep its crawl from running."""
         refusal = None
         try:
@@ -88,7 +88,7 @@ class Run:
             logger.warning("%s", error)
             refusal = error
             self._configure(Options())
-        return ExternalSpider(self._crawler, self.options, self.credentials, self._resources, self.faults, refusal)
+        return ExternalRun(self._crawler, self.options, self.credentials, self._resources, self.faults, refusal)
 
     def _configure(self, options: Options) -> None:
         self.options = options
@@ -137,7 +137,7 @@ class Run:
         store = self.task.store
         if store is None:
             return
-        self.result = await asyncio.to_thread(self._spider.finish, store, reason)
+        self.result = await asyncio.to_thread(self._own_part.finish, store, reason)
         self._tell(self.result)
         self.task.announcements.announce_removals(store.pages)
 

@@ -1,4 +1,4 @@
-"""Keep an external spider's quarantined pages until the run is judged. No walk can request them a second time."""
+"""Keep an external spider's held pages until the run is judged. No walk can request them a second time."""
 
 import os
 import pickle
@@ -15,7 +15,7 @@ from ripperoni_scrapy.store.files import encode_json
 
 
 class HeldPages:
-    """The pages lie in a file that only this process can reach, since an outage quarantines every page of a site."""
+    """The pages lie in a file that only this process can reach, since an outage holds back every page of a site."""
 
     def __init__(self) -> None:
         self._offsets: dict[str, int] = {}

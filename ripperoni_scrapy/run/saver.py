@@ -34,7 +34,7 @@ class _PendingItem:
     source: Source
     page: Page | None
     writer: PageWriter | None = None
-    is_quarantined: bool = False
+    is_held: bool = False
     is_superseded: bool = False
     """A later item for the same URL has reached a writer."""
     markdown_is_own: bool = False
@@ -42,7 +42,7 @@ class _PendingItem:
 
     @property
     def is_converted(self) -> bool:
-        return self.writer is not None or self.is_quarantined
+        return self.writer is not None or self.is_held
 
 
 class ItemSaver:
@@ -133,8 +133,8 @@ class ItemSaver:
             # The walk has gone on from the page as it was fetched, and must do the same after a 304.
             pending.page = replace(page, facts=pending.page.facts) if pending.page else page
         pending.source = source
-        pending.is_quarantined = self._needs_quarantine(source, pending.page)
-        if not (pending.is_superseded or pending.is_quarantined):
+        pending.is_held = self._is_to_be_held(source, pending.page)
+        if not (pending.is_superseded or pending.is_held):
             pending.writer = store.begin(source, pending.page)
             if pending.writer is None:
                 self._remove(pending)
@@ -144,8 +144,8 @@ class ItemSaver:
         item_fields.fill_in(item, source, pending.page, path)
         return "success"
 
-    def _needs_quarantine(self, source: Source, page: Page) -> bool:
-        """Return whether to quarantine an external spider's page. A walk decides that before it makes an item."""
+    def _is_to_be_held(self, source: Source, page: Page) -> bool:
+        """Return whether to hold back an external spider's page. A walk decides that before it makes an item."""
         if self._held is None or not self._writes:
             return False
         store = self._task.open()
@@ -155,7 +155,7 @@ class ItemSaver:
         return store.quarantine.is_wary_of(source, page) and store.refusal(source, page) is None
 
     def save_held_pages(self) -> None:
-        """Write the quarantined pages that the judgement of the run lets through."""
+        """Write the held pages that the judgement of the run lets through."""
         if not self._held:
             return
         store = self._task.open()

@@ -6,7 +6,7 @@ from typing import Any
 
 from ripperoni_scrapy.errors import SetupError
 from ripperoni_scrapy.options import suggest
-from ripperoni_scrapy.urls import typed_url
+from ripperoni_scrapy.urls import typed_url, without_login
 
 
 def reject_unknown(given: Iterable[str], known: list[str], spider: str) -> None:
@@ -29,8 +29,8 @@ def as_url(name: str, value: Any) -> str:
         raise SetupError(f"the argument {name} is missing: add -a {name}=https://example.com/docs/")
     url = typed_url(str(value))
     if url is None:
-        without_login = re.sub("(?<![^/])[^/]*@", "", str(value))
-        raise SetupError(f"{name}={without_login} is not an http(s) URL")
+        shown = without_login(str(value))
+        raise SetupError(f"{name}={shown} is not an http(s) URL")
     return url
 
 

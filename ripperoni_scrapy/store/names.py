@@ -48,7 +48,7 @@ class Names:
         """Return the URL that has the name which this one would get."""
         return self._ledger.get("paths", collision_key(stem_for(url, self.set_first_host(url)) + ".md"))
 
-    def release(self, record: PageRecord) -> None:
+    def free(self, record: PageRecord) -> None:
         """Free the name of a page whose files have been deleted."""
         assert record.path
         self._ledger.save(replace(record, path=None, copy=None))

@@ -1,30 +1,11 @@
-"""What a run left out on purpose, counted by rule for its summary."""
+"""Count by rule what a run has left out on purpose, for its summary."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from ripperoni_scrapy.classify.rules import Rule
-from ripperoni_scrapy.classify.trials import MAX_DEPTH, MAX_URL_LENGTH
 
-_ALL = "--pages all saves them"
-_UNCUT = "RIPPERONI_CUT_TRAPS=0 follows them"
 _LONGEST_EXAMPLE = 200
-_WORDING = {
-    Rule.ACTION: ("links that act", "--save GLOB requests one all the same"),
-    Rule.PLATFORM: ("views that the site's software is known to have", _ALL),
-    Rule.SPENT: ("links like others that brought nothing new", _UNCUT),
-    Rule.LIMIT: (
-        f"URLs over {MAX_URL_LENGTH} characters, {MAX_DEPTH} links deep, or that repeat their folders",
-        _UNCUT,
-    ),
-    Rule.SOURCE: ("sources of pages", _ALL),
-    Rule.DUPLICATE: ("duplicates", _ALL),
-    Rule.VIEW: ("views", _ALL),
-    Rule.LISTING: ("listings", _ALL),
-    Rule.DISOWNED: ("variants that the site disowns", _ALL),
-    Rule.MISSING: ("pages that do not exist", _ALL),
-    Rule.FORM: ("bare forms", _ALL),
-}
 
 
 class Omissions:
@@ -37,6 +18,7 @@ class Omissions:
         self._examples.setdefault(rule, url[:_LONGEST_EXAMPLE])
 
     def summary(self) -> Iterator[str]:
-        for rule in filter(self.counts.get, Rule):
-            name, remedy = _WORDING[rule]
-            yield f"  {self.counts[rule]} left out: {name} (such as {self._examples[rule]}); {remedy}"
+        for rule in Rule:
+            if count := self.counts[rule]:
+                meaning = rule.meaning
+                yield f"  {count} left out: {meaning.plural} (such as {self._examples[rule]}); {meaning.remedy}"

@@ -92,8 +92,8 @@ class Removals:
         """Return whether pages that stay hold the text of this one."""
         if isinstance(record.state, Duplicate):
             original = self._ledger.end_of_aliases(record)
-            return record.state.rule.proves_coverage and original.url != record.url and original.is_listed
-        return isinstance(record.state, Omitted) and record.state.rule.proves_coverage
+            return record.state.rule.meaning.proves_coverage and original.url != record.url and original.is_listed
+        return isinstance(record.state, Omitted) and record.state.rule.meaning.proves_coverage
 
     def may_be_deleted(self, record: PageRecord) -> bool:
         """Return whether the files of a retired page may go. A verdict on a page is no reason to lose its text."""
@@ -173,4 +173,4 @@ def delete_files(record: PageRecord, folder: Folder, names: Names) -> None:
     files = [sibling(record.path, suffix) for suffix in record.copy.suffixes]
     for path in (draft_of(record.path), replay_path(record.url), *files):
         folder.delete(path)
-    names.release(record)
+    names.free(record)

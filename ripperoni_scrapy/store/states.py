@@ -107,19 +107,6 @@ _WORDING = {
     Reason.OUT_OF_SCOPE: "a page outside the scope, where a document was expected",
 }
 _UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.FORGOTTEN))
-_RULE_WORDING = {
-    Rule.ACTION: "a link that acts",
-    Rule.PLATFORM: "a view that the site's software is known to have",
-    Rule.SPENT: "links like it brought nothing new",
-    Rule.LIMIT: "the URL is too long, too deep or too repetitive",
-    Rule.SOURCE: "the source of {}",
-    Rule.DUPLICATE: "same page as {}",
-    Rule.VIEW: "a view of {}",
-    Rule.LISTING: "a listing of saved pages, such as {}",
-    Rule.DISOWNED: "a variant of {} that the site disowns",
-    Rule.MISSING: "the site answers the same for an address that cannot exist",
-    Rule.FORM: "only a form",
-}
 
 
 class _State(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lower):
@@ -229,7 +216,7 @@ def explain(state: State) -> str | None:
         case Redirected(target):
             return f"moved to {target}"
         case Duplicate(other, rule) | Omitted(rule, other):
-            return _RULE_WORDING[rule].format(other)
+            return rule.meaning.reason.format(other)
         case Waiting():
             return "other pages may cover it, and the run ended before it was judged"
         case Held():

@@ -34,7 +34,7 @@ from ripperoni_scrapy.html.markdown.rules import (
 from ripperoni_scrapy.html.markdown.tree import Rule
 
 RULES: tuple[Rule, ...] = (
-    # These read markup that the later rules remove: scripts, hidden elements, buttons and fragment links.
+    # These read markup that the later rules remove: math scripts, hidden elements, buttons and fragment links.
     obfuscation.normalize,
     times.normalize,
     math.normalize,

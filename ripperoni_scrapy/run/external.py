@@ -39,7 +39,7 @@ class _Absence(NamedTuple):
     target: str | None = None
 
 
-class ExternalSpider:
+class ExternalRun:
     """`refusal` says what is wrong with the settings. That matters only if the spider yields a page."""
 
     def __init__(

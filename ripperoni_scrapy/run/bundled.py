@@ -41,7 +41,7 @@ class Walker(Protocol):
     def make_walk(self, store: Store, frontier: Frontier, options: Options) -> Walk: ...
 
 
-class BundledSpider:
+class BundledRun:
     walk: Walk
 
     def __init__(
