@@ -40,6 +40,8 @@ class PageItem(Item):
     content_hash = Field()
     extraction = Field()
     terms = Field()
+    posts = Field()
+    product = Field()
     page_lines = Field()
     tree = Field()
 

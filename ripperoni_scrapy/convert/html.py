@@ -46,6 +46,8 @@ def convert_html(source: Source, options: Options) -> Page:
         metadata=metadata,
         symbols=_symbols_of(document),
         terms=content.terms,
+        posts=content.posts,
+        product=content.product,
         links=links,
         extraction={"method": content.method, "confidence": round(content.confidence, 2)},
         data=select_fields(document.html, options.fields),

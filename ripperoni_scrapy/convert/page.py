@@ -15,6 +15,8 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     metadata: dict[str, Any] = {}
     symbols: list[dict[str, Any]] = []
     terms: list[dict[str, Any]] = []
+    posts: list[dict[str, Any]] = []
+    product: dict[str, Any] = {}
     links: list[str] = []
     extraction: dict[str, Any] = {}
     data: dict[str, Any] = {}

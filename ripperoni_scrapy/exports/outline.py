@@ -19,11 +19,17 @@ class Term(msgspec.Struct):
     markdown_end_line: int | None = None
 
 
+class Post(msgspec.Struct):
+    markdown_line: int
+    url: str = ""
+
+
 class Outline(msgspec.Struct):
     title: str | None = None
     metadata: dict[str, Any] = {}
     symbols: list[Heading] = []
     terms: list[Term] = []
+    posts: list[Post] = []
     page_lines: list[int] = []
 
 

@@ -72,6 +72,7 @@ def _openers_in(
     markdown: str, blocks: list[Block], outline: Outline, lines_above: int
 ) -> Iterator[tuple[int, _Opener]]:
     anchors = {heading.markdown_line: heading.anchor for heading in outline.symbols}
+    anchors |= {post.markdown_line: post.url.partition("#")[2] or None for post in outline.posts}
     terms = {term.markdown_line: term for term in outline.terms}
     for block in blocks:
         line = block.line + lines_above

@@ -20,6 +20,7 @@ from ripperoni_scrapy.html.markup import Markup
 from ripperoni_scrapy.html.metadata import Metadata, read_metadata
 from ripperoni_scrapy.html.positions import Locator
 from ripperoni_scrapy.html.query import DIALECTS, Match
+from ripperoni_scrapy.html.records import Records
 from ripperoni_scrapy.html.style import Style, style_from
 from ripperoni_scrapy.html.symbols import SYMBOL_TAGS, Symbol, find_symbols
 from ripperoni_scrapy.html.terms import describe_terms, find_terms
@@ -60,6 +61,8 @@ class Content(NamedTuple):
     lines: dict[Element, int]
     """This gives the line in the Markdown of each heading and code block that reached it."""
     terms: list[dict[str, Any]]
+    posts: list[dict[str, Any]]
+    product: dict[str, Any]
 
 
 class _Selection(NamedTuple):
@@ -71,6 +74,7 @@ class _Selection(NamedTuple):
     """This maps each heading, code block and paragraph of the copy to that of the page."""
     kept: list[Element]
     """These are the page's own headings, code blocks and paragraphs that are content."""
+    records: Records
 
 
 class MarkdownConverter:
@@ -122,7 +126,7 @@ class Document:
         return list(self.symbols_by_element.values())
 
     def metadata(self) -> Metadata:
-        return read_metadata(self.dom, self.url, self._selection.kept)
+        return read_metadata(self.dom, self.url, self._selection.kept, self._selection.records.first_post)
 
     def links(self) -> list[str]:
         return find_links(self.dom, base_url(self.dom, self.url))
@@ -180,14 +184,15 @@ class Document:
         tree = Tree(dom, self.url)
         if VIEWS in self.html:
             label_view_counts(tree.root)
-        choice = choose_content(tree, style)
+        choice, records = choose_content(tree, style)
         for node in choice.dropped:
             node.extract()
+        records = records.lay_out(tree)
         kept = [originals[element] for element in tree.root.iter_elements(_TRACKED_TAGS) if element in originals]
-        return _Selection(tree, choice, originals, kept)
+        return _Selection(tree, choice, originals, kept, records)
 
     def _convert(self, selection: _Selection) -> Content:
-        tree, choice, originals, _ = selection
+        tree, choice, originals, _, records = selection
         symbols = [element for element in tree.root.iter_elements(SYMBOL_TAGS) if element in originals]
         numbers = {element: number for number, element in enumerate(symbols)}
         sources = [originals[element] for element in symbols]
@@ -196,7 +201,16 @@ class Document:
             numbers.setdefault(term.element, len(numbers))
             if term.next_paragraph:
                 numbers.setdefault(term.next_paragraph, len(numbers))
+        for post in records.posts:
+            numbers[post.heading] = len(numbers)
         markdown, lines = to_markdown(tree, self.style.load_serializer(), self.style.load_rules(), numbers)
         symbol_lines = {sources[number]: line for number, line in lines.items() if number < len(sources)}
         all_lines = {element: lines[number] for element, number in numbers.items() if number in lines}
-        return Content(markdown, choice.method, choice.confidence, symbol_lines, describe_terms(terms, all_lines))
+        posts = [
+            post.fields | {"markdown_line": all_lines[post.heading]}
+            for post in records.posts
+            if post.heading in all_lines
+        ]
+        product = records.product.fields if records.product else {}
+        described = describe_terms(terms, all_lines)
+        return Content(markdown, choice.method, choice.confidence, symbol_lines, described, posts, product)

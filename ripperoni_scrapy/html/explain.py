@@ -36,7 +36,7 @@ p code { font-size: .75rem; color: #555 }
 
 def explain(page: Document) -> str:
     tree = Tree(copy.deepcopy(page.dom), page.url)
-    choice = choose_content(tree, page.style)
+    choice, _ = choose_content(tree, page.style)
     outline = Outline(tree.root)
     dropped = set(choice.dropped)
 

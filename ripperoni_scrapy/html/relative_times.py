@@ -15,10 +15,10 @@ ASIAN_UNIT_AGO = (
 NAMED = r"just now|right now|(?:a )?moments? ago|today|yesterday|last (?:week|month|year)|gerade eben|gestern|ayer"
 SOME = r"(?:(?:about|over|almost|less than) )?(?:an?|one|a few)"
 
-_AMOUNT = rf"(?:(?:about |over |almost )?\d++|{SOME}|eine[mr]|une?|un[ao]?|uma?|een)"
-_SPAN = rf"{_AMOUNT}\s?{UNIT}(?:,?\s\d++\s{UNIT})?"
+_AMOUNT = rf"(?:(?:about |over |almost )?\d{{1,4}}+|{SOME}|eine[mr]|une?|un[ao]?|uma?|een)"
+_SPAN = rf"{_AMOUNT}\s?{UNIT}(?:,?\s\d{{1,4}}+\s{UNIT})?"
 RELATIVE_TIME = re.compile(
-    rf"{_SPAN}\s{AFTER}|(?:{'|'.join(BEFORE)})\s{_SPAN}|\d++\s?{ASIAN_UNIT_AGO}|\d{{1,3}}\s?(?:[smhdwy]|mo)(?:\sago)?"
+    rf"{_SPAN}\s{AFTER}|(?:{'|'.join(BEFORE)})\s{_SPAN}|\d{{1,4}}+\s?{ASIAN_UNIT_AGO}|\d{{1,3}}\s?(?:[smhdwy]|mo)(?:\sago)?"
     rf"|(?:{NAMED}|now)(?:,?\s(?:at\s)?\d\d?:\d\d(?:\s?[ap]\.?m\.?)?)?",
     re.IGNORECASE,
 )

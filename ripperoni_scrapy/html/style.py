@@ -30,6 +30,7 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
     """
 
     content: Literal["main", "full"] = "main"
+    comments: bool = False
     extractor: str = "auto"
     serializer: str = "turbohtml"
     rules: tuple[str, ...] = ()

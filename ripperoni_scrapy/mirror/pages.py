@@ -23,6 +23,8 @@ class PageData(msgspec.Struct, frozen=True, kw_only=True):
     metadata: dict[str, Any] = {}
     symbols: list[dict[str, Any]] = []
     terms: list[dict[str, Any]] = []
+    posts: list[dict[str, Any]] = []
+    product: dict[str, Any] = {}
     links: list[str] = []
     data: dict[str, Any] = {}
     content_hash: str = ""

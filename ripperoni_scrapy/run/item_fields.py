@@ -17,6 +17,8 @@ from ripperoni_scrapy.store.files import encode_json, full_fields_of
 from ripperoni_scrapy.urls import page_url
 
 _COLLECTIONS = ("metadata", "symbols", "links", "extraction")
+_SHARED_WITH_USERS = ("posts", "product")
+"""A project may have fields of its own under these names. They go to `data`, as its other fields do."""
 _TELLTALE_FIELDS = {"url", "xhtml", "rendered", "data"}
 _PERSONAL_META = {"cookiejar", "dont_merge_cookies"}
 _COMMON_HEADERS = (b"Accept", b"User-Agent", b"Referer", b"Cookie", b"If-", b"Proxy-")
@@ -105,10 +107,10 @@ def has_own_markdown(item: Any) -> bool:
 
 def fill_in(item: Any, source: Source, page: Page, path: str | None) -> None:
     if is_page_item(item):
-        data = page.data | _data_of(item)
+        data = page.data | _data_of(item, page)
         if item.get("status") and _status_of(item) is None:  # the spider's own, such as "in stock"
             data["status"] = item["status"]
-        item.update(full_fields_of(source, page), data=data, path=path)
+        item.update(full_fields_of(source, page) | _users_own(item, page), data=data, path=path)
     elif not has_own_markdown(item):
         with suppress(KeyError, AttributeError, ValueError):  # its class may have no such field, or be frozen
             ItemAdapter(item)["markdown"] = page.markdown
@@ -127,10 +129,14 @@ def edited(page: Page, item: Any, *, markdown_is_own: bool) -> Page:
         changes[name] = item.get(name) or collection_type()
     tree = encode_json(item["tree"]) if item.get("tree") else None
     markdown = item.get("markdown") or ""
-    return replace(page, markdown=markdown, title=item.get("title"), data=_data_of(item), tree=tree, **changes)
+    return replace(page, markdown=markdown, title=item.get("title"), data=_data_of(item, page), tree=tree, **changes)
 
 
-def _data_of(item: Any) -> dict[str, Any]:
+def _users_own(item: Any, page: Page) -> dict[str, Any]:
+    return {name: item[name] for name in _SHARED_WITH_USERS if name in item and item[name] != getattr(page, name)}
+
+
+def _data_of(item: Any, page: Page) -> dict[str, Any]:
     subclass_fields = {name: item[name] for name in item if name not in PageItem.fields}
-    data = (_value_of(item, "data") or {}) | subclass_fields
+    data = (_value_of(item, "data") or {}) | subclass_fields | _users_own(item, page)
     return ItemAdapter(data).asdict() if data else {}

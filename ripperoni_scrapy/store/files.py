@@ -59,7 +59,7 @@ def fields_of(source: Source, page: Page) -> dict[str, Any]:
         "rendered": source.rendered,
         "extraction": page.extraction,
         "data": page.data,
-    } | {name: getattr(page, name) for name in ("terms", "page_lines") if getattr(page, name)}
+    } | {name: getattr(page, name) for name in ("terms", "posts", "product", "page_lines") if getattr(page, name)}
 
 
 def full_fields_of(source: Source, page: Page) -> dict[str, Any]:
@@ -90,7 +90,7 @@ def _shifted(fields: dict[str, Any], lines: int) -> dict[str, Any]:
         return place | {name: place[name] + lines for name in ("markdown_line", "markdown_end_line") if name in place}
 
     return fields | {
-        name: list(map(shift, fields[name])) for name in ("symbols", "terms", "page_lines") if name in fields
+        name: list(map(shift, fields[name])) for name in ("symbols", "terms", "posts", "page_lines") if name in fields
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from turbohtml import Element, Node
+from turbohtml import Node
 
 from ripperoni_scrapy.html.markdown.tree import Tree
 
@@ -22,8 +22,8 @@ type Extractor = Callable[[Tree], Choice]
 """An extractor only chooses, and changes nothing in the tree."""
 
 
-def spare(dropped: Iterable[Node], kept: Iterable[Element]) -> list[Node]:
-    """Return `dropped`, less the `kept` elements and everything in them."""
+def spare(dropped: Iterable[Node], kept: Iterable[Node]) -> list[Node]:
+    """Return `dropped`, less the `kept` nodes and everything in them."""
     kept = set(kept)
     if not kept:
         return list(dropped)

@@ -8,11 +8,11 @@ from ripperoni_scrapy.html.boilerplate_names import COMMENT_HINT
 from ripperoni_scrapy.html.content.names import is_named_comments
 from ripperoni_scrapy.html.content.outline import Outline
 
-_BOXES = frozenset(("div", "section", "aside", "ol", "ul", "li", "article"))
+_BOXES = frozenset(("div", "section", "aside", "ol", "ul", "li", "article", "details"))
 _DISCUSSION = re.compile(r"forum|topic|thread|discuss|communit|boards?\b|questions?/|/comments/|/t/", re.IGNORECASE)
 _SHORTEST_POST = 200
-_SHORTEST_ARTICLE = 500
-_MOST_COMMENTS = 8
+SHORTEST_ARTICLE = 500
+MOST_COMMENTS = 8
 """Comments that are more than this many times as long as what they answer are what the page is for."""
 _THREAD_SCORE = 0.2
 """From this mean score up, the replies to a short post, or in a forum, are content."""
@@ -36,7 +36,8 @@ def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], u
     size = sum(outline.sizes[block] for block in comments)
     content = sum(outline.sizes[block] * scores[block] for block in comments)
     above = kept_before[spans[0].start]
-    is_under_article = above > max(_SHORTEST_ARTICLE, size / _MOST_COMMENTS) and not _DISCUSSION.search(url or "")
+    outweighs_them = above > size or above > max(SHORTEST_ARTICLE, size / MOST_COMMENTS)
+    is_under_article = outweighs_them and not _DISCUSSION.search(url or "")
     if is_blog or is_under_article or content < size * _THREAD_SCORE:
         for block in comments:
             keep[block] = False

@@ -15,7 +15,7 @@ from ripperoni_scrapy.html.boilerplate_names import (
 from ripperoni_scrapy.html.elements import HEADINGS
 
 _SIGNS_OF_POSTS = "time, form textarea"
-_BOXES = ("div", "section", "aside", "article", "ul", "ol")
+_BOXES = ("div", "section", "aside", "article", "ul", "ol", "details")
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # State and taxonomy classes, such as "has-ads" or "tag-social", describe a box without naming it.

@@ -25,7 +25,7 @@ class Tree:
         self.root: Element = part_of(dom, "body")
         self.head: Element = part_of(dom, "head")
         self.url = url
-        self._dom = dom
+        self.dom = dom
         self.base = base_url(dom, url)
         self.only_labels_of: tuple[str, ...] = ()
         """Elements with these tags keep their text and lose their addresses."""
@@ -59,6 +59,14 @@ class Tree:
         names = (script.attr(name) for script in self._scripts for name in ("src", "type", "id"))
         return bool(_MATH_LOADER.search(" ".join(filter(None, names)).lower()))
 
+    @property
+    def language(self) -> str:
+        return (self.dom.root.attr("lang") or "") if self.dom.root else ""
+
+    @cached_property
+    def json_ld_texts(self) -> list[str]:
+        return [script.text for script in self._scripts if script.attr("type") == "application/ld+json"]
+
     @cached_property
     def roles(self) -> frozenset[str]:
         return _words_in(element.attr("role") or "" for element in self.select("[role]"))
@@ -81,7 +89,7 @@ class Tree:
 
         It costs no walk while the tree stays as it is.
         """
-        return self._dom.select(selector)  # only a document has an index
+        return self.dom.select(selector)  # only a document has an index
 
     def with_class(self, names: Iterable[str], *, template: str = "{}") -> list[Element]:
         """Return the elements with any of these classes. It costs no walk on the many pages that use none of them.
@@ -100,8 +108,15 @@ class Tree:
 
     def classes_like(self, *, starts: tuple[str, ...] = (), ends: tuple[str, ...] = ()) -> list[str]:
         """Return a bounded number of the page's class names that have one of these prefixes or suffixes."""
-        similar = [name for name in self.class_names if name.startswith(starts) or name.endswith(ends)]
-        return sorted(name for name in similar if '"' not in name and "\\" not in name)[:_MOST_SIMILAR_CLASSES]
+        return _fit_for_a_selector(name for name in self.class_names if name.startswith(starts) or name.endswith(ends))
+
+    def classes_with(self, part: str) -> list[str]:
+        """Return a bounded number of the page's class names that have this in them."""
+        return _fit_for_a_selector(name for name in self.class_names if part in name)
+
+
+def _fit_for_a_selector(names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if '"' not in name and "\\" not in name)[:_MOST_SIMILAR_CLASSES]
 
 
 def _words_in(values: Iterable[str]) -> frozenset[str]:

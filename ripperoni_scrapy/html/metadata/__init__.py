@@ -18,8 +18,11 @@ from ripperoni_scrapy.urls import resolve
 type Metadata = dict[str, Any]
 
 
-def read_metadata(dom: Document, url: str | None, kept: list[Element]) -> Metadata:
-    """Return the page's metadata. `kept` has the headings and paragraphs of `dom` that are its content, in order."""
+def read_metadata(dom: Document, url: str | None, kept: list[Element], first_post: dict[str, Any]) -> Metadata:
+    """Return the page's metadata. `kept` has the headings and paragraphs of `dom` that are its content, in order.
+
+    A thread has the author and the date of its first post.
+    """
     base = base_url(dom, url)
     declared = Declarations(dom)
     title, headline = find_title(dom, declared, kept, url)
@@ -27,10 +30,13 @@ def read_metadata(dom: Document, url: str | None, kept: list[Element]) -> Metada
     language = _first(declared.values("language")).replace("_", "-")
     canonical = _first(resolve(base, address) for address in declared.values("canonical"))
     published, modified = find_dates(declared, layout, language, url or canonical)
+    posted = first_post.get("published", "")
+    if not (published or "").startswith(posted):  # on the same day, what is declared may have the time too
+        published = posted
     metadata = {
         "title": printable(title),
         "description": _first(declared.values("description")),
-        "author": printable(find_author(declared, layout)),
+        "author": first_post.get("author") or printable(find_author(declared, layout)),
         "published": published,
         "modified": modified,
         "tags": find_tags(dom, declared, layout),

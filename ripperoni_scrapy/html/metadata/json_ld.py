@@ -23,7 +23,7 @@ _MOST_HEADLINES = 2
 class JsonLd:
     def __init__(self, dom: Document) -> None:
         self.blocks = list(_read_blocks(dom))
-        entities = list(_entities_in(self.blocks))
+        self.entities = entities = list(_entities_in(self.blocks))
         self._by_id: dict[str, Entity] = {}
         for entity in entities:
             if isinstance(entity.get("@id"), str):

@@ -1,0 +1,222 @@
+"""Threads say who wrote what, products show their price, and what only resembles them is left as it is."""
+
+import json
+import random
+
+import pytest
+
+from ripperoni_scrapy import Document
+
+SENTENCES = [
+    "The pump hums for a minute and then stops, although the tank is still half full of water.",
+    "Mine did the same until I cleaned the float, which had been stuck under a crust of lime.",
+    "Check the fuse in the plug as well, because the motor draws a great deal when it starts.",
+    "It was the float after all, and the pump has been running quietly ever since that evening.",
+    "A strip of gauze over the inlet keeps the leaves out and costs next to nothing to replace.",
+    "In winter I bring the whole thing indoors, since frost cracked the housing of my last one.",
+]
+ARTICLE = "".join(f"<p>{sentence} {SENTENCES[number - 1]}</p>" for number, sentence in enumerate(SENTENCES))
+PEOPLE = ["ida", "Tom Reed", "m_okafor", "Zoë"]
+FORUM = "https://example.com/forum/viewtopic.php?t=7"
+ELSEWHERE = "https://example.com/garden/pump"
+
+SHAPES = {
+    "boxes": """<div class="post" id="p{n}"><div class="side"><a href="/member/{n}">{who}</a><p>Posts: 4{n}</p>
+        <p>Joined: 5 May 2011</p></div><div class="main"><div class="when">{day} March 2024, 10:1{n}</div>
+        <div class="text">{text}</div><div class="signature">Grow your own, says member {n}</div></div></div>""",
+    "tables": """<table class="entry" id="p{n}"><tr><td class="left"><b class="username">{who}</b></td>
+        <td class="right"><span class="small">Posted: 2024-03-0{day} 10:1{n}</span><div class="body">{text}</div></td>
+        </tr></table>""",
+    "articles": """<article id="p{n}"><header><a class="author" href="/u/{n}">{who}</a> commented
+        <time datetime="2024-03-0{day}T10:00:00Z">3 years ago</time></header><div class="markup">{text}</div>
+        <div class="raw hidden">{text}</div><div class="reactions"><button>Like</button></div></article>""",
+}
+
+
+def page(body, head=""):
+    menu = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("home", "shop", "news", "about"))
+    return f"""<!doctype html><html lang="en"><head><title>Pump stops | Allotments</title>{head}</head><body>
+        <nav><ul>{menu}</ul></nav>{body}<footer>© Allotments</footer></body></html>"""
+
+
+def posts(shape, texts):
+    return "".join(
+        SHAPES[shape].format(n=number, who=PEOPLE[number % len(PEOPLE)], day=number + 1, text=text)
+        for number, text in enumerate(texts)
+    )
+
+
+def thread(shape, texts, url=FORUM):
+    return Document(page(f'<h1>Pump stops</h1><div class="list">{posts(shape, texts)}</div>'), url)
+
+
+def paragraphs(count):
+    return [f"<p>{sentence}</p>" for sentence in SENTENCES[:count]]
+
+
+@pytest.mark.parametrize("url", [FORUM, ELSEWHERE])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_post_stands_once_under_its_author_and_date(shape, url):
+    expected = [f"## {PEOPLE[number]} · 2024-03-0{number + 1}\n\n{SENTENCES[number]}" for number in range(4)]
+    markdown = thread(shape, paragraphs(4), url).content().replace("\\_", "_")
+    assert markdown == "\n\n".join(["# Pump stops", *expected])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_fields_of_a_post_point_at_its_heading(shape):
+    document = thread(shape, paragraphs(3))
+    second = document.converted.posts[1]
+    assert second == {"author": "Tom Reed", "published": "2024-03-02", "url": f"{FORUM}#p1", "markdown_line": 7}
+    assert document.content().splitlines()[6] == "## Tom Reed · 2024-03-02"
+
+
+def test_a_thread_has_the_author_and_date_of_its_first_post():
+    metadata = thread("articles", paragraphs(3)).metadata()
+    assert (metadata["title"], metadata["author"], metadata["published"][:10]) == ("Pump stops", "ida", "2024-03-01")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_post_is_lost_however_short(seed):
+    chance = random.Random(seed)
+    texts = [chance.choice([*SENTENCES, "Thanks", "+1", "Same"]) for _ in range(chance.randint(2, 8))]
+    texts = [f"{text} mark{number}." for number, text in enumerate([SENTENCES[0], *texts])]
+    document = thread(chance.choice(list(SHAPES)), [f"<p>{text}</p>" for text in texts])
+    assert [document.content().count(f"mark{number}.") for number in range(len(texts))] == [1] * len(texts)
+    assert len(document.converted.posts) == len(texts)
+
+
+def test_a_post_keeps_its_parts_with_its_headings_below_its_own():
+    parts = "<h1>Steps</h1><blockquote>It hums.</blockquote><pre>pump --reset</pre><ul><li>Unplug it</li></ul>"
+    markdown = thread("articles", [*paragraphs(2), parts]).content()
+    assert markdown.endswith("### Steps\n\n> It hums.\n\n```\npump --reset\n```\n\n- Unplug it")
+
+
+def test_the_accepted_answer_is_marked():
+    html = posts("articles", paragraphs(3)).replace('<article id="p2"', '<article class="accepted-answer" id="p2"')
+    document = Document(page(f"<h1>Pump stops</h1>{html}"), FORUM)
+    assert [post.get("accepted") for post in document.converted.posts] == [None, None, True]
+    assert "2024-03-03 · Accepted answer" in document.content()
+
+
+def test_a_question_without_replies_is_a_post():
+    html = f'<h1>Pump stops</h1><div class="comment">{posts("articles", paragraphs(1))}</div>'
+    assert Document(page(html), FORUM).content() == f"# Pump stops\n\n## ida · 2024-03-01\n\n{SENTENCES[0]}"
+
+
+def test_an_author_s_name_stays_text():
+    html = posts("articles", paragraphs(3)).replace("Tom Reed", "*[x](y)*")
+    assert "## \\*\\[x\\](y)\\* · 2024-03-02" in Document(page(html), FORUM).content()
+
+
+BLOG = page(
+    f"""<article class="entry"><h1>Pump stops</h1>{ARTICLE}</article>
+    <section class="comments"><h2>Comments</h2>{posts("articles", ["<p>Well put, I had no idea.</p>"] * 3)}</section>"""
+)
+
+
+def test_comments_under_an_article_go_whole():
+    document = Document(BLOG, ELSEWHERE)
+    assert document.content().endswith(SENTENCES[4])
+    assert document.converted.posts == []
+
+
+def test_comments_are_kept_as_posts_on_request():
+    document = Document(BLOG, ELSEWHERE, comments=True)
+    assert document.content().endswith("### m_okafor · 2024-03-03\n\nWell put, I had no idea.")
+    assert [post["author"] for post in document.converted.posts] == PEOPLE[:3]
+    assert "author" not in document.metadata()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "<div class='event'><h2>Show {n}</h2><p><b>Leeds, England</b> <span>March {n}, 2024</span></p><p>{text}</p></div>",
+        "<section class='release'><h2>Version 1.{n}</h2><p><b>Released</b> 2024-03-0{n}</p><p>{text}</p></section>",
+        "<article class='teaser'><h2><a href='/news/{n}'>All about pump number {n}</a></h2>"
+        "<a class='author' href='/author/{n}'>Writer {n}</a> <time>2024-03-0{n}</time><p>{text}</p></article>",
+    ],
+    ids=["events", "changelog", "teasers"],
+)
+def test_dated_entries_are_no_posts(entry):
+    entries = "".join(entry.format(n=number, text=text) for number, text in enumerate(SENTENCES, 1))
+    document = Document(page(f"<main><h1>Pump stops</h1>{entries}</main>"), ELSEWHERE)
+    assert document.converted.posts == []
+    assert all(sentence in document.content() for sentence in SENTENCES)
+
+
+def card(number):
+    return f"""<li class="card"><a href="/shop/{number}"><img src="/{number}.jpg" alt=""></a>
+        <h3><a href="/shop/{number}">Hose {number}</a></h3><span class="price">£{number}.99</span>
+        <button>Add to basket</button></li>"""
+
+
+def shop(price, after="", head=""):
+    html = f"""<div class="product"><div class="buy"><h1>Tank pump</h1>{price}<p class="stock">In stock</p>
+        <button>Add to basket</button></div><div class="description">{ARTICLE}</div></div>{after}"""
+    return Document(page(html, head), "https://example.com/shop/pump")
+
+
+@pytest.mark.parametrize(
+    ("html", "written", "amount", "currency"),
+    [
+        ('<p class="price">£12.50</p>', "£12.50", "12.50", "GBP"),
+        ('<p class="price"><del>£20.00</del> <ins>£12.50</ins></p>', "£12.50", "12.50", "GBP"),
+        ('<p class="price">1.234,50 €</p>', "1.234,50 €", "1234.50", "EUR"),
+        ('<p class="price"><span>$</span><span>79</span><sup>99</sup></p>', "$79.99", "79.99", None),
+    ],
+)
+def test_a_product_shows_its_price_once_under_its_name(html, written, amount, currency):
+    document = shop(html)
+    assert document.content().startswith(f"# Tank pump\n\nPrice: {written}\n\nIn stock\n\n")
+    assert document.content().count(written) == 1
+    product = document.converted.product
+    assert (product["name"], product["price"], product.get("currency")) == ("Tank pump", amount, currency)
+
+
+def test_declared_fields_fill_in_what_a_script_would_show():
+    offer = {"price": 12.5, "priceCurrency": "EUR", "availability": "https://schema.org/OutOfStock"}
+    declared = json.dumps({"@type": "Product", "name": "Tank pump", "sku": "TP-1", "offers": offer})
+    document = shop("", head=f'<script type="application/ld+json">{declared}</script>')
+    assert document.content().startswith("# Tank pump\n\nPrice: 12.50 EUR\n\nOut of stock")
+    assert document.converted.product["sku"] == "TP-1"
+
+
+def test_teasers_of_other_products_do_not_change_the_page():
+    price = '<p class="price">£12.50</p>'
+    assert shop(price, f"<ul>{card(1)}{card(2)}{card(3)}</ul>").content() == shop(price).content()
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_reviews_are_posts_with_ratings(count):
+    reviews = "".join(
+        f"""<div class="review"><p><span class="star-rating" aria-label="{number + 2} out of 5"></span>
+        <span class="author">{PEOPLE[number]}</span> <time>2024-03-0{number + 1}</time></p>
+        <div class="text"><p>Review {number} says that it lifts the water to the top bed.</p></div></div>"""
+        for number in range(count)
+    )
+    document = shop('<p class="price">£12.50</p>', f'<div class="reviews">{reviews}</div>')
+    assert [post["rating"] for post in document.converted.posts] == [2, 3, 4][:count]
+    assert "### ida · 2024-03-01 · 2/5\n\nReview 0 says" in document.content()
+
+
+def test_a_category_is_no_product_and_keeps_every_price():
+    cards = "".join(map(card, range(1, 9)))
+    document = Document(page(f"<main><h1>Hoses</h1><ul>{cards}</ul></main>"), "https://example.com/shop/")
+    assert document.converted.product == {}
+    assert all(
+        f"Hose {number}" in document.content() and f"£{number}.99" in document.content() for number in range(1, 9)
+    )
+
+
+def test_an_article_that_names_a_price_is_no_product():
+    html = (
+        f'<a href="/cart">Cart</a><article><h1>Pumps</h1><h2 class="price">The best under £50</h2>{ARTICLE}</article>'
+    )
+    assert Document(page(html), ELSEWHERE).converted.product == {}
+
+
+def test_a_recipe_keeps_what_stands_aside():
+    aside = """<aside class="sidebar"><p class="prep-time">Prep: 20 minutes</p><p class="servings">Serves 4</p>
+        <ul class="ingredients"><li>2 leeks</li><li>300 g potatoes</li></ul></aside>"""
+    markdown = Document(page(f'<article class="post"><h1>Soup</h1>{ARTICLE}</article>{aside}'), ELSEWHERE).content()
+    assert all(fact in markdown for fact in ("20 minutes", "Serves 4", "- 2 leeks\n- 300 g potatoes"))
