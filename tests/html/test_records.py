@@ -103,6 +103,19 @@ def test_a_question_without_replies_is_a_post():
     assert Document(page(html), FORUM).content() == f"# Pump stops\n\n## ida · 2024-03-01\n\n{SENTENCES[0]}"
 
 
+EVENT = """<article><span><a class="author" href="/u/9">Kim</a> added a label
+    <time datetime="2024-03-09T10:00:00Z">3 years ago</time></span></article>"""
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_posts_are_found_among_a_tracker_s_events(count):
+    html = posts("articles", paragraphs(count)).replace("</article>", f"</article>{EVENT}{EVENT}")
+    url = "https://example.com/shed/pump/issues/7"
+    document = Document(page(f'<h1>Pump stops</h1><div class="comment-list">{html}</div>'), url)
+    assert [post["author"] for post in document.converted.posts] == PEOPLE[:count]
+    assert [document.content().count(sentence) for sentence in SENTENCES[:count]] == [1] * count
+
+
 def test_an_author_s_name_stays_text():
     html = posts("articles", paragraphs(3)).replace("Tom Reed", "*[x](y)*")
     assert "## \\*\\[x\\](y)\\* · 2024-03-02" in Document(page(html), FORUM).content()
@@ -183,7 +196,9 @@ def test_declared_fields_fill_in_what_a_script_would_show():
 
 def test_teasers_of_other_products_do_not_change_the_page():
     price = '<p class="price">£12.50</p>'
-    assert shop(price, f"<ul>{card(1)}{card(2)}{card(3)}</ul>").content() == shop(price).content()
+    assert (
+        shop(price, f"<h2>Recently viewed</h2><ul>{card(1)}{card(2)}{card(3)}</ul>").content() == shop(price).content()
+    )
 
 
 @pytest.mark.parametrize("count", [1, 3])
@@ -197,6 +212,14 @@ def test_reviews_are_posts_with_ratings(count):
     document = shop('<p class="price">£12.50</p>', f'<div class="reviews">{reviews}</div>')
     assert [post["rating"] for post in document.converted.posts] == [2, 3, 4][:count]
     assert "### ida · 2024-03-01 · 2/5\n\nReview 0 says" in document.content()
+
+
+def test_a_review_that_is_shorter_than_its_byline_is_kept():
+    review = """<article class="review"><h3 class="star-rating One">Poor</h3><p>Cracked</p>
+        <p><small>Reviewed by <b>ida</b> on 1 March 2024</small></p><p><small>Nobody has voted on this.</small></p>
+        </article>"""
+    markdown = shop('<p class="price">£12.50</p>', review).content()
+    assert markdown.endswith("### ida · 2024-03-01 · 1/5\n\n#### Poor\n\nCracked")
 
 
 def test_a_category_is_no_product_and_keeps_every_price():

@@ -9,7 +9,11 @@ from ripperoni_scrapy.html.content.names import is_named_comments
 from ripperoni_scrapy.html.content.outline import Outline
 
 _BOXES = frozenset(("div", "section", "aside", "ol", "ul", "li", "article", "details"))
-_DISCUSSION = re.compile(r"forum|topic|thread|discuss|communit|boards?\b|questions?/|/comments/|/t/", re.IGNORECASE)
+_DISCUSSION = re.compile(
+    r"forum|topic|thread|discuss|communit|boards?\b|questions?/\d|/comments/|/[tds]/"
+    r"|/(?:issues?|tickets?|pulls?|bugs?|post)/\d|show_bug|item\?id=",
+    re.IGNORECASE,
+)
 _SHORTEST_POST = 200
 SHORTEST_ARTICLE = 500
 MOST_COMMENTS = 8
@@ -37,10 +41,16 @@ def drop_comments(outline: Outline, keep: list[bool], scores: Sequence[float], u
     content = sum(outline.sizes[block] * scores[block] for block in comments)
     above = kept_before[spans[0].start]
     outweighs_them = above > size or above > max(SHORTEST_ARTICLE, size / MOST_COMMENTS)
-    is_under_article = outweighs_them and not _DISCUSSION.search(url or "")
+    is_under_article = outweighs_them and not is_address_of_discussion(url)
     if is_blog or is_under_article or content < size * _THREAD_SCORE:
         for block in comments:
             keep[block] = False
+
+
+def is_address_of_discussion(url: str | None) -> bool:
+    # The words of a title in the address say nothing about the kind of page.
+    address = "/".join(part for part in (url or "").split("/")[2:] if part.count("-") < 2 or "?" in part)
+    return _DISCUSSION.search(f"{address}/") is not None
 
 
 def _comment_boxes(outline: Outline) -> list[int]:

@@ -147,18 +147,33 @@ def _is_wrapper(element: Element, parts: Parts) -> bool:
 
 
 def _set_header_aside(parts: Parts) -> None:
-    """Where the text has no box of its own, take out the stamp's line, and the short lines above it."""
+    """Where the text has no box of its own, take out the stamp's line, and the short lines on its outer side."""
     places = [place for place, node in enumerate(parts.nodes) if node in parts.header]
     if not places:
         return
     parts.has_own_box = False
-    is_above = sum(map(prose_size, parts.nodes[: places[0]])) < sum(map(prose_size, parts.nodes[places[0] + 1 :]))
+    before, after = parts.nodes[: places[0]], parts.nodes[places[-1] + 1 :]
+    is_above = _claim_to_be_the_text(before) < _claim_to_be_the_text(after)
     body = []
     for place, node in enumerate(parts.nodes):
         is_heading = type(node) is Element and (node.tag in HEADINGS or node.select_one(",".join(HEADINGS)))
-        is_byline = is_above and place < places[0] and not is_heading and len(words_of(node)) < 4 * _SHORTEST_OWN_TEXT
+        is_outside = place < places[0] if is_above else place > places[-1] and type(node) is Element
+        is_byline = (
+            is_outside and not is_heading and not is_paragraph(node) and len(words_of(node)) < 4 * _SHORTEST_OWN_TEXT
+        )
         if place in places or is_byline:
             parts.beside.append(node)
         else:
             body.append(node)
     parts.nodes = body
+
+
+def _claim_to_be_the_text(nodes: list[Node]) -> tuple[bool, int]:
+    return any(map(is_paragraph, nodes)), sum(map(prose_size, nodes))
+
+
+def is_paragraph(node: Node) -> bool:
+    """Return whether this is a paragraph with plain text in it, and not just small print or links."""
+    return (
+        type(node) is Element and node.tag == "p" and any(type(child) is Text and child.data.strip() for child in node)
+    )

@@ -1,21 +1,16 @@
 """Read what kind of page this says it is, and so where posts need looking for. Most articles need no search."""
 
-import re
 from collections import Counter
 from enum import Enum, auto
 
 from turbohtml import Element
 
+from ripperoni_scrapy.html.content.comments import is_address_of_discussion
 from ripperoni_scrapy.html.content.names import is_named_comments
 from ripperoni_scrapy.html.elements import parent_of
 from ripperoni_scrapy.html.markdown.tree import Tree
 from ripperoni_scrapy.html.records.shapes import Chosen
 
-_DISCUSSION_URL = re.compile(
-    r"forum|topic|thread|discuss|communit|boards?\b|questions?/\d|/comments/|/[tds]/"
-    r"|/(?:issues?|tickets?|pulls?|bugs?|post)/\d|show_bug|item\?id=",
-    re.IGNORECASE,
-)
 _DISCUSSION_TYPES = ("DiscussionForumPosting", "QAPage")
 _ARTICLE_TYPES = ('Article"', '"BlogPosting"')
 _SHORTEST_COMMENT = 40
@@ -32,9 +27,7 @@ class PageKind(Enum):
 
 def kind_of_page(tree: Tree) -> PageKind:
     """Return any kind but that of a product, which `find_product` decides."""
-    # The words of a title in the address say nothing about the kind of page.
-    address = "/".join(part for part in (tree.url or "").split("/")[2:] if part.count("-") < 2 or "?" in part)
-    if _DISCUSSION_URL.search(f"{address}/") or _declares(tree, _DISCUSSION_TYPES):
+    if is_address_of_discussion(tree.url) or _declares(tree, _DISCUSSION_TYPES):
         return PageKind.DISCUSSION
     if is_declared_article(tree) or has_blog_form(tree):
         return PageKind.ARTICLE

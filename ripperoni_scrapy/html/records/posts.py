@@ -15,6 +15,7 @@ from ripperoni_scrapy.html.records.runs import Record
 from ripperoni_scrapy.html.records.shapes import Chosen, holds, is_hidden, is_named, lineage_of, prose_size
 from ripperoni_scrapy.html.records.stamps import Stamp, likelihood, written_time
 
+BODY = re.compile(r"\b(?:body|content|text|markup|markdown|md|prose|description|comment|cooked)\b")
 _ATTACHMENTS = re.compile(r"\battach\w*")
 _REMARKS = re.compile(r"\bcomments\b")
 _CONTROLS = re.compile(r"\b(?:reactions?|likes?|thanks|votes?|voting|actions?|buttons|controls|toolbar|share|menu)\b")
@@ -124,7 +125,8 @@ def _extras_in(node: Node, chosen: Chosen, repeated: set[str]) -> list[Node]:
             return [element]
     if node.tag in ("pre", "blockquote", "table", "figure"):
         return [node]
-    is_prose = min(prose_size(node), chosen.size_in(node)) >= _SHORTEST_EXTRA
+    is_named_prose = is_named(node, BODY) and node.select_one(":scope > p") is not None
+    is_prose = is_named_prose or min(prose_size(node), chosen.size_in(node)) >= _SHORTEST_EXTRA
     return [node] if is_prose and not is_named(node, _CONTROLS) else []
 
 

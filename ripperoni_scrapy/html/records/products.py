@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element, Node, Text
 
-from ripperoni_scrapy.html.elements import HEADING_SELECTOR, parent_of, words_of
+from ripperoni_scrapy.html.elements import HEADING_SELECTOR, HEADINGS, parent_of, words_of
 from ripperoni_scrapy.html.markdown.tree import Tree
 from ripperoni_scrapy.html.records.offers import declared_product
 from ripperoni_scrapy.html.records.page_kinds import is_declared_article, is_declared_product
 from ripperoni_scrapy.html.records.prices import Price, prices_in
-from ripperoni_scrapy.html.records.shapes import Kind, common_holder, is_hidden, is_named, kind_of, lineage_of
+from ripperoni_scrapy.html.records.shapes import Kind, common_holder, holds, is_hidden, is_named, kind_of, lineage_of
 from ripperoni_scrapy.printable import printable
 
 _BUY = re.compile(
@@ -202,7 +202,19 @@ def teasers_beside(product: Product, tree: Tree) -> list[Element]:
     """Return the cards of other products, such as those that the visitor has recently viewed."""
     prices = islice(prices_in(tree.root.descendants), _MOST_PRICES)
     cards = (card_around(price.element, product.title) for price in prices)
-    return list(dict.fromkeys(_with_wrappers(card) for card in cards if card))
+    teasers = list(dict.fromkeys(_with_wrappers(card) for card in cards if card))
+    headings = filter(None, map(_heading_above, teasers))
+    return list(dict.fromkeys([*teasers, *(heading for heading in headings if not holds(heading, product.title))]))
+
+
+def _heading_above(teaser: Element) -> Element | None:
+    """Return the heading that stands right before the teaser's list."""
+    for holder in islice(lineage_of(teaser), 3):
+        before = next((node for node in holder.previous_siblings if node.text.strip()), None)
+        if type(before) is Element:
+            heading = before if before.tag in HEADINGS else before.select_one(HEADING_SELECTOR)
+            return before if heading and words_of(heading) == words_of(before) else None
+    return None
 
 
 def _with_wrappers(card: Element) -> Element:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.html.content.outline import size_of_text
-from ripperoni_scrapy.html.elements import classes_of, parent_of
+from ripperoni_scrapy.html.elements import BLOCKS, classes_of, parent_of
 from ripperoni_scrapy.html.records.shapes import kind_of, lineage_of, most_common
 from ripperoni_scrapy.html.records.stamps import Stamp
 
@@ -38,6 +38,25 @@ def runs_of(stamps: list[Stamp]) -> list[list[Record]]:
         by_place[kind_of(lineage[0]), *(holder.tag for holder in lineage[1:])].append(stamp)
     runs = (_records_around(group) for group in by_place.values() if len(group) > 1)
     return [run for run in runs if len(run) > 1]
+
+
+def timelines_of(stamps: list[Stamp]) -> list[list[Record]]:
+    """Return each set of like siblings that hold one stamp apiece, less those that are only a line, as an event is.
+
+    This finds the posts among a tracker's events, where the stamps' places tell little. There may be only one.
+    """
+    stamps_held = Counter(holder for stamp in stamps for holder in lineage_of(stamp.element))
+    timelines: defaultdict[object, list[Record]] = defaultdict(list)
+    for stamp in stamps:
+        own = [holder for holder in islice(lineage_of(stamp.element), _MOST_LEVELS) if stamps_held[holder] == 1]
+        if own and _is_more_than_a_line(own):
+            timelines[parent_of(own[-1]), kind_of(own[-1])].append(Record(own[-1], [stamp]))
+    return list(timelines.values()) if len(stamps) > 1 else []
+
+
+def _is_more_than_a_line(lineage: list[Element]) -> bool:
+    line = next((holder for holder in lineage if holder.tag in BLOCKS), lineage[-1])
+    return size_of_text(lineage[-1].text) > size_of_text(line.text)
 
 
 def _records_around(stamps: list[Stamp]) -> list[Record]:

@@ -11,17 +11,17 @@ from turbohtml import Element
 from ripperoni_scrapy.html.content.comments import MOST_COMMENTS, SHORTEST_ARTICLE
 from ripperoni_scrapy.html.elements import parent_of
 from ripperoni_scrapy.html.markdown.tree import Tree
+from ripperoni_scrapy.html.records.bodies import is_paragraph
 from ripperoni_scrapy.html.records.page_kinds import PageKind, has_blog_form, kind_of_page, place_of_posts
-from ripperoni_scrapy.html.records.posts import Post, read_posts
+from ripperoni_scrapy.html.records.posts import BODY, Post, read_posts
 from ripperoni_scrapy.html.records.ratings import rating_in
-from ripperoni_scrapy.html.records.runs import Record, runs_of
+from ripperoni_scrapy.html.records.runs import Record, runs_of, timelines_of
 from ripperoni_scrapy.html.records.shapes import Chosen, common_holder, holds, is_named, kind_of, lineage_of
 from ripperoni_scrapy.html.records.stamps import Stamp, date_of, has_clock, stamps_in
 
 _COMMENTS = re.compile(r"\b(?:comments?(?:list|area)?|kommentare?|replies|responses?|reviews?)\b")
 _POST = re.compile(r"\b(?:comment|post|message|answer|reply|change|question|ticket|topic|thread|review)\b")
 _REVIEW = re.compile(r"\breviews?\b")
-_BODY = re.compile(r"\b(?:body|content|text|markup|markdown|md|prose|description|comment|cooked)\b")
 _SHARE_WITH_AUTHOR = 0.6
 _SHARE_OF_PAGE = 0.5
 _SHORTEST_BODY = 15
@@ -52,9 +52,7 @@ def find_discussion(tree: Tree, chosen: Chosen, *, is_product: bool, wants_comme
     kind = PageKind.PRODUCT if is_product else kind_of_page(tree)
     place = place_of_posts(tree, kind, chosen, wants_comments=wants_comments)
     stamps = stamps_in(place)[:_MOST_STAMPS] if place else []
-    runs = sorted(runs_of(stamps), key=_size_of, reverse=True)[:_MOST_RUNS]
-    readings = [posts for run in runs if _are_posts(posts := read_posts(run, stamps, chosen))]
-    posts = max(readings, key=lambda posts: _weight_of(posts, chosen), default=[])
+    posts = _best_reading(stamps, kind, chosen)
     if not posts:
         return _without_a_run(tree, kind, stamps, chosen)
     if kind is PageKind.PRODUCT or _are_reviews(posts):
@@ -72,6 +70,23 @@ def find_discussion(tree: Tree, chosen: Chosen, *, is_product: bool, wants_comme
         if kind is PageKind.DISCUSSION or _is_the_page(thread, tree, chosen, follows_article=follows_article):
             return thread
     return Discussion(Role.COMMENTS, posts) if follows_article else None
+
+
+def _best_reading(stamps: list[Stamp], kind: PageKind, chosen: Chosen) -> list[Post]:
+    """Return the posts of the run that explains most of the page's text."""
+    runs = sorted(runs_of(stamps), key=_size_of, reverse=True)[:_MOST_RUNS]
+    if kind is PageKind.DISCUSSION:
+        runs += sorted(timelines_of(stamps), key=_size_of, reverse=True)[:_MOST_RUNS]
+    readings = [posts for run in runs if _are_posts(posts := read_posts(run, stamps, chosen))]
+    readings = [posts for posts in readings if len(posts) > 1 or (_are_named(posts, _POST) and _has_prose(posts[0]))]
+    bylines = {post.author.element for posts in readings for post in posts if post.author and post.author.is_marked}
+    around_bylines = {holder for byline in bylines for holder in lineage_of(byline)}
+
+    def weight(posts: list[Post]) -> float:
+        # A body that holds somebody's byline is a part of the page with several posts in it.
+        return _weight_of([post for post in posts if around_bylines.isdisjoint(post.body)], chosen)
+
+    return max(readings, key=weight, default=[])
 
 
 def _is_the_page(thread: Discussion, tree: Tree, chosen: Chosen, *, follows_article: bool) -> bool:
@@ -115,6 +130,9 @@ def _are_posts(posts: list[Post]) -> bool:
     with_text = sum(bool(post.size or post.extras) for post in posts)
     if with_text <= len(posts) / 2 or not any(post.size >= _SHORTEST_BODY for post in posts):
         return False
+    bodies = [post.body[0] for post in posts if post.body]
+    if len(set(bodies)) <= len(bodies) / 2:  # the records lie within each other
+        return False
     targets = {post.title_link.partition("#")[0].partition("?")[0] for post in posts if post.title_link}
     return len(targets) < max(2, _SHARE_WITH_AUTHOR * len(posts)) or _are_reviews(posts)
 
@@ -129,8 +147,11 @@ def _weight_of(posts: list[Post], chosen: Chosen) -> float:
 
 
 def _are_named(posts: list[Post], vocabulary: re.Pattern[str]) -> bool:
-    first = posts[0]
-    return any(is_named(holder, vocabulary) for holder in islice(lineage_of(first.stamp.element), 12))
+    return _lies_in(posts[0].stamp, vocabulary)
+
+
+def _lies_in(stamp: Stamp, vocabulary: re.Pattern[str]) -> bool:
+    return any(is_named(holder, vocabulary) for holder in islice(lineage_of(stamp.element), 12))
 
 
 def _chosen_before(element: Element, tree: Tree, chosen: Chosen) -> int:
@@ -163,12 +184,11 @@ def _opener_of(posts: list[Post], stamps: list[Stamp], chosen: Chosen) -> Post |
 def _without_a_run(tree: Tree, kind: PageKind, stamps: list[Stamp], chosen: Chosen) -> Discussion | None:
     """Find a question with one reply or none, or a single review. With no run, the page must say what it is."""
     if kind is PageKind.DISCUSSION:
-        posts = _single_posts(tree, stamps, chosen)
+        posts = [post for post in _single_posts(tree, stamps, chosen) if not post.title_link]
         return Discussion(Role.THREAD, posts[1:], posts[0]) if posts else None
-    if kind is PageKind.PRODUCT:
-        reviews = [post for post in _single_posts(tree, stamps, chosen) if _are_reviews([post])]
-        return Discussion(Role.REVIEWS, reviews) if reviews else None
-    return None
+    in_reviews = [stamp for stamp in stamps if _lies_in(stamp, _REVIEW)] if kind is not PageKind.ARTICLE else []
+    reviews = [post for post in _single_posts(tree, in_reviews, chosen) if _are_reviews([post])]
+    return Discussion(Role.REVIEWS, reviews) if reviews else None
 
 
 def _single_posts(tree: Tree, stamps: list[Stamp], chosen: Chosen) -> list[Post]:
@@ -177,7 +197,7 @@ def _single_posts(tree: Tree, stamps: list[Stamp], chosen: Chosen) -> list[Post]
     for stamp in stamps[:_MOST_LONE_STAMPS]:
         for post in _lone_posts([stamp], stamps, taken, chosen):
             is_inside = any(holds(other.element, post.element) for other in posts)
-            if _are_named([post], _POST) and not is_inside and not post.title_link:
+            if _are_named([post], _POST) and not is_inside:
                 posts.append(post)
                 taken.update(lineage_of(post.element))
     return posts
@@ -190,13 +210,19 @@ def _lone_posts(own: list[Stamp], stamps: list[Stamp], taken: set[Element], chos
             if holder in taken:
                 break
             [post] = read_posts([Record(holder, [stamp])], stamps, chosen)
-            if post.author and post.size >= _SHORTEST_BODY and _has_prose(post):
+            if post.author and _has_prose(post):
                 yield post
                 break
 
 
 def _has_prose(post: Post) -> bool:
     """Return whether the body is more than the rest of a byline."""
+    if not post.size:
+        return False
     holder = common_holder(post.body)
-    is_named_body = any(is_named(element, _BODY) for element in lineage_of(holder, post.element))
-    return is_named_body or any(len(text.split()) >= 8 for node in post.body for text in (node.text.splitlines()))
+    is_named_body = any(is_named(element, BODY) for element in lineage_of(holder, post.element))
+    return (
+        is_named_body
+        or any(map(is_paragraph, post.body))
+        or any(len(text.split()) >= 8 for node in post.body for text in (node.text.splitlines()))
+    )
