@@ -243,3 +243,21 @@ def test_a_recipe_keeps_what_stands_aside():
         <ul class="ingredients"><li>2 leeks</li><li>300 g potatoes</li></ul></aside>"""
     markdown = Document(page(f'<article class="post"><h1>Soup</h1>{ARTICLE}</article>{aside}'), ELSEWHERE).content()
     assert all(fact in markdown for fact in ("20 minutes", "Serves 4", "- 2 leeks\n- 300 g potatoes"))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "<ul><li><em>To</em>: list@example.com</li><li><em>From</em>: Ida Marsh &lt;ida@example.com&gt;</li>"
+        "<li><em>Date</em>: Tue, 5 Mar 2024 10:00:00 +0000</li></ul>",
+        "<table><tr><th>From:</th><td>Ida Marsh &lt;ida(at)example(dot)com&gt;</td></tr>"
+        "<tr><th>Date:</th><td>2024-03-05 10:00:00</td></tr></table>",
+        "<pre>From: Ida Marsh &lt;ida@example.com&gt;\nTo: list@example.com\nDate: Tue, 5 Mar 2024 10:00:00 +0000</pre>",
+        '<b>Ida Marsh</b> <a href="mailto:list@example.com?Subject=Re">ida at example.com</a><br>'
+        "<i>Tue Mar 5 10:00:00 UTC 2024</i>",
+    ],
+)
+def test_an_archived_mail_has_its_sender_and_date(header):
+    html = f"<title>Pump stops</title><h1>Pump stops</h1>{header}<hr><pre>{SENTENCES[0]}\n{SENTENCES[1]}</pre>"
+    metadata = Document(html, "https://example.com/list/2024/msg00012.html").metadata()
+    assert (metadata.get("author"), metadata.get("published")) == ("Ida Marsh", "2024-03-05")

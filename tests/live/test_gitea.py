@@ -67,9 +67,10 @@ def seed_issues(gitea):
     for number, title in enumerate(ISSUES, start=1):
         filing = {"labels": [labels[number % 2]["id"]], "milestone": milestones[number % 2]["id"]}
         gitea.api("POST", "issues", title=title, body=prose(title), closed=title in CLOSED_ISSUES, **filing)
-        for place in range(number % 3):
-            gitea.api("POST", f"issues/{number}/comments", body=prose(f"{title} {place}"))
-        pages[f"{REPOSITORY}/issues/{number}"] = [prose(title)]
+        replies = [prose(f"{title} {place}") for place in range(number % 3)]
+        for reply in replies:
+            gitea.api("POST", f"issues/{number}/comments", body=reply)
+        pages[f"{REPOSITORY}/issues/{number}"] = [prose(title), *replies]
 
     # Its URL has no extension, and lies outside the start folder.
     attachment = gitea.attach("issues/1", "measurements.txt", prose("measurements"))

@@ -67,7 +67,7 @@ def real_pages(trac):
         pages[f"/browser/{name}"] = [prose(name)]
         pages[f"/changeset/{trac.last_commit_of(name)}"] = [f"Write {name}"]
     for number, summary in enumerate(TICKETS, start=1):
-        pages[f"/ticket/{number}"] = [prose(summary)]
+        pages[f"/ticket/{number}"] = [prose(summary), *ticket(number, summary)["comments"]]
     for attachment in ATTACHMENTS:
         pages["/attachment/{realm}/{parent}/{name}".format_map(attachment)] = [attachment["text"]]
     return pages

@@ -9,6 +9,7 @@ from ripperoni_scrapy.html.metadata.authors import find_author
 from ripperoni_scrapy.html.metadata.dates import find_dates
 from ripperoni_scrapy.html.metadata.declarations import Declarations
 from ripperoni_scrapy.html.metadata.layout import Layout
+from ripperoni_scrapy.html.metadata.mail import mail_header
 from ripperoni_scrapy.html.metadata.tags import find_tags
 from ripperoni_scrapy.html.metadata.titles import find_title
 from ripperoni_scrapy.html.urls import base_url
@@ -30,6 +31,8 @@ def read_metadata(dom: Document, url: str | None, kept: list[Element], first_pos
     language = _first(declared.values("language")).replace("_", "-")
     canonical = _first(resolve(base, address) for address in declared.values("canonical"))
     published, modified = find_dates(declared, layout, language, url or canonical)
+    if headline and not first_post:
+        first_post = mail_header(headline)
     posted = first_post.get("published", "")
     if not (published or "").startswith(posted):  # on the same day, what is declared may have the time too
         published = posted
