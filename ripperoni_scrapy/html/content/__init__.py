@@ -2,6 +2,7 @@
 
 from turbohtml import Element
 
+from ripperoni_scrapy.html.content.banners import version_banners
 from ripperoni_scrapy.html.content.choice import Choice, spare
 from ripperoni_scrapy.html.markdown.rules.footnotes import find_notes
 from ripperoni_scrapy.html.markdown.tree import Tree
@@ -26,5 +27,7 @@ def choose_content(tree: Tree, style: Style) -> tuple[Choice, Records]:
         gone = set(choice.dropped)
         notes = find_notes(tree)
         wanted += (note for reference, note in notes if gone.isdisjoint(reference.ancestors))
+        if style.extractor == "auto":
+            wanted += version_banners(tree)
     unwanted = [element for selector in style.drop for element in tree.select(selector)]
     return choice._replace(dropped=spare(choice.dropped, wanted) + unwanted), records

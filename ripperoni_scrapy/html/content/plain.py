@@ -10,6 +10,7 @@ from ripperoni_scrapy.html.content.boilerplate import boilerplate_in
 from ripperoni_scrapy.html.content.choice import spare
 from ripperoni_scrapy.html.content.names import holds_publishing_boxes
 from ripperoni_scrapy.html.content.outline import Outline
+from ripperoni_scrapy.html.content.pagers import pager_in, trail_in
 from ripperoni_scrapy.html.elements import HEADINGS
 from ripperoni_scrapy.html.markdown.tree import Tree
 
@@ -54,7 +55,8 @@ def main_landmark(tree: Tree) -> Element | None:
 def outside_landmark(tree: Tree, landmark: Element) -> list[Node]:
     """Return the boilerplate in the landmark, and everything outside it but the page's title."""
     titles = [] if landmark.select_one("h1") else tree.select("h1:not(nav *, :has(a))")
-    return spare(tree.root.children, [landmark, *titles[:1]]) + list(boilerplate_in(landmark))
+    inside = [*boilerplate_in(landmark), *pager_in(landmark, tree), *trail_in(landmark, tree)]
+    return [*spare(tree.root.children, [landmark, *titles[:1]]), *inside]
 
 
 def _lone_article(outline: Outline, keep: list[bool]) -> Element | None:

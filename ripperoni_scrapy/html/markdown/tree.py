@@ -7,7 +7,7 @@ from typing import cast
 
 from turbohtml import Document, Element
 
-from ripperoni_scrapy.html.elements import part_of
+from ripperoni_scrapy.html.elements import parent_of, part_of
 from ripperoni_scrapy.html.markdown.assembly import assemble
 from ripperoni_scrapy.html.urls import base_url
 
@@ -32,6 +32,8 @@ class Tree:
         self._scripts = dom.select("script")
         self.style_sheets = list(self.head.iter_elements("style"))
         self.head.remove("template")  # so that the body alone holds what `select_by_tag` looks for
+        self.icons: dict[Element, str] = {}
+        """This gives the class of the drawing that each of these elements held."""
         templates = []
         for element in list(self.root.iter_elements(("svg", "style", "template"))):
             if element.tag == "template":
@@ -40,6 +42,8 @@ class Tree:
                 self.style_sheets.append(element)
             elif element.closest(_CELLS):
                 element.insert_before(_icon_for(element))
+            elif holder := parent_of(element):
+                self.icons[holder] = element.attr("class") or ""
         assemble(self.root, templates)
         self.root.remove("script:not([type^='math/' i]), style, svg, select, template")
 

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from ripperoni_scrapy.html.elements import HEADINGS, child_elements, words_of
+from ripperoni_scrapy.html.elements import HEADINGS, child_elements, parent_of, words_of
 from ripperoni_scrapy.html.markdown.marks import verbatim
 from ripperoni_scrapy.html.markdown.tree import Tree
 
@@ -18,10 +18,21 @@ _KINDS = {
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words}
 _BOXES = (
     *("admonition", "admonitionblock", "theme-admonition", "markdown-alert", "custom-block", "callout", "notecard"),
-    *("starlight-aside", "confluence-information-macro", "book-hint"),
+    *("starlight-aside", "confluence-information-macro", "book-hint", "blockquote-tag"),
 )
 # These names mean a box only together with a kind.
 _BOXES_WITH_KIND = ("alert", "notice", "notices", "note", "tip", "important", "warning", "caution")
+_KIND_ATTRIBUTES = ("data-type", "data-variant", "data-callout-type", "data-kind")
+_STYLE_VARIABLE = re.compile(r"var\(--([\w-]{1,60})")
+_TINT = re.compile(r"(?<!\S)(?:\w{1,9}:)?bg-([a-z]{3,7})-(?:50|100)\b")
+_KIND_OF_COLOUR = {
+    **dict.fromkeys(("blue", "sky"), "NOTE"),
+    **dict.fromkeys(("green", "emerald"), "TIP"),
+    **dict.fromkeys(("yellow", "amber", "orange"), "WARNING"),
+    **dict.fromkeys(("red", "rose"), "CAUTION"),
+}
+_NOT_IN_A_NOTE = "h1, h2, h3, img"
+"""A card has these."""
 _TITLE_CLASS = re.compile(r"title|heading|header|\blabel\b", re.IGNORECASE)
 _BOX_TAGS = ":is(div, aside, section, details, blockquote, p, dl)"
 
@@ -35,8 +46,38 @@ def normalize(tree: Tree) -> None:
             is_box = bool(kind) and not box.has_class("alert")
         else:
             is_box = bool(kind) or not set(_BOXES).isdisjoint(classes.split())
-        if is_box and box.text.strip() and not box.closest("td, th, a") and not box.select_one("[data-note]"):
-            _make_alert(box, kind or "NOTE")
+        if is_box and _can_be_alert(box):
+            _make_alert(box, kind or _kind_in_attributes(box) or "NOTE")
+    for box in _boxes_with_icons(tree):
+        kind = _kind_in_attributes(box) or _kind_by_colour(box)
+        if kind and _can_be_alert(box) and not box.closest("blockquote") and not box.select_one(_NOT_IN_A_NOTE):
+            _make_alert(box, kind)
+
+
+def _can_be_alert(box: Element) -> bool:
+    return bool(box.text.strip()) and not box.closest("td, th, a") and not box.select_one("[data-note]")
+
+
+def _boxes_with_icons(tree: Tree) -> list[Element]:
+    """Return the boxes that hold a drawing and text beside it. A theme of utility classes has no name for them."""
+    boxes = []
+    for holder in tree.icons:
+        box = holder if holder.text.strip() else parent_of(holder)
+        if box and box.tag in ("div", "aside") and box.select_one("p"):
+            boxes.append(box)
+    return list(dict.fromkeys(boxes))
+
+
+def _kind_in_attributes(box: Element) -> str | None:
+    """Read a kind from a data attribute, or from the name of a variable in the style, such as "--color-warning"."""
+    values = [box.attr(name) or "" for name in _KIND_ATTRIBUTES] + _STYLE_VARIABLE.findall(box.attr("style") or "")
+    return _kind_in(" ".join(values).lower())
+
+
+def _kind_by_colour(box: Element) -> str | None:
+    classes = box.attr("class") or ""
+    colour = _TINT.search(classes)
+    return _KIND_OF_COLOUR.get(colour[1]) if colour and "border" in classes else None
 
 
 def _kind_in(classes: str) -> str | None:

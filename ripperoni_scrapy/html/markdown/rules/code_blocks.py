@@ -5,22 +5,29 @@ import re
 from turbohtml import Element, Text
 
 from ripperoni_scrapy.html.elements import child_elements, next_element, parent_of, words_of
+from ripperoni_scrapy.html.markdown.rules.code_diffs import mark_lines, with_signs
 from ripperoni_scrapy.html.markdown.rules.code_gutters import counts_lines, remove_inner_numbers
 from ripperoni_scrapy.html.markdown.rules.code_holders import EDITOR_LINES
 from ripperoni_scrapy.html.markdown.rules.code_language import language_named, language_of
+from ripperoni_scrapy.html.markdown.rules.file_trees import FILE_NAME
 from ripperoni_scrapy.html.markdown.rules.panels import bold_line
 from ripperoni_scrapy.html.markdown.tree import Tree
 
 _CAPTIONS = ("filename", "code-block-caption", "code-title", "codeHeader", "gatsby-code-title", "code-block-title")
 _CONTROLS = "button, [role=button], [class*=copy i]:not([class*=copyr i]), [class*=clipboard i]"
 _LINES = ", ".join(
-    ("div, p, li, tr, pre, .line, [data-line], [style*='display:flex']", *(f".{name}" for name in EDITOR_LINES))
+    (
+        "div, p, li, tr, pre, .line:not(.token), [data-line], [style*='display:flex']",
+        *(f".{name}" for name in EDITOR_LINES),
+    )
 )
 # The highlighters' spans are many and plain, so one quick search spares most blocks the slower ones.
 _ANYTHING_BUT_TOKENS = (
     ":not(span, a, code, em, strong, b, i), [class*=line], [class*=cop i], [class*=clip i], [role], [data-line],"
-    " [style], code + code, span + code"
+    " [style], code + code, span + code, .boring"
 )
+_HIDDEN_LINES = "span.boring"
+"""A book's examples have such lines so that they compile, and its style sheet hides them."""
 _HEADER_CLASS = re.compile(r"head|toolbar|title|label|caption|file-?name|lang(?:uage)?(?:$| |-name)", re.IGNORECASE)
 _LONGEST_HEADER = 80
 _WRAPPERS_SEARCHED = 3
@@ -37,16 +44,23 @@ def normalize(tree: Tree) -> None:
 def _rebuild(block: Element) -> None:
     language = language_of(block)
     remove_inner_numbers(block)
+    is_diff = False
     if block.select_one(_ANYTHING_BUT_TOKENS):
         _remove_inner_toolbar(block, language)
         language = _remove_inner_header(block, language)
+        block.remove(_HIDDEN_LINES)
+        is_diff = mark_lines(block)
         text = _text_of(block)
+        if is_diff:
+            text = with_signs(text)
     else:
         text = _with_plain_spaces(block.text)
     if not text.strip():
         block.tag = "div"
         return
     language = _tidy_surroundings(block, text, language)
+    if is_diff:
+        language = "diff"
     title = block.attr("data-filename") or block.attr("data-title")
     if title:
         block.insert_before(bold_line(title))
@@ -131,12 +145,13 @@ def _tidy_surroundings(block: Element, code: str, language: str | None) -> str |
                 continue
             if sibling.tag not in ("div", "span", "a", "figcaption", "header") or sibling.select_one("pre, img, p"):
                 return language
-            language = _tidy_label(sibling, wrapper, code, language)
+            is_above = inner in sibling.next_siblings
+            language = _tidy_label(sibling, wrapper, code, language, is_above=is_above)
         inner = wrapper
     return language
 
 
-def _tidy_label(label: Element, wrapper: Element, code: str, language: str | None) -> str | None:
+def _tidy_label(label: Element, wrapper: Element, code: str, language: str | None, *, is_above: bool) -> str | None:
     """Remove a toolbar or label beside a block, or make a caption bold, and return the language."""
     text = words_of(label)
     if not text:
@@ -150,4 +165,13 @@ def _tidy_label(label: Element, wrapper: Element, code: str, language: str | Non
     elif not set(_CAPTIONS).isdisjoint(classes.split()) or "codeBlockTitle" in classes:
         label.tag = "p"
         label.wrap_children(Element("strong"))
+    elif is_above and _is_title(label, text):
+        label.replace_with(bold_line(text))
     return language
+
+
+def _is_title(label: Element, text: str) -> bool:
+    """Return whether a plain line above a block is its figure's caption, or the name of a file."""
+    is_caption = label.tag == "figcaption" or label.select_one("figcaption") is not None
+    is_plain = len(text) <= _LONGEST_HEADER and not label.select_one("a[href], strong, b")
+    return is_plain and (is_caption or FILE_NAME.fullmatch(text) is not None)

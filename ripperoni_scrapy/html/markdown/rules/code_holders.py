@@ -1,11 +1,12 @@
 """Code that a page holds in divs, tables or a bare <code> gets a <pre>."""
 
 import re
+from itertools import takewhile
 from textwrap import dedent
 
 from turbohtml import Element, Text
 
-from ripperoni_scrapy.html.elements import HEADING_SELECTOR, inline_neighbour, parent_of
+from ripperoni_scrapy.html.elements import HEADING_SELECTOR, child_elements, inline_neighbour, parent_of
 from ripperoni_scrapy.html.markdown.rules.styles import KEEPS_LINES, MONOSPACE
 from ripperoni_scrapy.html.markdown.tree import Tree
 
@@ -43,8 +44,24 @@ def normalize(tree: Tree) -> None:
     for code in list(tree.root.iter_elements("code")):
         has_break = len(code) > 1 and code.select_one("br") is not None
         has_lines = has_break or "\n" in code.text
-        if has_lines and _is_block(code):
+        if len(code) > 1 and code.select_one("li") and not code.closest(_NO_BLOCK_HERE):
+            _indent_nested_lists(code)
+        elif has_lines and _is_block(code):
             _make_block(code)
+
+
+def _indent_nested_lists(code: Element) -> None:
+    """Make a block of data that a viewer shows as lists, so that its parts can be folded."""
+    for nested in code.select("ul, ol"):
+        holders = takewhile(lambda holder: holder != code, nested.ancestors)
+        depth = sum(type(holder) is Element and holder.tag == "li" for holder in holders)
+        for item in child_elements(nested):
+            item.insert(0, Text("\n" + "  " * (depth + 1)))
+        nested.append(Text("\n" + "  " * depth))
+    code.text = code.text
+    if code.text.startswith(("{", "[")):
+        code.attrs["class"] = "language-json"
+    code.wrap(Element("pre"))
 
 
 def _convert_tables(tree: Tree) -> None:
