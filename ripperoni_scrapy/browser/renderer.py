@@ -175,6 +175,7 @@ class Renderer:
                 await tab.settle(until)
         limit = min(MAX_PAGE_SIZE, self._settings.getint("DOWNLOAD_MAXSIZE") or MAX_PAGE_SIZE)
         flags = [meta.RENDERED, meta.INCOMPLETE] if await tab.lacks_data() else [meta.RENDERED]
+        await tab.unfold(max(until - time.monotonic(), _LEAST_SECONDS_AFTER_ACTIONS))
         html = await tab.snapshot(limit)
         if html is None:
             raise PageFailedError("the rendered page is larger than DOWNLOAD_MAXSIZE")

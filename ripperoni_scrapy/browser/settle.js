@@ -2,7 +2,7 @@
 (() => {
   const QUIET_MS = 40;
   const TIMER_MS = 3000; // a longer timer is waited for only while the page looks unfinished
-  const { setTimeout, setInterval, clearTimeout, IntersectionObserver } = window;
+  const { setTimeout, setInterval, clearTimeout, IntersectionObserver, navigation } = window;
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   let shared = { timers: new Set(), fruitless: new Map(), watched: new Set(), longest: 0 };
@@ -96,5 +96,5 @@
     return below.length > 0 || steps > 0 || toTheEnd;
   }
 
-  Object.defineProperty(window, "__ripperoni", { value: { shared, rest, reveal, text } });
+  Object.defineProperty(window, "__ripperoni", { value: { shared, navigation, frame, rest, reveal, text } });
 })();

@@ -6,12 +6,14 @@ from contextlib import suppress
 from importlib.resources import files
 from typing import Self
 
-from playwright.async_api import CDPSession, Page, Request, Response
+from playwright.async_api import CDPSession, Error, Page, Request, Response
 
 from ripperoni_scrapy.browser.requests import RequestLog
 from ripperoni_scrapy.browser.traffic import PATTERNS, Event, Traffic
 
 _SETTLE = files(__package__).joinpath("settle.js").read_text()
+_PANELS = files(__package__).joinpath("panels.js").read_text()
+_DIAGRAMS = files(__package__).joinpath("diagrams.js").read_text()
 _SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text()
 _CARRY_CONTENT = ("document", "script", "xhr", "fetch", "stylesheet")
 _LONG_POLL_SECONDS = 5
@@ -77,6 +79,14 @@ class Tab:
     async def reveal(self, *, to_the_end: bool) -> bool:
         """Scroll to whatever loads only once it is in view, and return whether there was anything."""
         return bool(await self.page.evaluate("end => __ripperoni.reveal(end)", to_the_end))
+
+    async def unfold(self, patience: float) -> None:
+        """Bring into the page what only a click would show, and the source of its diagrams."""
+        if self._traffic:
+            self._traffic.only_reads = True
+        with suppress(Error):  # a page that breaks these scripts still has the rest of its text
+            await self.page.evaluate(_PANELS, patience * 1000)
+            await self.page.evaluate(_DIAGRAMS)
 
     async def snapshot(self, limit: int) -> str | None:
         """Return the page's HTML as it is shown, or None if it is longer than `limit`."""

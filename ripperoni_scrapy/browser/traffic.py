@@ -89,6 +89,8 @@ class Traffic:
 
     def __init__(self, network: Network, response: Response, frame: str, *, public_only: bool) -> None:
         self.left_for: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self.only_reads = False
+        """It is set before we click, so that no click can change anything at the site, or leave the page."""
         self._download = network.download
         self._credentials = network.credentials
         self._addresses = network.addresses
@@ -113,7 +115,10 @@ class Traffic:
         kind = event["resourceType"]
         url = request["url"]
         refusal = ("failRequest", {"errorReason": "Aborted"})
-        if kind == "Document" and event["frameId"] == self._frame:
+        is_navigation = kind == "Document" and event["frameId"] == self._frame
+        if self.only_reads and (is_navigation or request["method"] not in ("GET", "HEAD")):
+            return refusal
+        if is_navigation:
             if document := self._document:
                 self._document = None
                 return "fulfillRequest", document

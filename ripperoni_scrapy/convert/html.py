@@ -40,6 +40,11 @@ def convert_html(source: Source, options: Options) -> Page:
     title = metadata.get("title", "")
     is_start = source.depth == 0
     facts = read_facts(source.url, source.headers, document.dom, links, content.markdown, title, is_start=is_start)
+    extraction: dict[str, Any] = {"method": content.method, "confidence": round(content.confidence, 2)}
+    placeholder = kind_of_placeholder(document.dom, text, source.url)
+    if absent_panels := document.absent_panels():
+        extraction["absent_panels"] = absent_panels
+        placeholder = placeholder or "partial"
     return Page(
         markdown=content.markdown + "\n" if content.markdown else "",
         title=metadata.get("title"),
@@ -49,7 +54,7 @@ def convert_html(source: Source, options: Options) -> Page:
         posts=content.posts,
         product=content.product,
         links=links,
-        extraction={"method": content.method, "confidence": round(content.confidence, 2)},
+        extraction=extraction,
         data=select_fields(document.html, options.fields),
         tree=msgspec.json.encode(document.deep_json()) if options.tree else None,
         facts=facts,
@@ -58,7 +63,7 @@ def convert_html(source: Source, options: Options) -> Page:
         site_name=metadata.get("site_name") or _rest_of_title(document, title),
         anchors=_anchors_of(document) if options.links == "local" else {},
         refresh=_redirect_of(source, document, is_stub=is_stub),
-        placeholder=kind_of_placeholder(document.dom, text, source.url),
+        placeholder=placeholder,
     )
 
 

@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.errors import QueryError
 from ripperoni_scrapy.html import query as queries
+from ripperoni_scrapy.html.absent_panels import controls_without_panels, label_of
 from ripperoni_scrapy.html.content import choose_content
 from ripperoni_scrapy.html.content.choice import Choice
 from ripperoni_scrapy.html.deep import DeepNode, to_deep_json, to_deep_xml
@@ -28,6 +29,7 @@ from ripperoni_scrapy.html.urls import base_url
 from ripperoni_scrapy.html.view_counts import VIEWS, label_view_counts
 
 _TRACKED_TAGS = (*SYMBOL_TAGS, "p")
+_SIGNS_OF_PANELS = ("tablist", "aria-expanded")
 
 
 @runtime_checkable
@@ -75,6 +77,7 @@ class _Selection(NamedTuple):
     kept: list[Element]
     """These are the page's own headings, code blocks and paragraphs that are content."""
     records: Records
+    absent_panels: list[str]
 
 
 class MarkdownConverter:
@@ -155,6 +158,10 @@ class Document:
                 return queries.query_glob(self.converted.markdown, pattern)
         raise QueryError(f"unknown dialect {dialect!r}: use one of {', '.join(DIALECTS)}")
 
+    def absent_panels(self) -> list[str]:
+        """Return the labels of the content's tabs and accordions whose panels only a browser can open."""
+        return self._selection.absent_panels
+
     def validate(self) -> list[Problem]:
         return [Problem(error.code, error.line, error.col + 1) for error in self.dom.errors]
 
@@ -184,15 +191,17 @@ class Document:
         tree = Tree(dom, self.url)
         if VIEWS in self.html:
             label_view_counts(tree.root)
+        closed = controls_without_panels(tree.root) if any(sign in self.html for sign in _SIGNS_OF_PANELS) else []
         choice, records = choose_content(tree, style)
         for node in choice.dropped:
             node.extract()
+        absent_panels = [label_of(control) for control in closed if tree.root in control.ancestors]
         records = records.lay_out(tree)
         kept = [originals[element] for element in tree.root.iter_elements(_TRACKED_TAGS) if element in originals]
-        return _Selection(tree, choice, originals, kept, records)
+        return _Selection(tree, choice, originals, kept, records, absent_panels)
 
     def _convert(self, selection: _Selection) -> Content:
-        tree, choice, originals, _, records = selection
+        tree, choice, originals, _, records, _ = selection
         symbols = [element for element in tree.root.iter_elements(SYMBOL_TAGS) if element in originals]
         numbers = {element: number for number, element in enumerate(symbols)}
         sources = [originals[element] for element in symbols]

@@ -32,6 +32,7 @@ class Copy(msgspec.Struct, frozen=True, omit_defaults=True):
     spared: tuple[str, ...] = ()
     """The files with these suffixes were not written, since a user's files have their names."""
     is_doubtful: bool = False
+    lacks_panels: bool = False
     is_placeholder: bool = False
     is_inherited: bool = False
     """The files are still those of the URL that had the page before."""

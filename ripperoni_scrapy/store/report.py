@@ -44,6 +44,7 @@ class Report:
     doubtful: int = 0
     forbidden: int = 0
     scans: list[str] = field(default_factory=list)
+    lacking_panels: list[str] = field(default_factory=list)
     matched_fields: set[str] = field(default_factory=set)
     matched_selectors: set[str] = field(default_factory=set)
     events: list[Event] = field(default_factory=list)
@@ -56,6 +57,8 @@ class Report:
             self.spared += [sibling(record.path or "", suffix) for suffix in record.copy.spared]
             if record.copy.is_doubtful:
                 self.doubtful += 1
+            if record.copy.lacks_panels:
+                self.lacking_panels.append(record.url)
             self.matched_fields.update(record.copy.matched_fields)
             self.matched_selectors.update(record.copy.matched_selectors)
         elif isinstance(record.state, Failed):
@@ -115,6 +118,9 @@ class Report:
             yield f"  {self.forbidden} forbidden by robots.txt (such as {self.examples[Reason.ROBOTS]})"
         if self.scans:
             yield f"  {len(self.scans)} skipped: scans, which have no text (such as {self.scans[0]})"
+        if self.lacking_panels:
+            count, example = len(self.lacking_panels), self.lacking_panels[0]
+            yield f"  {count} lack panels that no browser opened (such as {example}); see their `absent_panels`"
         if self.doubtful:
             advice = "`ripperoni explain` shows what was kept"
             yield f"  {self.doubtful} doubtful: the main content was hard to tell; {advice}"

@@ -135,6 +135,7 @@ class PageWriter:
             matched_selectors=page.matched_selectors,
             spared=tuple(sorted(self._spared)),
             is_doubtful=page.is_doubtful,
+            lacks_panels="absent_panels" in page.extraction,
             is_placeholder=page.is_placeholder,
         )
         if before is None:

@@ -10,7 +10,7 @@ from ripperoni_scrapy.html.markdown.tree import Tree
 
 _KINDS = {
     "NOTE": ("note", "info", "information", "seealso", "abstract", "example", "question", "todo"),
-    "TIP": ("tip", "hint", "success"),
+    "TIP": ("tip", "hint", "success", "idea"),
     "IMPORTANT": ("important",),
     "WARNING": ("warning", "attention", "warn"),
     "CAUTION": ("caution", "danger", "error", "failure", "bug"),
