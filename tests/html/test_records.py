@@ -4,8 +4,11 @@ import json
 import random
 
 import pytest
+import turbohtml
 
 from ripperoni_scrapy import Document
+from ripperoni_scrapy.html.content.entries import keep_entries
+from ripperoni_scrapy.html.content.outline import Outline
 
 SENTENCES = [
     "The pump hums for a minute and then stops, although the tank is still half full of water.",
@@ -96,6 +99,14 @@ def test_the_accepted_answer_is_marked():
     document = Document(page(f"<h1>Pump stops</h1>{html}"), FORUM)
     assert [post.get("accepted") for post in document.converted.posts] == [None, None, True]
     assert "2024-03-03 · Accepted answer" in document.content()
+
+
+def test_the_header_of_a_thread_is_no_post():
+    header = """<div class="top"><div class="text"><h1>Pump stops after a minute, and I cannot see why</h1></div>
+        <ul><li><a class="username" href="/u/0">ida</a></li><li><time>2024-03-01</time></li></ul></div>"""
+    markdown = Document(page(f"{header}<div>{posts('articles', paragraphs(3))}</div>"), FORUM).content()
+    assert markdown.startswith("# Pump stops after a minute")
+    assert markdown.count("## ida") == 1
 
 
 def test_a_question_without_replies_is_a_post():
@@ -229,6 +240,14 @@ def test_a_category_is_no_product_and_keeps_every_price():
     assert all(
         f"Hose {number}" in document.content() and f"£{number}.99" in document.content() for number in range(1, 9)
     )
+
+
+def test_a_listing_keeps_the_entries_that_were_not_chosen():
+    outline = Outline(turbohtml.parse(f"<ul>{''.join(map(card, range(1, 7)))}</ul>").select_one("body"))
+    keep = [text in ("Hose 1", "Hose 2", "Hose 3") for text in outline.block_texts]
+    keep_entries(outline, keep)
+    kept = " ".join(text for text, is_kept in zip(outline.block_texts, keep, strict=True) if is_kept)
+    assert all(f"Hose {number} £{number}.99" in kept for number in range(1, 7))
 
 
 def test_an_article_that_names_a_price_is_no_product():

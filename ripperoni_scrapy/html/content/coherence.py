@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ripperoni_scrapy.html.content.comments import drop_comments
+from ripperoni_scrapy.html.content.entries import keep_entries
 from ripperoni_scrapy.html.content.outline import Outline
 from ripperoni_scrapy.html.content.regions import Regions
 from ripperoni_scrapy.html.elements import HEADINGS
@@ -27,6 +28,7 @@ def make_coherent(outline: Outline, scores: Sequence[float], threshold: float, u
         outline.mark(chosen, box, content >= threshold * outline.size_of(box))
     drop_comments(outline, chosen, scores, url)
     keep = Regions(outline, chosen, scores).content()
+    keep_entries(outline, keep)
     _keep_headings(outline, keep)
     return keep
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from turbohtml import Comment, Element, Node
 
 from ripperoni_scrapy.html.content.choice import Choice, Extractor, spare
+from ripperoni_scrapy.html.elements import words_of
 from ripperoni_scrapy.html.markdown.tree import Tree
 from ripperoni_scrapy.html.records.headings import HeadedPost, describe, place
 from ripperoni_scrapy.html.records.posts import Post
@@ -55,7 +56,7 @@ def choose_with_records(tree: Tree, extractor: Extractor, *, keeps_comments: boo
     if discussion and discussion.role is Role.COMMENTS and not keeps_comments:
         dropped += [node for post in discussion.posts for node in (post.element, *post.record.rows)]
     elif discussion:
-        dropped = _dropped_around(discussion, dropped, chosen)
+        dropped = spare(_dropped_around(discussion, dropped, chosen), _subject_of(tree))
         is_thread = discussion.role is Role.THREAD
         records = records._replace(posts=describe(discussion, tree), opener=discussion.opener, is_thread=is_thread)
     return choice._replace(dropped=dropped), records
@@ -72,6 +73,14 @@ def _choose_for_product(tree: Tree, extractor: Extractor, product: Product) -> C
         marker.replace_with(teaser)  # the user's selectors may yet ask for one
     dropped = spare(choice.dropped, [product.title])
     return choice._replace(dropped=[*dropped, *teasers, *copies_of_price(product, tree)])
+
+
+def _subject_of(tree: Tree) -> list[Element]:
+    """Return the top heading that says most of what the window's title does."""
+    window = tree.head.select_one("title")
+    stated = words_of(window) if window else ""
+    titles = (title for title in tree.root.iter_elements("h1") if words_of(title) in stated)
+    return [title for title in titles if 3 * len(words_of(title)) > len(stated)][:1]
 
 
 def _dropped_around(discussion: Discussion, dropped: list[Node], chosen: Chosen) -> list[Node]:

@@ -74,21 +74,27 @@ def _label_of(post: Post, fields: dict[str, Any]) -> str:
 
 def place(headed: list[HeadedPost], opener: Post | None, tree: Tree) -> list[HeadedPost]:
     """Put the headings into the tree, which has been cut down to its content, and return the posts that are in it."""
-    placed = []
+    placed: list[HeadedPost] = []
     for entry in headed:
         post = entry.post
         nodes = [node for node in post.body + post.extras if tree.root in node.ancestors and _shows_something(node)]
         if not nodes:
             continue
         # A first post's title and fields stay above its heading.
-        leading = set(post.body if post is opener else nodes)
+        has_title = not placed and any(map(_holds_title, post.extras))
+        own = [node for node in nodes if node in post.body] if post is opener or has_title else nodes
+        leading = set(own)
         first = next((node for node in _in_order(post) if node in leading), nodes[0])
         first.insert_before(entry.heading)
-        _demote_headings([node for node in nodes if post is not opener or node in leading], int(entry.heading.tag[1]))
+        _demote_headings(own, int(entry.heading.tag[1]))
         for node in nodes:
             _flatten_around(node, tree)
         placed.append(entry)
     return placed
+
+
+def _holds_title(node: Node) -> bool:
+    return type(node) is Element and (node.tag == "h1" or node.select_one("h1") is not None)
 
 
 def _shows_something(node: Node) -> bool:

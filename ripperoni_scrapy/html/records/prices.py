@@ -15,7 +15,7 @@ _NUMBER = r"\d{1,3}(?:[,.\xa0\u202f']\d{3}){1,3}(?:[.,]\d\d)?|\d{1,9}(?:[.,]\d\d
 _MONEY = re.compile(
     rf"(?P<before>{_SIGN})\s?(?P<first>{_NUMBER})|(?<![\d.,])(?P<second>{_NUMBER})\s?(?P<after>{_SIGN})(?![a-z])"
 )
-_HAS_SIGN = re.compile(_SIGN)
+_HAS_SIGN = re.compile(r"[$€£¥₹₩₽₺]|[A-Z]{3}|Rs|kr|zł")
 _RAISED_CENTS = re.compile(r"(?<=\d)\x00\.?\x00?(?=\d\d(?!\d))")
 _CENTS = re.compile(r"[.,](\d\d)$")
 _CODES = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "zł": "PLN", "US$": "USD"}
@@ -34,7 +34,9 @@ class Price(NamedTuple):
 def prices_in(nodes: Iterator[Node]) -> Iterator[Price]:
     """Yield the prices that stand in short lines of their own, and not those within a sentence."""
     for node in nodes:
-        if type(node) is Text and _HAS_SIGN.search(node.data) and (price := _price_around(node)):
+        if type(node) is not Text or not 0 < len(node.data.strip()) <= _LONGEST_LINE:
+            continue
+        if _HAS_SIGN.search(node.data) and (price := _price_around(node)):
             yield price
 
 

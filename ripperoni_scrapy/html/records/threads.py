@@ -25,6 +25,7 @@ _REVIEW = re.compile(r"\breviews?\b")
 _SHARE_WITH_AUTHOR = 0.6
 _SHARE_OF_PAGE = 0.5
 _SHORTEST_BODY = 15
+_LONGEST_HEADER = 300
 _MOST_STAMPS = 3000
 _MOST_RUNS = 8
 _MOST_LONE_STAMPS = 12
@@ -86,7 +87,8 @@ def _best_reading(stamps: list[Stamp], kind: PageKind, chosen: Chosen) -> list[P
         # A body that holds somebody's byline is a part of the page with several posts in it.
         return _weight_of([post for post in posts if around_bylines.isdisjoint(post.body)], chosen)
 
-    return max(readings, key=weight, default=[])
+    posts = max(readings, key=weight, default=[])
+    return posts[1:] if len(posts) > 1 and _is_header(*posts[:2]) else posts
 
 
 def _is_the_page(thread: Discussion, tree: Tree, chosen: Chosen, *, follows_article: bool) -> bool:
@@ -176,9 +178,24 @@ def _opener_of(posts: list[Post], stamps: list[Stamp], chosen: Chosen) -> Post |
     # Remarks under a question may be many, and stand after its own stamp.
     before = stamps[:first]
     nearest = dict.fromkeys(before[:_MOST_LONE_STAMPS] + before[-_MOST_LONE_STAMPS:])
-    candidates = list(_lone_posts(list(nearest), stamps, taken, chosen))
+    candidates = [post for post in _lone_posts(list(nearest), stamps, taken, chosen) if _can_open(post, posts[0])]
     best = max(candidates, key=weight, default=None)
     return best if best and weight(best) >= _SHORTEST_BODY else None
+
+
+def _can_open(post: Post, following: Post) -> bool:
+    return post.author is not None and post.author.is_marked and not _is_header(post, following)
+
+
+def _is_header(post: Post, following: Post) -> bool:
+    """Return whether this is the box above a thread, which has its title with the first post's author and date."""
+    if post.author is None or following.author is None or kind_of(post.element) == kind_of(following.element):
+        return False
+    return post.author.name == following.author.name and post.size < _LONGEST_HEADER and _has_heading(post)
+
+
+def _has_heading(post: Post) -> bool:
+    return post.element.select_one("h1, h2") is not None
 
 
 def _without_a_run(tree: Tree, kind: PageKind, stamps: list[Stamp], chosen: Chosen) -> Discussion | None:
