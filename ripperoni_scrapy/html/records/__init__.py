@@ -9,9 +9,10 @@ from ripperoni_scrapy.html.elements import words_of
 from ripperoni_scrapy.html.markdown.tree import Tree
 from ripperoni_scrapy.html.records.headings import HeadedPost, describe, place
 from ripperoni_scrapy.html.records.posts import Post
-from ripperoni_scrapy.html.records.products import Product, copies_of_price, find_product, place_lines, teasers_beside
+from ripperoni_scrapy.html.records.products import Product, copies_of_price, find_product, place_lines
 from ripperoni_scrapy.html.records.recipes import recipe_parts, show_servings
 from ripperoni_scrapy.html.records.shapes import Chosen, common_holder, is_hidden, lineage_of
+from ripperoni_scrapy.html.records.teasers import teasers_beside
 from ripperoni_scrapy.html.records.threads import Discussion, Role, find_discussion
 
 _SCRIPTED_LINKS = "a:is([role=button], [href='#'], [href^='javascript:']):not(:has(img))"
@@ -64,7 +65,7 @@ def choose_with_records(tree: Tree, extractor: Extractor, *, keeps_comments: boo
 
 def _choose_for_product(tree: Tree, extractor: Extractor, product: Product) -> Choice:
     """Let the extractor choose without the teasers, which change from one visit to the next and would sway it."""
-    teasers = teasers_beside(product, tree)
+    teasers = teasers_beside(product.title, tree)
     markers = [Comment("") for _ in teasers]
     for teaser, marker in zip(teasers, markers, strict=True):
         teaser.replace_with(marker)

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element, Node, Text
 
-from ripperoni_scrapy.html.elements import HEADING_SELECTOR, HEADINGS, parent_of, words_of
+from ripperoni_scrapy.html.elements import parent_of, words_of
 from ripperoni_scrapy.html.markdown.tree import Tree
 from ripperoni_scrapy.html.records.offers import declared_product
 from ripperoni_scrapy.html.records.page_kinds import is_declared_article, is_declared_product
 from ripperoni_scrapy.html.records.prices import Price, prices_in
-from ripperoni_scrapy.html.records.shapes import Kind, common_holder, holds, is_hidden, is_named, kind_of, lineage_of
+from ripperoni_scrapy.html.records.shapes import Kind, common_holder, is_hidden, is_named, kind_of, lineage_of
+from ripperoni_scrapy.html.records.teasers import MOST_PRICES, WAY_TO_THE_CART, card_around
 from ripperoni_scrapy.printable import printable
 
 _BUY = re.compile(
@@ -21,7 +22,6 @@ _BUY = re.compile(
     re.IGNORECASE,
 )
 _CONTROLS = "button, input[type=submit], form[action], a[class*=cart], a[class*=btn]"
-_WAY_TO_THE_CART = "a:is([href*=cart i], [href*=basket i])"
 _AVAILABILITY = re.compile(
     r"(?:availability:? )?(?P<state>in stock|out of stock|sold out|(?:currently )?unavailable|available|on backorder"
     r"|auf lager|nicht verfügbar|ausverkauft|en stock|agotado)(?: ?\(.*\)|[.!])?",
@@ -36,13 +36,11 @@ _SKU = re.compile(r"(?:sku|item (?:no\.?|number|#)|artikelnummer) ?[:#]? ?(?P<sk
 _NODES_AFTER_TITLE, _NODES_BEFORE_TITLE = 2500, 500
 _NODES_BESIDE_TITLE = 60
 _NODES_AFTER_PRICE = 120
-_LONGEST_CARD = 900
 _LONGEST_LINE = 50
 _LONGEST_PRICE_LABEL = 10
 _MOST_VARIANTS = 2
 _MOST_TITLES = 4
 _MOST_CANDIDATES = 12
-_MOST_PRICES = 400
 
 
 class Product(NamedTuple):
@@ -80,12 +78,12 @@ def _is_on_sale(tree: Tree, title: Element, price: Price, *, is_in_stock: bool) 
         return False
     if is_declared_product(tree) or is_in_stock or _can_be_bought(tree, title):
         return True
-    return _stands_beside(price, title) and bool(tree.select_by_tag(_WAY_TO_THE_CART))  # a script is to add the button
+    return _stands_beside(price, title) and bool(tree.select_by_tag(WAY_TO_THE_CART))  # a script is to add the button
 
 
 def _is_one_of_a_list(price: Price, title: Element) -> bool:
     box = common_holder([title, price.element])
-    others = islice(prices_in(box.descendants), _MOST_PRICES)
+    others = islice(prices_in(box.descendants), MOST_PRICES)
     return len({other.amount for other in others if _place_of(other) == _place_of(price)}) > _MOST_VARIANTS
 
 
@@ -109,7 +107,7 @@ def _may_be_a_shop(tree: Tree) -> bool:
         return True
     if is_declared_article(tree):
         return False
-    return "price" in " ".join(tree.class_names).lower() or bool(tree.select_by_tag(_WAY_TO_THE_CART))
+    return "price" in " ".join(tree.class_names).lower() or bool(tree.select_by_tag(WAY_TO_THE_CART))
 
 
 def _product_of(title: Element, price: Price | None, stock: Element | None, declared: dict[str, Any]) -> Product:
@@ -165,66 +163,6 @@ def _is_current(price: Price, title: Element) -> bool:
     return not any(holder.attr("hidden") is not None for holder in holders)
 
 
-def card_around(element: Element, title: Element) -> Element | None:
-    """Return the teaser that the element is part of: a small box whose picture or title links to another product."""
-    around_title = set(title.ancestors)
-    for holder in islice(lineage_of(element), 9):
-        if holder in around_title or len(words_of(holder)) > _LONGEST_CARD:
-            return None
-        if _links_to_a_product(holder):
-            return holder
-    return None
-
-
-def _links_to_a_product(box: Element) -> bool:
-    links = [box] if box.tag == "a" else box.select("a[href]")
-    for link in links:
-        target = link.attr("href") or "#"
-        if target.startswith(("#", "javascript:")) or link.closest("form") == box or link.matches(_WAY_TO_THE_CART):
-            continue
-        if link.closest(HEADING_SELECTOR) or link.select_one(HEADING_SELECTOR):
-            return True
-        if (link.select_one("img") or box.select_one("img")) and _has_twin(box):
-            return True
-    return False
-
-
-def _has_twin(box: Element) -> bool:
-    for holder in islice(lineage_of(box), 3):
-        siblings = (*islice(holder.previous_siblings, 2), *islice(holder.next_siblings, 2))
-        twins = (sibling for sibling in siblings if type(sibling) is Element and kind_of(sibling) == kind_of(holder))
-        if any(next(prices_in(twin.descendants), None) for twin in twins):
-            return True
-    return False
-
-
-def teasers_beside(product: Product, tree: Tree) -> list[Element]:
-    """Return the cards of other products, such as those that the visitor has recently viewed."""
-    prices = islice(prices_in(tree.root.descendants), _MOST_PRICES)
-    cards = (card_around(price.element, product.title) for price in prices)
-    teasers = list(dict.fromkeys(_with_wrappers(card) for card in cards if card))
-    headings = filter(None, map(_heading_above, teasers))
-    return list(dict.fromkeys([*teasers, *(heading for heading in headings if not holds(heading, product.title))]))
-
-
-def _heading_above(teaser: Element) -> Element | None:
-    """Return the heading that stands right before the teaser's list."""
-    for holder in islice(lineage_of(teaser), 3):
-        before = next((node for node in holder.previous_siblings if node.text.strip()), None)
-        if type(before) is Element:
-            heading = before if before.tag in HEADINGS else before.select_one(HEADING_SELECTOR)
-            return before if heading and words_of(heading) == words_of(before) else None
-    return None
-
-
-def _with_wrappers(card: Element) -> Element:
-    """Return the outermost box that holds no text but the card's, and so holds its picture too."""
-    size = len(words_of(card))
-    while (parent := parent_of(card)) and len(words_of(parent)) == size:
-        card = parent
-    return card
-
-
 def _short_lines(nodes: Iterator[Node]) -> Iterator[Element]:
     for node in nodes:
         holder = parent_of(node) if type(node) is Text and node.data.strip() else None
@@ -249,7 +187,7 @@ def _sku_near(title: Element) -> str | None:
 
 
 def _can_be_bought(tree: Tree, title: Element) -> bool:
-    for control in tree.root.select(f"{_CONTROLS}, {_WAY_TO_THE_CART}"):
+    for control in tree.root.select(f"{_CONTROLS}, {WAY_TO_THE_CART}"):
         text = control.attr("action") if control.tag == "form" else f"{control.text[:200]} {control.attr('value')}"
         if _BUY.search(text or "") and not card_around(control, title):
             return True
@@ -266,7 +204,7 @@ def place_lines(product: Product, tree: Tree) -> None:
 
 def copies_of_price(product: Product, tree: Tree) -> list[Element]:
     """Return the places where the page shows the lines, which would otherwise stand twice. A table keeps its cells."""
-    prices = islice(prices_in(tree.root.descendants), _MOST_PRICES)
+    prices = islice(prices_in(tree.root.descendants), MOST_PRICES)
     copies = [price.element for price in prices if price.amount == product.fields["price"]]
     is_bare = [len(words_of(copy)) <= len(product.lines[0]) + 4 for copy in copies]
     places = [copy for copy, bare in zip(copies, is_bare, strict=True) if bare] + product.shown[1:]
