@@ -18,7 +18,7 @@ Seconds = Annotated[float, Meta(gt=0)]
 
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 SECRETS = ("auth", "cookies", "headers", "redis_url")
-_ONLY_FOR_WALKS = (*SECRETS, "js", "pages", "save", "quick", "cut_traps", "max_wait", "max_failures")
+_ONLY_FOR_WALKS = (*SECRETS, "js", "pages", "editions", "save", "quick", "cut_traps", "max_wait", "max_failures")
 _SHAPE_PAGES = (*Style.__struct_fields__, "fields", "front_matter", "tree", "raw_html")
 _MISSPELLED_PREFIX_SIMILARITY = 0.85
 _SUGGESTION_SIMILARITY = 0.6
@@ -28,6 +28,7 @@ class Options(Style, frozen=True, kw_only=True):
     output_dir: Annotated[str, Meta(min_length=1)] = "output"
     task: str | None = None
     pages: Literal["content", "all"] = "content"
+    editions: Literal["all", "start"] = "all"
     save: tuple[str, ...] = ()
     documents: bool = True
     capture: bool = False

@@ -23,7 +23,7 @@ from w3lib.url import safe_url_string
 
 from ripperoni_scrapy import media_types, meta
 from ripperoni_scrapy.convert.sessions import without_secrets
-from ripperoni_scrapy.crawling.visits import DoneAlready, Unchanged, Visit
+from ripperoni_scrapy.crawling.visits import DoneAlready, NoPage, Unchanged, Visit
 from ripperoni_scrapy.errors import DocumentError, PageError
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.printable import printable
@@ -61,7 +61,7 @@ class AnsweredFromStore(IgnoreRequest):
     Only an exception drops one. A response in its place would count as a page fetched, as for CLOSESPIDER_PAGECOUNT.
     """
 
-    def __init__(self, answer: DoneAlready | Unchanged) -> None:
+    def __init__(self, answer: DoneAlready | Unchanged | NoPage) -> None:
         super().__init__()
         self.answer = answer
 

@@ -32,6 +32,8 @@ class PageFacts(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """These links seem to lead to documents."""
 
     title: str = ""
+    version: str = ""
+    language: str = ""
     canonical: str | None = None
     noindex: bool = False
     platform: str = ""

@@ -30,7 +30,8 @@ def print_changes(arguments: Namespace) -> int:
 
 
 def print_hits(arguments: Namespace) -> int:
-    hits = Mirror(arguments.folder).search(" ".join(arguments.words), arguments.limit)
+    filters = {name: getattr(arguments, name) for name in ("under", "language", "edition")}
+    hits = Mirror(arguments.folder).search(" ".join(arguments.words), arguments.limit, **filters)
     if arguments.json:
         print(as_json(hits))
     else:

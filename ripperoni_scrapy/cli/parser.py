@@ -82,6 +82,9 @@ def _add_search(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="TASK_FOLDER")
     parser.add_argument("words", nargs="+", metavar="WORDS", help="put -- before those that start with a dash")
     parser.add_argument("--limit", type=int, default=5, metavar="N", help="this many hits (default: 5)")
+    parser.add_argument("--under", default="", metavar="PATH", help="only pages whose path starts with this")
+    parser.add_argument("--language", default="", metavar="CODE", help="or all (default: the start page's)")
+    parser.add_argument("--edition", default="", metavar="VERSION", help="or all (default: the start page's)")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -102,6 +105,7 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
     add("--max-depth", metavar="N", help="follow at most this many links from the start")
     add("--sitemap", choices=("auto", "only", "off"), help="use sitemaps beside links, in place of them, or not at all")
     add("--pages", dest="PAGES", choices=("content", "all"), help="all: save views, listings and duplicates too")
+    add("--editions", dest="EDITIONS", choices=("all", "start"), help="start: only its version and language")
     add("--save", dest="SAVE", action="append", metavar="GLOB", help="save these whatever a rule says; may be repeated")
     add("--quick", dest="QUICK", action="store_true", help="skip pages whose sitemap date has not moved")
     add("-v", "--verbose", action="store_true", help="show Scrapy's log")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.passages import without_targets
 from ripperoni_scrapy.classify.reading import read_facts
@@ -40,6 +41,7 @@ def convert_html(source: Source, options: Options) -> Page:
     title = metadata.get("title", "")
     is_start = source.depth == 0
     facts = read_facts(source.url, source.headers, document.dom, links, content.markdown, title, is_start=is_start)
+    facts = replace(facts, version=metadata.get("version", ""), language=metadata.get("language", ""))
     extraction: dict[str, Any] = {"method": content.method, "confidence": round(content.confidence, 2)}
     placeholder = kind_of_placeholder(document.dom, text, source.url)
     if absent_panels := document.absent_panels():

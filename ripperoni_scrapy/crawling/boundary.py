@@ -31,6 +31,7 @@ class Site:
     sitemap: str = "auto"
     cut_traps: bool = True
     saves_all: bool = False
+    only_start_edition: bool = False
     documents: bool = True
     has_login: bool = False
     is_forced: bool = False

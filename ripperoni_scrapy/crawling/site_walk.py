@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ripperoni_scrapy.classify.addresses import address_of
 from ripperoni_scrapy.classify.coverage import Seen
+from ripperoni_scrapy.classify.editions import Edition
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.missing import is_probe
 from ripperoni_scrapy.crawling.boundary import Boundary, Site
@@ -11,6 +12,7 @@ from ripperoni_scrapy.crawling.discovery import Discovery
 from ripperoni_scrapy.crawling.frontier import Frontier
 from ripperoni_scrapy.crawling.leads import Leads
 from ripperoni_scrapy.crawling.moves import Moves
+from ripperoni_scrapy.crawling.one_edition import OneEdition
 from ripperoni_scrapy.crawling.redirects import PERMANENT_STATUSES
 from ripperoni_scrapy.crawling.selection import Selection
 from ripperoni_scrapy.crawling.sitemap_dates import SitemapDates
@@ -44,6 +46,7 @@ from ripperoni_scrapy.store.store import Store
 from ripperoni_scrapy.urls import is_same_site, page_url
 
 _STRAY = LeftOut(Reason.OUT_OF_SCOPE)
+_OTHER_EDITION = LeftOut(Reason.OTHER_EDITION)
 
 
 class SiteWalk(Walk):
@@ -68,12 +71,19 @@ class SiteWalk(Walk):
         self._leads = Leads(site, store, frontier, self.boundary)
         self._selection = None if site.saves_all else Selection(store, self.boundary)
         self._moves = Moves(site.start, store)
+        self._edition = OneEdition(store) if site.only_start_edition else None
 
-    def answer_from_store(self, visit: Visit, *, is_current: bool) -> DoneAlready | Unchanged | None:
+    def answer_from_store(self, visit: Visit, *, is_current: bool) -> DoneAlready | Unchanged | NoPage | None:
         answer = super().answer_from_store(visit, is_current=is_current)
+        if answer is None and self._edition and self._edition.rules_out(visit.url) and not self._is_wanted(visit):
+            return NoPage(_OTHER_EDITION)
         if answer is None and is_current and self._dates.skips(visit):
             return Unchanged()
         return answer
+
+    def _is_wanted(self, visit: Visit) -> bool:
+        scope = self.boundary.scope()
+        return scope is not None and scope.is_wanted(visit.url)
 
     # Answers.
 
@@ -118,6 +128,9 @@ class SiteWalk(Walk):
         scope = self.boundary.draw(visit.url, facts) if visit.depth == 0 else self.boundary.scope()
         if scope and not scope.passes_filters(visit.url):
             return LeftOut(Reason.FILTERED)  # the start page is read for its links all the same
+        page = Edition(visit.url, facts.version, facts.language)
+        if self._edition and self._edition.is_other(page, self.boundary.home().url) and not self._is_wanted(visit):
+            return _OTHER_EDITION
         if visit.depth > 0 and not facts.is_document and self.boundary.is_attachment(visit.url):
             return _STRAY
         if self._selection and not visit.is_released and self._selection.should_wait(Seen(visit.url, facts)):
@@ -130,7 +143,7 @@ class SiteWalk(Walk):
     def _visits_from(self, page: Seen, depth: int, state: State | None) -> Iterator[Visit]:
         if depth == 0:
             yield from self.discovery.sitemaps_for(page)
-        if self._site.sitemap == "only" or depth == self._site.max_depth or state == _STRAY:
+        if self._site.sitemap == "only" or depth == self._site.max_depth or state in (_STRAY, _OTHER_EDITION):
             return
         for url in self._links_of(page, depth, state):
             yield Visit(url, depth + 1)

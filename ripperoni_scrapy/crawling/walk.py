@@ -68,7 +68,7 @@ class Walk:
     def start(self) -> list[Visit]:
         return self._schedule(self.seeds)
 
-    def answer_from_store(self, visit: Visit, *, is_current: bool) -> DoneAlready | Unchanged | None:
+    def answer_from_store(self, visit: Visit, *, is_current: bool) -> DoneAlready | Unchanged | NoPage | None:
         """Return the answer if it takes no request. `is_current` says whether the URL's files are all in place."""
         record = self._store.pages.record(visit.url)
         lacks_files = isinstance(record.state, Saved | Duplicate) and not is_current

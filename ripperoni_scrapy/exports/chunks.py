@@ -18,7 +18,7 @@ from ripperoni_scrapy.store.files import PageFiles, split_front_matter
 _UNBREAKABLE = re.compile(rf"(?:\\.|{CODE}|!?\[[^\]\n]{{0,300}}\]\({TARGET}\)|[^\s。！？])+[。！？]*\s*|.", re.DOTALL)
 _NOTE = re.compile(r"^\[\^([^\]\n]+)\]:.*(?:\n+    .*)*", re.MULTILINE)
 _CITATION = re.compile(rf"\\.|{CODE}|\[\^(?P<label>[^\[\]\n]++)\]")
-_METADATA = ("published", "modified", "tags", "language")
+_METADATA = ("published", "modified", "tags", "language", "version")
 _ID_LENGTH = 32
 _NOTE_SEPARATOR_LENGTH = len("\n\n")
 _HEAD_LINES = {"fence": 1, "table": 2}

@@ -5,6 +5,7 @@ import hashlib
 import msgspec
 from msgspec.structs import replace
 
+from ripperoni_scrapy.classify.editions import other_editions
 from ripperoni_scrapy.exports import llms_txt
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.exports.llms_txt import Listed
@@ -14,6 +15,7 @@ from ripperoni_scrapy.exports.ownership import CHUNKS, LLMS, LLMS_FULL, is_users
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import read_files, split_front_matter
 from ripperoni_scrapy.store.folder import Folder
+from ripperoni_scrapy.store.jobs import read_jobs
 from ripperoni_scrapy.store.layout import draft_of, sibling
 from ripperoni_scrapy.store.outputs import Outputs
 
@@ -30,14 +32,18 @@ def publish(outputs: Outputs, options: Options) -> None:
 
     inputs = hashlib.sha256(repr((wanted, options.chunk_size, options.page_shape)).encode())
     pages: list[Listed] = []
+    editions = []
     for record in outputs.pages.records():
         inputs.update(msgspec.json.encode((record.url, record.path, record.alias_of, record.copy)))
         if record.path and record.copy and record.is_listed:
             pages.append(Listed(record.url, record.path, record.copy.title, record.copy.description))
+            editions.append(record.edition)
+    others = other_editions(editions, read_jobs(outputs.folder))
+    inputs.update(msgspec.json.encode(sorted(others)))
     if outputs.are_made_from(inputs.hexdigest()) and all(map(outputs.folder.exists, wanted)):
         return
     with outputs.making_from(inputs.hexdigest()):
-        _write_outputs(outputs, llms_txt.reading_order(pages), options)
+        _write_outputs(outputs, llms_txt.reading_order(pages), others, options)
 
 
 def _files_wanted(options: Options) -> list[str]:
@@ -49,13 +55,14 @@ def _files_wanted(options: Options) -> list[str]:
     return names
 
 
-def _write_outputs(outputs: Outputs, pages: list[Listed], options: Options) -> None:
+def _write_outputs(outputs: Outputs, pages: list[Listed], of_other_editions: set[str], options: Options) -> None:
     folder = outputs.folder
     if options.keeps_drafts:
         _localize_pages(outputs, options)
     if options.chunks:
         outputs.write(CHUNKS, (_chunk_lines(folder, page, options.chunk_size) for page in pages))
     if options.llms_txt:
+        pages = [page for page in pages if page.url not in of_other_editions]
         name, description = _name_of_site(outputs, pages)
         outputs.write(LLMS, map(str.encode, llms_txt.index_lines(pages, name, description)))
         text = llms_txt.full_text(pages, lambda page: _with_absolute_links(folder, page.path, options))

@@ -4,10 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from ripperoni_scrapy import __version__
+from ripperoni_scrapy.classify.editions import Edition, other_editions, primary_language
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.gfm.plain_text import plain_text
@@ -16,13 +18,15 @@ from ripperoni_scrapy.mirror.words import searchable
 from ripperoni_scrapy.store.files import read_files
 from ripperoni_scrapy.store.folder import ReadableFolder
 from ripperoni_scrapy.store.history import HISTORY
+from ripperoni_scrapy.store.jobs import read_jobs
 from ripperoni_scrapy.store.layout import LEDGER_ID, MANIFEST, sibling
 
 _CHUNK_SIZE = 2000
 _SECONDS_TO_WAIT = 3600  # for another reader, who may be indexing a large task
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT)",
-    "CREATE TABLE IF NOT EXISTS pages (path TEXT PRIMARY KEY, url TEXT, title TEXT, stamp TEXT)",
+    """CREATE TABLE IF NOT EXISTS pages (path TEXT PRIMARY KEY, url TEXT, title TEXT, stamp TEXT, version TEXT,
+       language TEXT, is_other_version INTEGER DEFAULT 0, is_other_language INTEGER DEFAULT 0)""",
     "CREATE INDEX IF NOT EXISTS pages_by_url ON pages (url)",
     "CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, path, url, line, title, headings, text)",
     "CREATE INDEX IF NOT EXISTS chunks_by_path ON chunks (path)",
@@ -87,17 +91,32 @@ class Index:
                 self._add(database, path, url, stamp)
         for path in indexed:
             _remove(database, path)
+        self._mark_other_editions(database)
+
+    def _mark_other_editions(self, database: sqlite3.Connection) -> None:
+        pages = [Edition(*row) for row in database.execute("SELECT url, version, language FROM pages")]
+        starts = list(read_jobs(self._folder))
+        by_column = {
+            "is_other_version": [page._replace(language="") for page in pages],
+            "is_other_language": [page._replace(version="") for page in pages],
+        }
+        for column, editions in by_column.items():
+            database.execute(f"UPDATE pages SET {column} = 0 WHERE {column}")
+            others = [(url,) for url in other_editions(editions, starts)]
+            database.executemany(f"UPDATE pages SET {column} = 1 WHERE url = ?", others)
 
     def _add(self, database: sqlite3.Connection, path: str, url: str, stamp: str) -> None:
         title = None
+        metadata: dict[str, Any] = {}
         for chunk in chunks_of(read_files(self._folder, path), url, path, _CHUNK_SIZE):
-            title = chunk.title
+            title, metadata = chunk.title, chunk.metadata
             headings = msgspec.json.encode(chunk.headings)
             values = path, chunk.url, chunk.line, title, headings, chunk.text
             number = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
             columns = _columns(title, chunk.headings, chunk.plain)
             database.execute("INSERT INTO words (rowid, name, context, body) VALUES (?, ?, ?, ?)", (number, *columns))
-        database.execute("INSERT INTO pages VALUES (?, ?, ?, ?)", (path, url, title, stamp))
+        edition = str(metadata.get("version", "")), primary_language(str(metadata.get("language", "")))
+        database.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 0, 0)", (path, url, title, stamp, *edition))
 
 
 def _remove(database: sqlite3.Connection, path: str) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from ripperoni_scrapy.errors import QueryError
 from ripperoni_scrapy.exports.outline import outline_in
 from ripperoni_scrapy.exports.sections import section_named
+from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.index import Index
 from ripperoni_scrapy.mirror.search import search
 from ripperoni_scrapy.store.files import read_files
@@ -44,13 +45,22 @@ class Library:
             prefix = f"{name}/" if len(locations) > 1 else ""
             self._tasks[prefix] = folder, Index(folder)
 
-    def search(self, query: str, limit: int = 5) -> dict[str, Any]:
-        """Find the sections that best match some words or an identifier. read_page takes a hit's url."""
+    def search(
+        self, query: str, limit: int = 5, under: str = "", language: str = "", edition: str = ""
+    ) -> dict[str, Any]:
+        """Find the sections that best match some words or an identifier. read_page takes a hit's url.
+
+        `under` is the start of a path. Hits are of the site's main language and version, unless `language` (a code)
+        or `edition` (a version) names another, or "all".
+        """
         limit = max(1, min(limit, _MOST_HITS))
         ranked = []
         for prefix, (_, index) in self._tasks.items():
+            if not (under.startswith(prefix) or prefix.startswith(under)):
+                continue
+            filters = Filters(under[len(prefix) :], language, edition)
             with index.current() as database:
-                for rank, hit in enumerate(search(database, query, limit)):
+                for rank, hit in enumerate(search(database, query, limit, filters)):
                     # The rank comes first, as the scores of two indexes do not compare well.
                     order = (rank, -hit.score, prefix)
                     fields = {name: getattr(hit, name) for name in _HIT_FIELDS}

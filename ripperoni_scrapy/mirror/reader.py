@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ripperoni_scrapy.exports.chunks import Chunk, chunks_of
 from ripperoni_scrapy.mirror.changes import Change, read_changes
+from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.index import Index
 from ripperoni_scrapy.mirror.pages import PageData, list_pages, page_data
 from ripperoni_scrapy.mirror.search import Hit, search
@@ -44,10 +45,15 @@ class Mirror:
         for path, url in self._listed():
             yield from chunks_of(read_files(self._folder, path), url, path, size)
 
-    def search(self, query: str, limit: int = 5) -> list[Hit]:
-        """Return the chunks that match, best first. The index is built on first use, and then follows the task."""
+    def search(
+        self, query: str, limit: int = 5, *, under: str = "", language: str = "", edition: str = ""
+    ) -> list[Hit]:
+        """Return the chunks that match, best first. The index is built on first use, and then follows the task.
+
+        Hits are of the start page's language and version, unless one of these names another, or "all".
+        """
         with self._index.current() as database:
-            return search(database, query, limit)
+            return search(database, query, limit, Filters(under, language, edition))
 
     def changes(self, *, since: int | None = None, last: int | None = None) -> list[Change]:
         """Return the changes after the run `since`, or those of the `last` few runs, oldest first."""

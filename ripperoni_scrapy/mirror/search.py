@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import msgspec
 
 from ripperoni_scrapy.gfm.plain_text import plain_text
+from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.words import is_lone_character, words_in
 
 _WEIGHTS = "6, 2, 1"  # of a chunk's own heading, of its title and the headings above, and of its text
@@ -37,11 +38,11 @@ class Hit(msgspec.Struct, frozen=True):
     score: float
 
 
-def search(database: sqlite3.Connection, query: str, limit: int) -> list[Hit]:
+def search(database: sqlite3.Connection, query: str, limit: int, filters: Filters) -> list[Hit]:
     terms = _terms_of(query)
     if not terms or limit < 1:
         return []
-    scores = _best_by_words(database, terms, max(_CANDIDATES, limit))
+    scores = _best_by_words(database, terms, max(_CANDIDATES, limit), filters)
     hits = []
     for number, score in scores:
         columns = "url, path, line, title, headings, text"
@@ -68,7 +69,9 @@ def _terms_of(query: str) -> list[str]:
     return list(dict.fromkeys(phrases + words))[:_MOST_TERMS]
 
 
-def _best_by_words(database: sqlite3.Connection, terms: list[str], count: int) -> list[tuple[int, float]]:
+def _best_by_words(
+    database: sqlite3.Connection, terms: list[str], count: int, filters: Filters
+) -> list[tuple[int, float]]:
     """Return the ids and scores of the best chunks that have any rare term, or else all of the common terms."""
 
     def last_to_score(expression: str) -> int | None:
@@ -77,8 +80,11 @@ def _best_by_words(database: sqlite3.Connection, terms: list[str], count: int) -
         return row[0] if row else None
 
     def best(expression: str, last: int | None = None) -> list[tuple[int, float]]:
-        statement = f"SELECT rowid, bm25(words, {_WEIGHTS}) FROM words(?) WHERE rowid <= ? ORDER BY 2 LIMIT ?"
-        return database.execute(statement, [expression, last or _BEYOND_ALL_ROWS, count]).fetchall()
+        condition, values = filters.as_sql()
+        statement = f"""SELECT words.rowid, bm25(words, {_WEIGHTS}) FROM words(?)
+            CROSS JOIN chunks ON chunks.id = words.rowid CROSS JOIN pages ON pages.path = chunks.path
+            WHERE words.rowid <= ? AND {condition} ORDER BY 2 LIMIT ?"""
+        return database.execute(statement, [expression, last or _BEYOND_ALL_ROWS, *values, count]).fetchall()
 
     rare = [term for term in terms if last_to_score(term) is None]
     common = [term for term in terms if term not in rare]

@@ -82,6 +82,7 @@ class SiteSpider(WalkSpider):
             sitemap=self.sitemap,
             cut_traps=options.cut_traps,
             saves_all=options.pages == "all",
+            only_start_edition=options.editions == "start",
             documents=options.documents,
             has_login=self._has_login,
             is_forced=options.force,

@@ -5,6 +5,7 @@ from typing import Self
 
 import msgspec
 
+from ripperoni_scrapy.classify.editions import Edition
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import Passages
 from ripperoni_scrapy.source import Source, Validators
@@ -72,6 +73,10 @@ class PageRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     time: int = 0
     status: int | None = None
     depth: int = 0
+
+    @property
+    def edition(self) -> Edition:
+        return Edition(self.url, self.cached.facts.version, self.cached.facts.language)
 
     @property
     def is_listed(self) -> bool:

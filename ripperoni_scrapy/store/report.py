@@ -44,6 +44,7 @@ class Report:
     doubtful: int = 0
     forbidden: int = 0
     scans: list[str] = field(default_factory=list)
+    of_other_editions: list[str] = field(default_factory=list)
     lacking_panels: list[str] = field(default_factory=list)
     matched_fields: set[str] = field(default_factory=set)
     matched_selectors: set[str] = field(default_factory=set)
@@ -118,6 +119,9 @@ class Report:
             yield f"  {self.forbidden} forbidden by robots.txt (such as {self.examples[Reason.ROBOTS]})"
         if self.scans:
             yield f"  {len(self.scans)} skipped: scans, which have no text (such as {self.scans[0]})"
+        if others := self.of_other_editions:
+            advice = "search and llms.txt pass over them, and --editions start does not crawl them"
+            yield f"  {len(others)} of other versions or languages (such as {others[0]}); {advice}"
         if self.lacking_panels:
             count, example = len(self.lacking_panels), self.lacking_panels[0]
             yield f"  {count} lack panels that no browser opened (such as {example}); see their `absent_panels`"

@@ -14,7 +14,7 @@ class Signature(NamedTuple):
 
     @classmethod
     def of(cls, options: Options, fetching: object) -> Self:
-        asked = options.pages, options.documents, options.js, fetching
+        asked = options.pages, options.editions, options.documents, options.js, fetching
         return cls(short_hash(repr((__version__, options.page_shape)), 8), short_hash(repr(asked), 8))
 
     @classmethod

@@ -45,6 +45,7 @@ class Reason(StrEnum):
     NOT_HTML = auto()
     EMPTY = auto()
     FILTERED = auto()
+    OTHER_EDITION = auto()
     NO_ITEM = auto()
     DROPPED = auto()
     NOT_WRITTEN = auto()
@@ -88,6 +89,7 @@ _WORDING = {
     Reason.UNANSWERED: "its request or item was dropped on the way, as by a middleware",
     Reason.NOT_HTML: "not HTML: {}",
     Reason.EMPTY: "nothing to read",
+    Reason.OTHER_EDITION: "of another version or language than the start page",
     Reason.FILTERED: "left out by include or exclude",
     Reason.NO_ITEM: "parse() yielded no page",
     Reason.DROPPED: "dropped by a pipeline: {}",
@@ -106,7 +108,7 @@ _WORDING = {
     Reason.SCAN: "the document has no text, as in a scan",
     Reason.OUT_OF_SCOPE: "a page outside the scope, where a document was expected",
 }
-_UNWANTED = frozenset((Reason.FILTERED, Reason.NO_ITEM, Reason.DROPPED, Reason.FORGOTTEN))
+_UNWANTED = frozenset((Reason.FILTERED, Reason.OTHER_EDITION, Reason.NO_ITEM, Reason.DROPPED, Reason.FORGOTTEN))
 
 
 class _State(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="is", tag=str.lower):

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.addresses import index_aliases
+from ripperoni_scrapy.classify.editions import other_editions
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.convert.page import Page
@@ -414,9 +415,13 @@ class Store:
     def report(self) -> Report:
         report = Report(self._folder.location, faults=self.quarantine.faults(), events=self._events)
         report.spared += self._spared
+        editions = []
         for record in self._ledger.records():
             if record.run == self.run.number:
                 report.add(record)
+                if record.is_listed:
+                    editions.append(record.edition)
+        report.of_other_editions = sorted(other_editions(editions, jobs.read_jobs(self._folder)))
         report.faults += report.faults_of_spared_files()
         report.seconds = time.monotonic() - self._opened
         return report

@@ -12,6 +12,7 @@ from ripperoni_scrapy.html.metadata.layout import Layout
 from ripperoni_scrapy.html.metadata.mail import mail_header
 from ripperoni_scrapy.html.metadata.tags import find_tags
 from ripperoni_scrapy.html.metadata.titles import find_title
+from ripperoni_scrapy.html.metadata.versions import find_version
 from ripperoni_scrapy.html.urls import base_url
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.urls import resolve
@@ -28,7 +29,7 @@ def read_metadata(dom: Document, url: str | None, kept: list[Element], first_pos
     declared = Declarations(dom)
     title, headline = find_title(dom, declared, kept, url)
     layout = Layout(dom, headline, kept)
-    language = _first(declared.values("language")).replace("_", "-")
+    language = (_first(declared.values("language")) or _language_among_alternates(dom, base, url)).replace("_", "-")
     canonical = _first(resolve(base, address) for address in declared.values("canonical"))
     published, modified = find_dates(declared, layout, language, url or canonical)
     if headline and not first_post:
@@ -44,12 +45,18 @@ def read_metadata(dom: Document, url: str | None, kept: list[Element], first_pos
         "modified": modified,
         "tags": find_tags(dom, declared, layout),
         "language": language,
+        "version": printable(find_version(dom, declared, url)),
         "site_name": _first(declared.values("site_name")),
         "canonical": canonical,
         "image": _first(resolve(base, address) for address in declared.values("image")),
         "json_ld": declared.json_ld.blocks,
     }
     return {field: value for field, value in metadata.items() if value}
+
+
+def _language_among_alternates(dom: Document, base: str | None, url: str | None) -> str:
+    alternates = dom.select("link[hreflang][href]:not([hreflang=x-default])")
+    return _first(link.attr("hreflang") for link in alternates if url and resolve(base, link.attr("href") or "") == url)
 
 
 def _first(values: Iterable[str | None]) -> str:

@@ -29,6 +29,7 @@ _META_NAMES = {
     ),
     "tags": ("article:section", "article:tag", "citation_keywords"),
     "language": ("content-language", "og:locale", "dc.language"),
+    "version": ("docsearch:version", "docusaurus_version", "readthedocs-version-slug", "page-version", "doc-version"),
     "site_name": ("og:site_name", "application-name"),
     "canonical": ("og:url",),
     "image": ("og:image", "og:image:url", "twitter:image"),
