@@ -5,6 +5,7 @@ LIVE_PACKAGES := mediawiki wordpress wordpress-theme-twentytwentyone wordpress-t
 	git hugo mariadb-server php-cli php-intl php-mysql php-sqlite3 python3-venv
 LIVE := .venv/live
 LIVE_PYTHON_APPS := $(LIVE)/machina/installed $(LIVE)/oscar/installed $(LIVE)/trac/installed
+LIVE_GENERATORS := $(LIVE)/mdbook/installed $(LIVE)/vitepress/installed
 
 .PHONY: demo test test-cluster test-live live-packages benchmark lint browser
 
@@ -19,7 +20,7 @@ test-cluster: .venv/installed-cluster
 	$(BIN)/pytest -n 2 tests/cluster
 
 # The tests of a file share one site and its crawls, so they go to one worker.
-test-live: .venv/installed-dev live-packages $(LIVE_PYTHON_APPS) $(LIVE)/gitea/installed
+test-live: .venv/installed-dev live-packages $(LIVE_PYTHON_APPS) $(LIVE)/gitea/installed $(LIVE_GENERATORS)
 	$(BIN)/pytest -n 2 --dist loadfile tests/live
 
 live-packages:
@@ -66,4 +67,13 @@ $(LIVE)/gitea/installed: tests/live/requirements/gitea.txt
 		|| { echo "The live tests install Gitea with micromamba. Put it on PATH and try again." >&2; exit 1; }
 	rm -rf $(@D)
 	micromamba create --quiet --yes --no-deps --override-channels -c conda-forge -p $(abspath $(@D)) -f $<
+	@touch $@
+
+$(LIVE)/mdbook/installed:
+	rm -rf $(@D)
+	micromamba create --quiet --yes --override-channels -c conda-forge -p $(abspath $(@D)) mdbook
+	@touch $@
+
+$(LIVE)/vitepress/installed:
+	npm install --prefix $(@D) --no-audit --no-fund --no-package-lock vitepress
 	@touch $@

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from codecs import BOM_UTF8
 from contextlib import suppress
 from io import BytesIO
 
@@ -11,6 +12,7 @@ PDF = "application/pdf"
 CSV = "text/csv"
 MARKDOWN = "text/markdown"
 TEXT = "text/plain"
+OPENAPI = "application/openapi"
 _OPEN_XML = "application/vnd.openxmlformats-officedocument"
 _OPEN_DOCUMENT = "application/vnd.oasis.opendocument"
 OFFICE = {
@@ -41,6 +43,12 @@ _MAIN_PARTS = {"word/document.xml": "docx", "ppt/presentation.xml": "pptx", "xl/
 _VAGUE_TYPE = re.compile(r"|.*(?:octet-?stream|download|unknown|binary)|application/(?:x-)?zip(?:-compressed)?")
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,7})$")
 _SCRIPT_EXTENSIONS = ("", "php", "asp", "aspx", "ashx", "jsp", "cfm", "cgi", "do")
+_DATA_TYPE = re.compile(r"json|ya?ml|openapi")
+_JSON_KEYS = (re.compile(rb'"(?:openapi|swagger)"\s{0,9}:\s{0,9}"?[23]\.\d'), re.compile(rb'"info"\s{0,9}:\s{0,99}\{'))
+_YAML_KEYS = (
+    re.compile(rb"""(?m)^["']?(?:openapi|swagger)["']? ?: {1,9}["']?[23]\.\d"""),
+    re.compile(rb"""(?m)^["']?info"""),
+)
 _PDF_HEADER = b"%PDF-"
 _ZIP = b"PK\x03\x04"
 _OLE = b"\xd0\xcf\x11\xe0"
@@ -61,7 +69,7 @@ def extension_of(name: str) -> str:
 
 
 def is_text(media_type: str) -> bool:
-    return media_type in _TEXTS.values()
+    return media_type == OPENAPI or media_type in _TEXTS.values()
 
 
 def has_signature(start: bytes) -> bool:
@@ -87,6 +95,11 @@ def claimed_type(declared: str, name: str) -> str | None:
     return None
 
 
+def is_data(declared: str, name: str) -> bool:
+    """Return whether a file is JSON or YAML, as an API's specification is."""
+    return bool(_DATA_TYPE.search(declared)) or extension_of(name) in ("json", "yaml", "yml")
+
+
 def is_unlabelled(declared: str, name: str) -> bool:
     """Return whether only a file's content can tell what it is."""
     return declared.startswith(("application/", "binary/")) and extension_of(name) in _SCRIPT_EXTENSIONS
@@ -105,6 +118,8 @@ def document_type(body: bytes, declared: str, name: str) -> str | None:
         packaged = _type_of_package(body)
         if packaged:
             return packaged
+    if (is_data(declared, name) or not extension_of(name)) and _is_specification(body):
+        return OPENAPI
     claimed = claimed_type(declared, name)
     if claimed and is_text(claimed) and not _is_plain_text(body):
         return None
@@ -127,6 +142,14 @@ def is_binary(body: bytes, *, is_utf_16: bool = False) -> bool:
     controls = len(sample) - len(sample.translate(None, _CONTROLS))
     a_few = min(_MAX_STRAY_CONTROLS, len(sample) // 2)
     return controls > max(a_few, len(sample) * _MAX_STRAY_SHARE)
+
+
+def _is_specification(body: bytes) -> bool:
+    if not _is_plain_text(body):
+        return False
+    text = body.decode("utf-16", "replace").encode() if body.startswith(_UTF_16_BOMS) else body.removeprefix(BOM_UTF8)
+    keys = _JSON_KEYS if text.lstrip().startswith(b"{") else _YAML_KEYS
+    return all(key.search(text) for key in keys)
 
 
 def _is_plain_text(body: bytes) -> bool:

@@ -38,6 +38,10 @@ class Source(msgspec.Struct, frozen=True):
     """A body of text came in this encoding, and the queries of its links are sent in it."""
     file_name: str | None = None
     """The headers of a download gave it this name."""
+    origin: str | None = None
+    """The body came from this URL, where that is not the page's own."""
+    files: dict[str, str] = {}
+    """This has the text of the files that the body refers to, by their URLs."""
 
     @property
     def is_document(self) -> bool:

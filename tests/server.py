@@ -126,7 +126,7 @@ class Site(ThreadingHTTPServer):
         return [hit for hit in self.hits if hit.path == path]
 
     def page_hits(self):
-        return [hit for hit in self.hits if "sitemap" not in hit.path and hit.path != "/robots.txt"]
+        return [hit for hit in self.hits if "sitemap" not in hit.path and hit.path not in ("/robots.txt", "/llms.txt")]
 
     def grow(self, count):
         """A tree of pages, /p/0 to /p/<count - 1>, below the start page."""

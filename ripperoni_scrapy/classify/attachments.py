@@ -29,9 +29,12 @@ _DOCUMENT_LABEL = re.compile(
 )
 _OTHER_FILE = re.compile(r"\.(?!php|as[ph]x?|jsp|cfm|cgi|do$)[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 
+_SPECIFICATION = re.compile(r"openapi|swagger|api-?docs|\b(?:specs?|oas\d?|schema)\b|\bapi\.", re.IGNORECASE)
+
 _SOURCE_SUFFIX = re.compile(r"\.(?:md|mdx|markdown|(?:rst|md|ipynb|adoc)\.txt)$")
 _SOURCE_FOLDER = re.compile(r"(?<![^/])(?:_sources|raw|md|markdown)/")
 _SOURCE_QUERY = re.compile(r"[?&](?:\w+=(?:export_)?(?:raw|md|markdown|txt)|raw(?:=\w*)?)$")
+PAGE_ENDINGS = ("", "/", ".html", "/index.html")
 _PAGE_ENDING = re.compile(r"(?:(?<![^/])index)?(?:\.x?html?)?/?$")
 _WHOLE_SITE = re.compile(r"/llms(?:-\w+)?\.txt$")
 _SOURCE_LABEL = re.compile(r"(?:view|show|page) source|\b(?:as|view|raw) markdown|copy page", re.IGNORECASE)
@@ -41,7 +44,14 @@ _TEXT_FILE = (".md", ".mdx", ".txt")
 def names_document(url: str) -> bool:
     """Return whether the URL looks enough like a document's to be worth a request."""
     address = path_and_query(url)
+    if address.endswith((".json", ".yaml", ".yml")):
+        return names_specification(url)
     return not address.endswith(".html") and _DOCUMENT_URL.search(address) is not None
+
+
+def names_specification(url: str) -> bool:
+    """Return whether JSON or YAML at this URL may describe an API. Any other is data, and is not downloaded."""
+    return _SPECIFICATION.search(path_and_query(url)) is not None
 
 
 @lru_cache(maxsize=8192)

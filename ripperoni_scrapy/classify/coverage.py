@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 from ripperoni_scrapy.classify.addresses import Address, address_of, words_in
-from ripperoni_scrapy.classify.attachments import is_twin, stem_behind
+from ripperoni_scrapy.classify.attachments import PAGE_ENDINGS, is_twin, stem_behind
 from ripperoni_scrapy.classify.counters import without_dates, without_page_numbers
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import Remark, similarity
@@ -116,7 +116,7 @@ def _source(page: Seen, kept: Kept) -> Verdict | None:
     stem = stem_behind(page.url) if page.facts.is_document else None
     if not stem:
         return None
-    for ending in ("", "/", ".html", "/index.html"):
+    for ending in PAGE_ENDINGS:
         other = kept.at(f"{stem}{ending}")
         if other and not other.facts.is_document and is_twin(page.url, other.url):
             return Verdict(Rule.SOURCE, other.url)

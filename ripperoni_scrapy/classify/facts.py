@@ -28,6 +28,7 @@ class PageFacts(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     indexes: list[str] = []
     """These links lead to the platform's lists of all pages."""
     feeds: list[str] = []
+    sitemaps: list[str] = []
     documents: list[str] = []
     """These links seem to lead to documents."""
 

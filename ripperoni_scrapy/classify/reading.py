@@ -73,6 +73,7 @@ def read_facts(
         menus=_menus(dom, base) if is_start else [],
         indexes=_indexes(dom, platform, base, is_start=is_start),
         feeds=_targets(head, _FEEDS, base)[:1] if is_start else [],
+        sitemaps=_targets(head, "link[rel~=sitemap i][href]", base) if is_start else [],
         documents=[link for link in anchors.documents if link not in refused and link not in anchors.controls],
         title=title,
         canonical=_canonical_of(headers, head, base),

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from ripperoni_scrapy import media_types
+from ripperoni_scrapy.classify.attachments import names_document
 from ripperoni_scrapy.classify.reading import content_links, read_document_facts
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.convert.sessions import without_sessions
@@ -21,6 +24,7 @@ lazy from ripperoni_scrapy.formats.delimited import read_delimited
 lazy from ripperoni_scrapy.formats.epub import read_epub
 lazy from ripperoni_scrapy.formats.markdown import read_markdown
 lazy from ripperoni_scrapy.formats.office import read_office
+lazy from ripperoni_scrapy.formats.openapi import read_openapi
 lazy from ripperoni_scrapy.formats.pdf import read_pdf
 lazy from ripperoni_scrapy.formats.text import read_text
 
@@ -41,15 +45,21 @@ def convert_document(source: Source, options: Options) -> Page:
     extraction: dict[str, Any] = {"method": "document", "confidence": 1.0}
     if draft.missing_pages:
         extraction["missing_pages"] = draft.missing_pages
+    facts = read_document_facts(source.url, markdown, title or "")
+    links = content_links(markdown)
+    if source.media_type == media_types.MARKDOWN and not names_document(source.url):
+        # The server has answered for a web page with its Markdown, so the crawl goes on from it.
+        facts = replace(facts, is_document=False, links=links)
     return Page(
         markdown=markdown + "\n" if markdown else "",
         title=title,
         metadata=metadata | draft.metadata,
         symbols=symbols,
-        links=content_links(markdown),
+        links=links,
         extraction=extraction,
         page_lines=page_lines,
-        facts=read_document_facts(source.url, markdown, title or ""),
+        facts=facts,
+        wanted_files=draft.wanted_files,
         anchors=_anchors_of(markdown, symbols) if options.links == "local" else {},
     )
 
@@ -57,7 +67,9 @@ def convert_document(source: Source, options: Options) -> Page:
 def _convert_part(html: str, source: Source, options: Options) -> str:
     if not html:
         return ""
-    return MarkdownConverter.convert(without_sessions(html, source.url), source.url or None, **options.style)
+    return MarkdownConverter.convert(
+        without_sessions(html, source.url), source.origin or source.url or None, **options.style
+    )
 
 
 def _note_missing_pages(parts: list[str], missing_pages: list[int]) -> None:
@@ -83,11 +95,12 @@ def _read(source: Source) -> Draft:
     limit = MAX_PAGE_SIZE if is_text else media_types.MAX_DOCUMENT_SIZE
     if len(body) > limit:
         raise DocumentError(f"the document is larger than the limit of {limit >> 20} MiB")
-    read = _reader_for(source.media_type)
     if is_text:
         _, text = decode(body, source.encoding)
         body = normalize_newlines(text)
-    return read(body)
+        if source.media_type == media_types.OPENAPI:
+            return read_openapi(body, source.origin or source.url, source.files)
+    return _reader_for(source.media_type)(body)
 
 
 def _reader_for(media_type: str) -> Callable[[Any], Draft]:

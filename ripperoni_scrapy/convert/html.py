@@ -16,10 +16,12 @@ from ripperoni_scrapy.html.fields import select_fields
 from ripperoni_scrapy.html.links import find_foreign_frame, find_refresh, find_script_redirect, refresh_target
 from ripperoni_scrapy.html.markup import decode
 from ripperoni_scrapy.html.placeholders import kind_of_placeholder
+from ripperoni_scrapy.html.stand_ins import find_stand_in
 from ripperoni_scrapy.html.urls import base_url
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.printable import printable
 from ripperoni_scrapy.source import XHTML, Source
+from ripperoni_scrapy.urls import resolve
 
 _LONGEST_PLACEHOLDER = 20_000
 _LONGEST_STUB = 300
@@ -44,6 +46,7 @@ def convert_html(source: Source, options: Options) -> Page:
     facts = replace(facts, version=metadata.get("version", ""), language=metadata.get("language", ""))
     extraction: dict[str, Any] = {"method": content.method, "confidence": round(content.confidence, 2)}
     placeholder = kind_of_placeholder(document.dom, text, source.url)
+    stand_in = find_stand_in(document.dom) if placeholder in ("blank shell", "shell") else None
     if absent_panels := document.absent_panels():
         extraction["absent_panels"] = absent_panels
         placeholder = placeholder or "partial"
@@ -66,6 +69,7 @@ def convert_html(source: Source, options: Options) -> Page:
         anchors=_anchors_of(document) if options.links == "local" else {},
         refresh=_redirect_of(source, document, is_stub=is_stub),
         placeholder=placeholder,
+        stand_in=resolve(base_url(document.dom, document.url), stand_in) if stand_in else None,
     )
 
 

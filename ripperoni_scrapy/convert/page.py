@@ -38,6 +38,10 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     refresh: str | None = None
     """The page sends its reader to this URL straight away."""
     placeholder: Placeholder | None = None
+    stand_in: str | None = None
+    """The page is a shell, and names this file as what it would show."""
+    wanted_files: list[str] = []
+    """The document goes on in the files at these URLs, which have not been fetched."""
 
     @property
     def is_doubtful(self) -> bool:

@@ -1,9 +1,10 @@
 """Find a site's sitemaps and feeds, and the pages that they list."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from http import HTTPStatus
 
 from ripperoni_scrapy.classify.actions import acts_by_url
+from ripperoni_scrapy.classify.attachments import PAGE_ENDINGS, is_twin, stem_behind
 from ripperoni_scrapy.classify.coverage import Seen
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.crawling.boundary import Boundary, Site
@@ -23,6 +24,7 @@ class Discovery:
         self._boundary = boundary
         self._dates = dates
         self._named_by_robots: dict[str, list[str]] = {}
+        self._markdown_editions: list[str] = []
 
     def note_robots(self, url: str, body: bytes) -> None:
         self._named_by_robots[origin_of(url)] = read_sitemap(body).sitemaps
@@ -42,7 +44,11 @@ class Discovery:
             references.append("/robots.txt")  # it has not been fetched for its rules, so it is read as an index
         if not named:
             references.append("/sitemap_index.xml")
+        references += [url for url in home.sitemaps if is_same_site(prefix, url)]
+        if self._site.sitemap != "only" and not home.indexes:
+            references.append("/llms.txt")
         if not named and not home.indexes:
+            references.append("/sitemap-index.xml")
             references += [url for url in home.feeds if is_same_site(prefix, url)]
         return references
 
@@ -51,6 +57,9 @@ class Discovery:
         boundary = self._boundary
         sitemap = read_sitemap(answer.body, answer.url)
         pages = _urls_of(sitemap.pages, answer.url)
+        if boundary.scope() is not None and answer.url.endswith("/llms.txt"):
+            self._markdown_editions += filter(stem_behind, pages)
+            pages = [url for url in pages if not stem_behind(url) and not is_twin(url, answer.url)]
         if boundary.scope() is None:  # the crawl starts here
             folder = answer.url.partition("?")[0].rpartition("/")[0] + "/"
             is_local = sitemap.is_feed or any(page.startswith(folder) for page in pages)
@@ -62,6 +71,13 @@ class Discovery:
         yield from _visits_to(sitemap.sitemaps, answer.url)
         for url in boundary.in_scope(pages):
             if not boundary.is_action(url):
+                yield Visit(url, 1)
+
+    def pages_only_in_markdown(self, is_known: Callable[[str], bool]) -> Iterator[Visit]:
+        """Yield those of llms.txt's Markdown files whose web pages the crawl has not met. The others are copies."""
+        for url in self._boundary.in_scope(self._markdown_editions if self._site.documents else ()):
+            stem = stem_behind(url)
+            if not any(is_known(f"{stem}{ending}") for ending in PAGE_ENDINGS) and not self._boundary.is_action(url):
                 yield Visit(url, 1)
 
     def note_failure(self, url: str, failure: NoPage) -> None:

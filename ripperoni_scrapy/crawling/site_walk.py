@@ -75,15 +75,16 @@ class SiteWalk(Walk):
 
     def answer_from_store(self, visit: Visit, *, is_current: bool) -> DoneAlready | Unchanged | NoPage | None:
         answer = super().answer_from_store(visit, is_current=is_current)
-        if answer is None and self._edition and self._edition.rules_out(visit.url) and not self._is_wanted(visit):
+        if (
+            answer is None
+            and self._edition
+            and self._edition.rules_out(visit.url)
+            and not self.boundary.is_wanted(visit.url)
+        ):
             return NoPage(_OTHER_EDITION)
         if answer is None and is_current and self._dates.skips(visit):
             return Unchanged()
         return answer
-
-    def _is_wanted(self, visit: Visit) -> bool:
-        scope = self.boundary.scope()
-        return scope is not None and scope.is_wanted(visit.url)
 
     # Answers.
 
@@ -129,7 +130,11 @@ class SiteWalk(Walk):
         if scope and not scope.passes_filters(visit.url):
             return LeftOut(Reason.FILTERED)  # the start page is read for its links all the same
         page = Edition(visit.url, facts.version, facts.language)
-        if self._edition and self._edition.is_other(page, self.boundary.home().url) and not self._is_wanted(visit):
+        if (
+            self._edition
+            and self._edition.is_other(page, self.boundary.home().url)
+            and not self.boundary.is_wanted(visit.url)
+        ):
             return _OTHER_EDITION
         if visit.depth > 0 and not facts.is_document and self.boundary.is_attachment(visit.url):
             return _STRAY
@@ -205,6 +210,7 @@ class SiteWalk(Walk):
         run = self._store.run
         max_depth = self._site.max_depth
         assert scope
+        yield from self.discovery.pages_only_in_markdown(lambda url: self._store.pages.record(url).status == 200)
         yield from self._moves.probes()
         yield from self._moves.old_pages(scope)
         for record in self._store.pages.records():

@@ -17,6 +17,8 @@ class Draft(msgspec.Struct, frozen=True):
     """The keys are those of a web page's metadata."""
     missing_pages: list[int] = []
     """These pages are only pictures, or could not be read. They count from 1."""
+    wanted_files: list[str] = []
+    """The document goes on in the files at these URLs, which the reader was not given."""
 
 
 def check_cells(count: int) -> None:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import cache, partial
+from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -20,6 +22,10 @@ _FIELD = re.compile(r"^(\w+) *[:=] *(?:[|>][+-]?)?(.*(?:\n(?:[ \t]|- ).*)*)", re
 # This pattern matches without a bullet too, or the search would start again at each of many blank lines.
 _LINE_BREAK = re.compile(r"\n\s*(?P<bullet>- )?")
 _QUOTED = re.compile(r"""(["'])(.*)\1(?: +#.*)?""", re.DOTALL)
+_ESCAPED_NOTE = re.compile(r"^\\\[\^([\w-]{1,40})\]:", re.MULTILINE)
+_ESCAPED_CITATION = re.compile(r"\\\[\^([\w-]{1,40})\]")
+_ESCAPED_TASK = re.compile(r"^( {0,40}[-*+] )\\(\[[ xX]\] )", re.MULTILINE)
+_FENCE_TITLE = re.compile(r"""\[([^\[\]]{1,200})\]|\b(?:title|filename|tab)=["']([^"']{1,200})["']""")
 _TAG = re.compile(r"<(?=/?([a-zA-Z][^\s/>]*+))")
 _VOID = ("br", "hr", "img", "input", "source", "track", "wbr", "col")
 _LEFT_OPEN = ("p", "li", "dt", "dd", "td", "th", "tr")
@@ -31,11 +37,39 @@ def read_markdown(text: str) -> Draft:
     if front_matter := _FRONT_MATTER.match(text):
         fields = _FIELD.findall(front_matter[2])
         text = text[front_matter.end() :]
-    environment: dict[str, Any] = {}
-    tokens = _parser().parse(without_components(text), environment)
-    _escape_stray_tags(_html_tokens(tokens))
-    html = _parser().renderer.render(tokens, _parser().options, environment)
+    html = html_of(without_components(_unescaped(text)))
     return Draft([html], stated_metadata((name, _unquoted(value)) for name, value in fields))
+
+
+def html_of(markdown: str) -> str:
+    environment: dict[str, Any] = {}
+    tokens = _parser().parse(markdown, environment)
+    _escape_stray_tags(_html_tokens(tokens))
+    for token in tokens:
+        if token.type == "fence":
+            token.info, token.meta["title"] = _language_and_title(token.info)
+    html: str = _parser().renderer.render(tokens, _parser().options, environment)
+    return html
+
+
+def _unescaped(text: str) -> str:
+    """Undo the escapes of a tool that has written the file out with no knowledge of footnotes and task lists."""
+    notes = set(_ESCAPED_NOTE.findall(text))
+    text = _ESCAPED_CITATION.sub(lambda cited: cited[0][1:] if cited[1] in notes else cited[0], text)
+    return _ESCAPED_TASK.sub(r"\1\2", text)
+
+
+def _language_and_title(info: str) -> tuple[str, str]:
+    """Read a fence's line, such as `sh [npm]`, `js title="a.js"` or `py:line-numbers {4}`."""
+    title = _FENCE_TITLE.search(info)
+    language = re.split(r"[\s:{,\[]", info.strip(), maxsplit=1)[0]
+    return "" if "=" in language else language, next(filter(None, title.groups()), "") if title else ""
+
+
+def _render_fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    title = tokens[index].meta.get("title")
+    block: str = RendererHTML.fence(renderer, tokens, index, options, env)
+    return f"<p><strong>{escape(title)}</strong></p>{block}" if title else block
 
 
 def _html_tokens(tokens: list[Token]) -> list[Token]:
@@ -77,8 +111,10 @@ def _parser() -> MarkdownIt:
     parser.disable("gfm_autolink", ignoreInvalid=True)
     for kind in ("math_inline", "math_inline_double", "math_block"):
         parser.add_render_rule(kind, _render_formula)
+    parser.add_render_rule("fence", _render_fence)
     return parser
 
 
 def _render_formula(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    return formula(tokens[index].content, display=tokens[index].type == "math_block")
+    tex = tokens[index].content.replace("\\_{", "_{")  # the same tools escape a subscript
+    return formula(tex, display=tokens[index].type == "math_block")

@@ -7,7 +7,7 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _ATTRIBUTES = r"""(?:"[^"\n]*"|'[^'\n]*'|\{(?:[^{}]|\{[^{}]*\})*+\}|[^<>"'{}])*+"""
 _COMPONENT = re.compile(rf"[ \t]*<(?P<name>[A-Z][a-z][\w.]*)(?P<attributes>\s{_ATTRIBUTES}|/)?>")
 _ATTRIBUTE = re.compile(r"""\b(\w++)=["']([^"']*)["']""")
-_DIRECTIVE = re.compile(r"\s*:{3,} *(?:\{?(?P<kind>[a-z]++)\}?+[ \[]*+(?P<title>.*?)\]?)?")
+_DIRECTIVE = re.compile(r"\s*:{3,} *(?:\{?(?P<kind>[a-z][a-z-]*+)\}?+[ \[]*+(?P<title>.*?)\]?)?")
 _SCRIPT = re.compile(r"""import (?>.*? from ["']).*["'];?\s*|\s*\{/\*.*\*/\}\s*""")
 _HEADING_ID = re.compile(r"(?<=\S) \{#[\w-]+\}\s*$")
 _ADMONITIONS = ("note", "tip", "info", "warning", "caution", "danger", "important", "callout")

@@ -10,6 +10,7 @@ from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES
 
 from ripperoni_scrapy import media_types
+from ripperoni_scrapy.classify.attachments import names_specification
 from ripperoni_scrapy.responses import DocumentTooLargeError, file_name, media_type, page_visit_of
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.source import HTML, XHTML
@@ -43,7 +44,8 @@ class ReadableOnlyMiddleware:
         if visit is None or declared in (HTML, XHTML, "") or body_length == 0:
             return
         name = file_name(request.url, headers)
-        is_labelled = self._reads_documents and media_types.claimed_type(declared, name) is not None
+        may_be_api = media_types.is_data(declared, name) and (visit.depth == 0 or names_specification(request.url))
+        is_labelled = self._reads_documents and (may_be_api or media_types.claimed_type(declared, name) is not None)
         is_unlabelled = self._reads_documents and media_types.is_unlabelled(declared, name)
         request.meta[_IS_DOCUMENT] = is_labelled or is_unlabelled
         if is_labelled:

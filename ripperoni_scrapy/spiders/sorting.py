@@ -3,11 +3,13 @@
 from functools import partial
 from http import HTTPStatus
 
+from msgspec.structs import replace
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.statscollectors import StatsCollector
 
 from ripperoni_scrapy import meta, responses
+from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.crawling.sitemaps import is_text_sitemap, is_xml_sitemap
 from ripperoni_scrapy.crawling.visits import Answer, NoPage, PageAnswer, Redirect, SitemapAnswer, Unchanged, Visit
 from ripperoni_scrapy.errors import PageError
@@ -15,7 +17,8 @@ from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.run.converter import Converter
 from ripperoni_scrapy.run.packing import pack
 from ripperoni_scrapy.run.rendering import Rendering, mode_of, needs_browser
-from ripperoni_scrapy.source import Validators
+from ripperoni_scrapy.source import Source, Validators
+from ripperoni_scrapy.spiders.companions import Companions
 from ripperoni_scrapy.store.states import Failed, LeftOut, Reason
 
 
@@ -31,9 +34,17 @@ def sort_error(error: BaseException) -> Answer:
 class ResponseSorter:
     """A page is converted here, since only that tells whether it is a shell, a redirect or a page."""
 
-    def __init__(self, converter: Converter, rendering: Rendering, options: Options, stats: StatsCollector) -> None:
+    def __init__(
+        self,
+        converter: Converter,
+        rendering: Rendering,
+        companions: Companions,
+        options: Options,
+        stats: StatsCollector,
+    ) -> None:
         self._converter = converter
         self._rendering = rendering
+        self._companions = companions
         self._options = options
         self._stats = stats
 
@@ -63,6 +74,9 @@ class ResponseSorter:
         unrendered = None
         if mode != "always":
             unrendered = await self._convert(visit, response)
+            url = unrendered.page.stand_in if self._options.documents else None
+            if stand_in := await self._companions.stand_in(url, visit.url) if url else None:
+                return await self._by_stand_in(unrendered, stand_in), stand_in.replace(request=response.request)
             if mode != "auto" or not needs_browser(unrendered.page):
                 return unrendered, response
         with self._converter.in_backlog():
@@ -73,14 +87,29 @@ class ResponseSorter:
             return _without_page(visit, rendered), rendered
         return await self._convert(visit, rendered), rendered
 
+    async def _by_stand_in(self, shell: PageAnswer, stand_in: Response) -> PageAnswer:
+        source = responses.source_of(stand_in, shell.source.url, shell.source.depth)
+        # The file may change while the shell does not, so there is nothing to revalidate the page by.
+        source, page = await self._page_of(replace(source, origin=stand_in.url, validators=Validators()))
+        # The shell may have a menu, and it is a web page for all that.
+        links = list(dict.fromkeys(shell.page.facts.links + page.facts.links))
+        facts = replace(page.facts, links=links, is_document=False)
+        return shell._replace(source=source, page=replace(page, facts=facts))
+
     async def _convert(self, visit: Visit, response: Response) -> PageAnswer:
-        source = responses.source_of(response, visit.url, visit.depth)
+        source, page = await self._page_of(responses.source_of(response, visit.url, visit.depth))
+        return PageAnswer(source, page, partial(pack, response), response.url if source.rendered else None)
+
+    async def _page_of(self, source: Source) -> tuple[Source, Page]:
         try:
             page = await self._converter.convert(source)
+            while page.wanted_files:
+                source = await self._companions.with_files(source, page.wanted_files)
+                page = await self._converter.convert(source)
         except PageError:
             self._stats.inc_value("ripperoni/convert/error")
             raise
-        return PageAnswer(source, page, partial(pack, response), response.url if source.rendered else None)
+        return source, page
 
 
 def _without_page(visit: Visit, response: Response) -> Answer:

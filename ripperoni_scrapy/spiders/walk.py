@@ -27,6 +27,7 @@ from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.item_fields import name_of
 from ripperoni_scrapy.source import Source
 from ripperoni_scrapy.spiders.arguments import as_count, reject_unknown
+from ripperoni_scrapy.spiders.companions import Companions
 from ripperoni_scrapy.spiders.sorting import ResponseSorter, sort_error
 from ripperoni_scrapy.store.states import Failed, LeftOut, Reason, Saved
 from ripperoni_scrapy.store.store import Store
@@ -91,7 +92,8 @@ class WalkSpider(Spider):
         self._store = run.task.open()
         self._saver = run.saver
         self._faults = run.faults
-        self._sorter = ResponseSorter(run.converter, run.rendering, run.options, self.crawler.stats)
+        companions = Companions(self.crawler)
+        self._sorter = ResponseSorter(run.converter, run.rendering, companions, run.options, self.crawler.stats)
         self.crawler.signals.connect(self._on_idle, signals.spider_idle)
         with self._faults.catching():
             for visit in self._walk.start():

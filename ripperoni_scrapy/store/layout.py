@@ -76,7 +76,7 @@ def stem_for(url: str, first_host: str) -> str:
 def may_be_path_of(url: str, path: str) -> bool:
     """Return whether a task could have given the URL this .md, whichever its first host."""
     stems = "|".join(re.escape(stem_for(url, host)) for host in (host_of(url), "another host"))
-    return re.fullmatch(rf"(?:{stems})(?:-[0-9a-f]{{6}})?\.md", path) is not None
+    return re.fullmatch(rf"(?:{stems})(?:(?:-[0-9a-f]{{6}})?\.md|(?<=\.md))", path) is not None
 
 
 def collision_key(path: str) -> str:

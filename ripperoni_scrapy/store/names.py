@@ -38,6 +38,10 @@ class Names:
     def claim(self, record: PageRecord) -> PageRecord:
         """Return the record with a path of its own, and with the copy that is there if that is the same page's."""
         wanted = stem_for(record.url, self.set_first_host(record.url))
+        # A Markdown file gets its own name if that is free, unless it was once saved under the longer one.
+        prefers_own_name = wanted.endswith(".md") and not self._folder.exists(f"{wanted}.md")
+        if prefers_own_name and (claimed := self._take(wanted.removesuffix(".md"), record)):
+            return claimed
         for attempt in count():
             stem = f"{wanted}-{short_hash(f'{record.url} {attempt}', 6)}" if attempt else wanted
             if claimed := self._take(stem, record):

@@ -30,7 +30,7 @@ class InlineConverter:
 def walk(task, pages, start="/", *, backwards=False, prune=False, force=False, **arguments):
     """Return the paths of the pages that were requested. `pages` is a dictionary or a function, of HTML or replies."""
     reply_to = pages if callable(pages) else pages.get
-    sorter = ResponseSorter(InlineConverter(), None, OPTIONS, None)
+    sorter = ResponseSorter(InlineConverter(), None, None, OPTIONS, None)
     requested, task.said = [], []
     with task.run(prune=prune, force=force) as store:
         walker = SiteWalk(Site(ORIGIN + start, **arguments), store, LocalFrontier(), announce=task.said.append)

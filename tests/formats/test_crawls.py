@@ -63,7 +63,7 @@ def test_llms_txt_as_the_start_with_a_twin_and_a_large_file(site, crawl):
     site.pages |= {"/docs/llms.txt": Reply(index, type="text/plain"), "/b": page("b")}
     site.pages["/files/large.pdf"] = Reply(large, type=PDF)
     crawl(f"{site.url}/docs/llms.txt")
-    assert crawl.files() == ["a.md.md", "b.md", "files/large.pdf.md"]
+    assert crawl.files() == ["a.md", "b.md", "files/large.pdf.md"]
 
 
 def test_another_projects_spider_yields_a_document(site, crawl):

@@ -1,5 +1,6 @@
 """Find runs of like records in a page by their structure, and decide by its place what a run is."""
 
+from itertools import islice
 from typing import Any, NamedTuple
 
 from turbohtml import Comment, Element, Node
@@ -72,7 +73,8 @@ def _choose_for_product(tree: Tree, extractor: Extractor, product: Product) -> C
     choice = extractor(tree)
     for teaser, marker in zip(reversed(teasers), reversed(markers), strict=True):
         marker.replace_with(teaser)  # the user's selectors may yet ask for one
-    dropped = spare(choice.dropped, [product.title])
+    pictures = (image for image in tree.root.iter_elements("img") if image.attr("alt") == words_of(product.title))
+    dropped = spare(choice.dropped, [product.title, *islice(pictures, 1)])
     return choice._replace(dropped=[*dropped, *teasers, *copies_of_price(product, tree)])
 
 
