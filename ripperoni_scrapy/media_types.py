@@ -29,7 +29,10 @@ OFFICE = {
     "rtf": "application/rtf",
 }
 _TEXTS = {"csv": CSV, "tsv": CSV, "md": MARKDOWN, "mdx": MARKDOWN, "markdown": MARKDOWN, "txt": TEXT, "text": TEXT}
-BY_EXTENSION = {"pdf": PDF} | OFFICE | _TEXTS
+_KIN = {"docx": "docm dotx dotm", "xlsx": "xlsm xltx xltm", "pptx": "pptm ppsx ppsm potx", "ppt": "pps"}
+"""Files with macros, templates and shows are read as the plain kind is. No macro is run."""
+_VARIANTS = {extension: OFFICE[plain] for plain, others in _KIN.items() for extension in others.split()}
+BY_EXTENSION = {"pdf": PDF} | OFFICE | _VARIANTS | _TEXTS
 
 _DECLARED = {media_type: media_type for media_type in BY_EXTENSION.values()} | {
     "application/x-pdf": PDF,

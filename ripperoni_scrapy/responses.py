@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from email.message import Message
+from email.utils import collapse_rfc2231_value
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -151,7 +152,10 @@ def file_name(url: str, headers: Headers) -> str:
 def _download_name(headers: Headers) -> str | None:
     disposition = Message()
     disposition["Content-Disposition"] = (headers.get("Content-Disposition") or b"").decode(errors="replace")
-    name = printable(disposition.get_filename() or "")
+    # The parser gives a name that was spelled as `filename*` as a tuple, and that is the truer one.
+    names = [value for key, value in disposition.get_params([], "Content-Disposition") if key == "filename"]
+    best = max(names, key=lambda value: isinstance(value, tuple), default="")
+    name = printable(collapse_rfc2231_value(best))
     return " ".join(name.split()) or None
 
 

@@ -1,11 +1,14 @@
 """Tell which of a page's links probably lead to documents, and which of those are only the page itself again."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from ripperoni_scrapy.media_types import BY_EXTENSION
-from ripperoni_scrapy.urls import path_and_query
+from turbohtml import Document
+
+from ripperoni_scrapy.media_types import BY_EXTENSION, PDF
+from ripperoni_scrapy.urls import parameters_of, path_and_query, resolve
 
 _EXTENSIONS = "|".join(BY_EXTENSION)
 _FOLDERS = "files?|downloads?|attachments?|uploads|pdf"
@@ -63,6 +66,16 @@ def leads_to_document(url: str, label: str) -> bool:
         return True
     is_other_file = _OTHER_FILE.search(path_and_query(url).partition("?")[0])
     return not is_other_file and _DOCUMENT_LABEL.search(label) is not None
+
+
+def embedded_documents(dom: Document, base: str | None) -> Iterator[str]:
+    """Yield the documents that a page shows in a frame, by itself or through a viewer that is given its address."""
+    for frame in dom.select("embed[src], object[data], iframe[src]"):
+        url = resolve(base, frame.attr("src") or frame.attr("data") or "") or ""
+        shown = [unquote(value) for name, value in parameters_of(url) if name in ("file", "url", "src")]
+        address = resolve(url, shown[0]) if shown and names_document(resolve(url, shown[0]) or "") else url
+        if address and (names_document(address) or frame.attr("type") == PDF):
+            yield address.partition("#")[0]
 
 
 def stem_of(address: str) -> str:

@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.classify import actions
 from ripperoni_scrapy.classify.addresses import Address, address_of
-from ripperoni_scrapy.classify.attachments import is_twin, leads_to_document
+from ripperoni_scrapy.classify.attachments import embedded_documents, is_twin, leads_to_document
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.missing import says_not_found
 from ripperoni_scrapy.classify.passages import passages_of, run_together
@@ -56,6 +56,7 @@ def read_facts(
     views = {*_targets(dom, platform.view_links, base), *filter(platform.has_view_at, links)}.intersection(links)
     exports = [link for link in _targets(head, _EXPORTS, base) if address_of(link).path == address_of(url).path]
     sources = {link for link in links if is_twin(link, url) or link in exports}
+    links += anchors.embedded
     refused = anchors.actions | views | sources
     options = {link for link in links if _may_be_view(link, url)}
     not_plain = refused | anchors.controls | options
@@ -112,6 +113,8 @@ class _Anchors:
         self.controls: set[str] = set()
         self.documents: dict[str, None] = {}
         self.offers_log_out = False
+        self.embedded = [url for url in embedded_documents(dom, base) if domain in url]
+        self.documents |= dict.fromkeys(self.embedded)
         for anchor in dom.select(_LINKS_BUT_PLAIN_FILES):
             url = _resolved(base, anchor.attr("href"))
             if url and domain in url:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from html import escape
 from io import StringIO
 from itertools import islice
@@ -52,13 +53,34 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
 
 def _records(text: str, separator: str) -> list[list[str]]:
     """Split the text into records. A stray quote, as for inches, is text, and must not swallow later lines."""
-    try:
-        return list(csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        lines = text.rstrip("\n").split("\n")
-        if len(lines) == 1:
-            return [lines[0].split(separator)]
-        return [record for line in lines for record in _records(line, separator)]
+    lines = StringIO(text).readlines()
+    records: list[list[str]] = []
+    start = 0
+    while start < len(lines):
+        following = (lines[number] for number in range(start, len(lines)))
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        lines_read = 0
+        with suppress(csv.Error):
+            for record in reader:
+                records.append(record)
+                lines_read = reader.line_num
+        start += lines_read
+        if start < len(lines):  # this line alone is at fault
+            records.append(_with_stray_quote(lines[start].rstrip("\n"), separator))
+            start += 1
+    return records
+
+
+def _with_stray_quote(line: str, separator: str) -> list[str]:
+    """Split a line that has a cell which is not well quoted. Its other cells may be."""
+    escaped = re.escape(separator)
+    cell = re.compile(rf' *+"((?:[^"]|"")*+)" *+(?={escaped}|$)|[^{escaped}]*+')
+    cells = []
+    start = 0
+    while start <= len(line) and (found := cell.match(line, start)):
+        cells.append(found[0] if found[1] is None else found[1].replace('""', '"'))
+        start = found.end() + 1
+    return cells
 
 
 def _regularity(text: str, separator: str) -> int:

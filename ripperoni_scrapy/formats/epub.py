@@ -11,7 +11,7 @@ from ripperoni_scrapy.html.elements import part_of
 from ripperoni_scrapy.html.markup import Markup
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_NOTE_LINKS = "a[href^='#']:is([role^=doc-], [class*=note], sup > *, :has(> sup))"
+_NOTE_LINKS = "a:is([role^=doc-], [class*=note], sup > *, :has(> sup))"
 
 
 def read_epub(body: bytes) -> Draft:
@@ -19,7 +19,8 @@ def read_epub(body: bytes) -> Draft:
         names = _chapter_names(package)
         if _is_any_encrypted(package, names):
             raise DocumentError("the e-book is locked by DRM")
-        chapters = (_chapter(package.read(name), number) for number, name in enumerate(names))
+        numbers = {name: number for number, name in enumerate(names)}
+        chapters = (_chapter(package.read(name), name, numbers) for name in names)
         return Draft(["".join(chapters)], metadata_in(package))
 
 
@@ -32,7 +33,8 @@ def _chapter_names(package: ZipFile) -> list[str]:
     names = []
     for reference in contents.iter("{*}itemref"):
         item = items[reference.get("idref")]
-        if "nav" not in str(item.get("properties")).split():
+        is_picture = str(item.get("media-type")).startswith("image/") and "svg" not in str(item.get("media-type"))
+        if "nav" not in str(item.get("properties")).split() and not is_picture:
             path = posixpath.join(posixpath.dirname(index), unquote(str(item.get("href"))))
             names.append(posixpath.normpath(path))
     return names
@@ -45,7 +47,7 @@ def _is_any_encrypted(package: ZipFile, names: list[str]) -> bool:
     return any(name in encrypted for name in names)
 
 
-def _chapter(markup: bytes, number: int) -> str:
+def _chapter(markup: bytes, name: str, numbers: dict[str, int]) -> str:
     """Return a chapter's HTML, without the links and pictures that point into the book and so have no address.
 
     Notes keep their links, with the chapter's number added to their ids.
@@ -55,12 +57,16 @@ def _chapter(markup: bytes, number: int) -> str:
         image.tag = "span"
         image.text = image.attr("alt") or ""
     for link in body.select("a[href]:not([href^=http], [href^='mailto:'])"):
-        if link.matches(_NOTE_LINKS):
-            fragment = (link.attr("href") or "").removeprefix("#")
-            link.attrs["href"] = f"#c{number}-{fragment}"
+        file, _, fragment = (link.attr("href") or "").partition("#")
+        chapter = posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(file))) if file else name
+        is_declared = "noteref" in (link.attr("epub:type") or "")
+        if fragment and chapter in numbers and (is_declared or link.matches(_NOTE_LINKS)):
+            link.attrs["href"] = f"#c{numbers[chapter]}-{fragment}"
+            if is_declared:
+                link.attrs["role"] = "doc-noteref"
         else:
             del link.attrs["href"]
     for target in body.select("[id]"):
-        target.attrs["id"] = f"c{number}-{target.attr('id')}"
+        target.attrs["id"] = f"c{numbers[name]}-{target.attr('id')}"
     body.tag = "div"
     return body.html

@@ -17,7 +17,10 @@ from ripperoni_scrapy.formats.draft import Draft, formula
 from ripperoni_scrapy.formats.mdx import without_components
 from ripperoni_scrapy.formats.metadata import stated_metadata
 
-_FRONT_MATTER = re.compile(r"\s*+(---|\+\+\+)[ \t]*\n(?=(?:\s|#.*+)*+[\w-]+ *[:=])((?:.*\n)*?)\1[ \t]*$", re.MULTILINE)
+_FRONT_MATTER = re.compile(
+    r"""\s*+(---|\+\+\+)[ \t]*\n(?=(?:\s|#.*+)*+["']?[\w.-]++["']? *[:=])((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*$""",
+    re.MULTILINE,
+)
 _FIELD = re.compile(r"^(\w+) *[:=] *(?:[|>][+-]?)?(.*(?:\n(?:[ \t]|- ).*)*)", re.MULTILINE)
 # This pattern matches without a bullet too, or the search would start again at each of many blank lines.
 _LINE_BREAK = re.compile(r"\n\s*(?P<bullet>- )?")

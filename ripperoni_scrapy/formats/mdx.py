@@ -1,9 +1,12 @@
 """Respell the components and directives of MDX and its kin as plain Markdown. Their titles and links are content."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+from markdown_it import MarkdownIt
+
 _ATTRIBUTES = r"""(?:"[^"\n]*"|'[^'\n]*'|\{(?:[^{}]|\{[^{}]*\})*+\}|[^<>"'{}])*+"""
 _COMPONENT = re.compile(rf"[ \t]*<(?P<name>[A-Z][a-z][\w.]*)(?P<attributes>\s{_ATTRIBUTES}|/)?>")
 _ATTRIBUTE = re.compile(r"""\b(\w++)=["']([^"']*)["']""")
@@ -23,7 +26,7 @@ def without_components(text: str) -> str:
 def _lines(text: str) -> Iterator[str]:
     closed = set(re.findall(r"</([A-Z][\w.]*)>", text))
     indents: list[int | None] = []  # of the content of each component that is open, once it has had a line
-    fence = ""
+    fences = _Fences(text)
     position = 0
     while position < len(text):
         end = text.find("\n", position)
@@ -34,7 +37,7 @@ def _lines(text: str) -> Iterator[str]:
             indents[-1] = len(line) - len(line.lstrip())
         if indents and indents[-1]:
             line = re.sub(rf"^[ \t]{{1,{indents[-1]}}}", "", line)
-        is_code = bool(fence) or line.startswith(("    ", "\t"))
+        is_code = fences.hold(position) or line.startswith(("    ", "\t"))
         tag = None if is_code else _COMPONENT.match(text, position, position + _LONGEST_TAG)
         is_self_closing = tag is not None and tag[0].endswith("/>")
         is_closed_later = tag is not None and tag["name"] in closed
@@ -47,20 +50,28 @@ def _lines(text: str) -> Iterator[str]:
                 indents.append(None)
             position = tag.end()
             continue
+        closing = _CLOSING_TAG.search(line) if indents and not fences.hold(position) else None
         position = end + 1
-        if marks := _FENCE.match(line):
-            if not fence:
-                fence = marks[1]
-            elif marks[1].startswith(fence):
-                fence = ""
-        closing = _CLOSING_TAG.search(line) if indents and not fence else None
         if closing and f"<{closing['name']}" not in line:
             indents.pop()
             yield f"{line[: closing.start()]}\n\n</div>\n"
-        elif is_code or fence:
+        elif is_code:
             yield line
         else:
             yield _without_directives(line)
+
+
+class _Fences:
+    """The parser says where fenced code is. It knows no HTML and no indented code here, since a component is both."""
+
+    def __init__(self, text: str) -> None:
+        starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        parser = MarkdownIt("commonmark", {"html": False}).disable(["code", "inline", "text_join"])
+        fences = [token.map for token in parser.parse(text) if token.type == "fence" and token.map]
+        self._edges = [starts[line] for fence in fences for line in fence]
+
+    def hold(self, position: int) -> bool:
+        return bisect(self._edges, position) % 2 == 1
 
 
 def _opening(kind: str, attributes: dict[str, str]) -> str:

@@ -1,53 +1,38 @@
-"""Read word processors' files, slides and spreadsheets, through anydoc's document model.
+"""Write anydoc's model of a document as HTML."""
 
-That part of anydoc has no OCR, so nothing can be uploaded.
-"""
-
+from collections import defaultdict
 from collections.abc import Iterable
 from html import escape
-from typing import Any
 
 import anydoc
 
-from ripperoni_scrapy.errors import DocumentError
-from ripperoni_scrapy.formats.draft import Draft, check_cells, formula
-from ripperoni_scrapy.formats.packages import metadata_in, open_package
-from ripperoni_scrapy.formats.raised_text import marks_as_tags, with_marks
+from ripperoni_scrapy.formats.draft import check_cells, formula
+from ripperoni_scrapy.formats.office.grids import EMPTY, Cell, Row, sheet_html, table_html
+from ripperoni_scrapy.formats.office.marks import SHEET_END
 
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
-def read_office(body: bytes) -> Draft:
-    metadata: dict[str, Any] = {}
-    if body.startswith(b"PK"):
-        with open_package(body) as package:
-            metadata = metadata_in(package)
-            body = with_marks(package) or body
-    try:
-        document = anydoc.to_document(body)
-    except anydoc.EncryptedError:
-        raise DocumentError("the document needs a password") from None
-    except anydoc.ResourceLimitError as error:
-        raise DocumentError(f"the document is past the reader's limit {error.limit}") from None
-    except anydoc.UnsupportedError:
-        raise DocumentError("the file is not the document that its name or type says") from None
-    except anydoc.ConvertError as error:
-        raise DocumentError(f"the document is damaged: {str(error)[:120]}") from None
-    return Draft([marks_as_tags(_Writer(document.notes).write(document.blocks))], metadata)
-
-
-class _Writer:
-    def __init__(self, notes: list[anydoc.Note]) -> None:
-        self._notes = notes
-        self._note_numbers = {note.id: number for number, note in enumerate(notes, 1)}
+class Writer:
+    def __init__(self, *, is_spreadsheet: bool = False) -> None:
+        self._is_spreadsheet = is_spreadsheet
+        self._note_numbers: dict[str, int] = {}
+        self._rests: defaultdict[str, list[Row]] = defaultdict(list)
         self._cells = 0
 
-    def write(self, blocks: list[anydoc.Block]) -> str:
+    def add_rest_of_sheet(self, piece: anydoc.Document) -> None:
+        """Keep the rows of a later piece of a large sheet, until its first piece is written."""
+        for table in filter(None, (block.table for block in piece.blocks)):
+            rows = self._rows(table)
+            self._rests[_take_sheet_end(rows)] += rows
+
+    def write(self, document: anydoc.Document) -> str:
+        self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
         notes = (
             f'<div id="footnote-{self._note_numbers[note.id]}">{self._blocks(note.blocks)}</div>'
-            for note in self._notes
+            for note in document.notes
         )
-        return self._blocks(blocks) + "".join(notes)
+        return self._blocks(document.blocks) + "".join(notes)
 
     def _blocks(self, blocks: Iterable[anydoc.Block] | None) -> str:
         return "".join(map(self._block, blocks or ()))
@@ -90,21 +75,20 @@ class _Writer:
         return self._blocks(blocks)
 
     def _table(self, table: anydoc.Table) -> str:
+        rows = self._rows(table)
+        if self._is_spreadsheet:
+            rest = self._rests.pop(_take_sheet_end(rows), [])
+            return sheet_html(rows + rest)
+        return table_html(rows, table.header_rows, ' role="presentation"' if table.kind == "layout" else "")
+
+    def _rows(self, table: anydoc.Table) -> list[Row]:
         grid = table.grid
         self._cells += sum(map(len, grid))
         check_cells(self._cells)
-        header_rows = table.header_rows
-        rows = (self._row(row, "th" if number < header_rows else "td") for number, row in enumerate(grid))
-        role = ' role="presentation"' if table.kind == "layout" else ""
-        return f"<table{role}>{''.join(rows)}</table>"
+        return [[self._cell(slot.cell) for slot in row] for row in grid]
 
-    def _row(self, slots: list[anydoc.CellSlot], tag: str) -> str:
-        row = "<tr>"
-        for cell in filter(None, (slot.cell for slot in slots)):
-            is_merged = cell.col_span > 1 or cell.row_span > 1
-            spans = f' colspan="{cell.col_span}" rowspan="{cell.row_span}"' if is_merged else ""
-            row += f"<{tag}{spans}>{self._unwrapped(cell.blocks)}"
-        return row
+    def _cell(self, cell: anydoc.Cell | None) -> Cell | None:
+        return None if cell is None else Cell(self._unwrapped(cell.blocks), cell.col_span, cell.row_span)
 
     def _inlines(self, inlines: Iterable[anydoc.Inline] | None) -> str:
         return "".join(map(self._inline, inlines or ()))
@@ -132,6 +116,16 @@ class _Writer:
             case "checkbox":
                 return "☒ " if inline.checked else "☐ "
         return ""
+
+
+def _take_sheet_end(rows: list[Row]) -> str:
+    """Remove the row that ends a piece of a large sheet, and return the name in it."""
+    for place in reversed(range(len(rows))):
+        first = rows[place][0] or EMPTY
+        if first.html.startswith(SHEET_END):
+            del rows[place]
+            return first.html
+    return ""
 
 
 def _styled(html: str, style: anydoc.Style | None) -> str:
