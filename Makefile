@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 LIVE_PACKAGES := mediawiki wordpress wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree \
-	git hugo mariadb-server php-cli php-intl php-mysql php-sqlite3 python3-venv
+	git hugo mariadb-server php-cli php-intl php-mysql php-sqlite3 python3-venv \
+	chromium fonts-noto-core libreoffice-calc libreoffice-impress libreoffice-writer poppler-utils r-doc-pdf tesseract-ocr
 LIVE := .venv/live
 LIVE_PYTHON_APPS := $(LIVE)/machina/installed $(LIVE)/oscar/installed $(LIVE)/trac/installed
 LIVE_GENERATORS := $(LIVE)/mdbook/installed $(LIVE)/vitepress/installed

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.formats.ocr import check_tesseract
 from ripperoni_scrapy.html.fields import select_fields
 from ripperoni_scrapy.html.style import Style
 
@@ -19,7 +20,7 @@ Seconds = Annotated[float, Meta(gt=0)]
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 SECRETS = ("auth", "cookies", "headers", "redis_url")
 _ONLY_FOR_WALKS = (*SECRETS, "js", "pages", "editions", "save", "quick", "cut_traps", "max_wait", "max_failures")
-_SHAPE_PAGES = (*Style.__struct_fields__, "fields", "front_matter", "tree", "raw_html")
+_SHAPE_PAGES = (*Style.__struct_fields__, "ocr", "fields", "front_matter", "tree", "raw_html")
 _MISSPELLED_PREFIX_SIMILARITY = 0.85
 _SUGGESTION_SIMILARITY = 0.6
 
@@ -31,6 +32,7 @@ class Options(Style, frozen=True, kw_only=True):
     editions: Literal["all", "start"] = "all"
     save: tuple[str, ...] = ()
     documents: bool = True
+    ocr: bool = False
     capture: bool = False
     save_items: bool = False
     fields: dict[str, str | list[str]] = {}
@@ -81,6 +83,8 @@ class Options(Style, frozen=True, kw_only=True):
 
     def check(self) -> None:
         super().check()
+        if self.ocr:
+            check_tesseract()
         for name, selector in self.fields.items():
             try:
                 select_fields("<p></p>", {name: selector})

@@ -114,6 +114,7 @@ def _add_crawl_flags(parser: ArgumentParser) -> None:
 def _add_content_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to keep").add_argument
     add("--no-documents", dest="DOCUMENTS", action="store_false", help="no PDF, office, Markdown or text files")
+    add("--ocr", dest="OCR", action="store_true", help="read scanned pages with Tesseract")
     add("--full", dest="CONTENT", action="store_const", const="full", help="the whole body, not just the main content")
     add("--comments", dest="COMMENTS", action="store_true", help="keep the comments under an article, as posts")
     add("--keep", dest="KEEP", action="append", metavar="CSS", help="keep these elements too; may be repeated")

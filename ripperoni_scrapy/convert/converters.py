@@ -10,6 +10,7 @@ from ripperoni_scrapy.source import Source
 
 _BYTES_PER_TIMEOUT = 2 * 1024 * 1024
 _MAX_TIMEOUTS = 10
+_OCR_TIMEOUTS = 60
 
 
 def convert(source: Source, options: Options) -> Page:
@@ -26,5 +27,7 @@ def time_allowed(source: Source, options: Options) -> float:
     """Return the seconds that a conversion may take. A document of thousands of pages needs longer than a web page."""
     if not source.is_document:
         return options.convert_timeout
+    if options.ocr:  # a page takes seconds, and a small file may have hundreds
+        return options.convert_timeout * _OCR_TIMEOUTS
     timeouts = 1 + len(source.body) // _BYTES_PER_TIMEOUT
     return options.convert_timeout * min(timeouts, _MAX_TIMEOUTS)

@@ -33,7 +33,7 @@ _OPENING_LINES = (1, 3, 5)
 
 
 def convert_document(source: Source, options: Options) -> Page:
-    draft = _read(source)
+    draft = _read(source, options)
     parts = [_convert_part(part, source, options) for part in draft.parts]
     if any(parts):
         _note_missing_pages(parts, draft.missing_pages)
@@ -45,6 +45,8 @@ def convert_document(source: Source, options: Options) -> Page:
     extraction: dict[str, Any] = {"method": "document", "confidence": 1.0}
     if draft.missing_pages:
         extraction["missing_pages"] = draft.missing_pages
+    if draft.ocr_pages:
+        extraction["ocr_pages"] = draft.ocr_pages
     facts = read_document_facts(source.url, markdown, title or "")
     links = content_links(markdown)
     if source.media_type == media_types.MARKDOWN and not names_document(source.url):
@@ -73,10 +75,12 @@ def _convert_part(html: str, source: Source, options: Options) -> str:
 
 
 def _note_missing_pages(parts: list[str], missing_pages: list[int]) -> None:
-    """Put a note in place of each run of pages that have no text."""
+    """Put a note before each run of pages that have no text, or none but a stamp."""
     for first, last in _ranges(missing_pages):
         pages = f"Page {first} has" if first == last else f"Pages {first} to {last} have"
-        parts[first - 1] = f"> [!NOTE]\n> {pages} no text that can be read, as in a scan."
+        parts[first - 1] = (
+            f"> [!NOTE]\n> {pages} no text that can be read, as in a scan.\n\n{parts[first - 1]}".rstrip()
+        )
 
 
 def _anchors_of(markdown: str, symbols: list[dict[str, Any]]) -> dict[str, str]:
@@ -89,7 +93,7 @@ def _anchors_of(markdown: str, symbols: list[dict[str, Any]]) -> dict[str, str]:
     }
 
 
-def _read(source: Source) -> Draft:
+def _read(source: Source, options: Options) -> Draft:
     body = source.body
     is_text = media_types.is_text(source.media_type)
     limit = MAX_PAGE_SIZE if is_text else media_types.MAX_DOCUMENT_SIZE
@@ -100,6 +104,8 @@ def _read(source: Source) -> Draft:
         body = normalize_newlines(text)
         if source.media_type == media_types.OPENAPI:
             return read_openapi(body, source.origin or source.url, source.files)
+    elif source.media_type == media_types.PDF and isinstance(body, bytes):
+        return read_pdf(body, ocr=options.ocr)
     return _reader_for(source.media_type)(body)
 
 
@@ -108,8 +114,6 @@ def _reader_for(media_type: str) -> Callable[[Any], Draft]:
     if media_type == media_types.OFFICE["epub"]:
         return read_epub
     match media_type:
-        case media_types.PDF:
-            return read_pdf
         case media_types.CSV:
             return read_delimited
         case media_types.MARKDOWN:

@@ -17,6 +17,7 @@ class Draft(msgspec.Struct, frozen=True):
     """The keys are those of a web page's metadata."""
     missing_pages: list[int] = []
     """These pages are only pictures, or could not be read. They count from 1."""
+    ocr_pages: list[int] = []
     wanted_files: list[str] = []
     """The document goes on in the files at these URLs, which the reader was not given."""
 

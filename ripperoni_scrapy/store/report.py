@@ -118,7 +118,7 @@ class Report:
         if self.forbidden:
             yield f"  {self.forbidden} forbidden by robots.txt (such as {self.examples[Reason.ROBOTS]})"
         if self.scans:
-            yield f"  {len(self.scans)} skipped: scans, which have no text (such as {self.scans[0]})"
+            yield f"  {len(self.scans)} skipped: scans, which have no text (such as {self.scans[0]}); --ocr reads them"
         if others := self.of_other_editions:
             advice = "search and llms.txt pass over them, and --editions start does not crawl them"
             yield f"  {len(others)} of other versions or languages (such as {others[0]}); {advice}"

@@ -100,3 +100,13 @@ def test_a_signed_download_keeps_its_name_and_a_failed_guess_is_no_fault(site, c
         crawl(f"{site.url}/d/")
     assert crawl.files() == ["d/index.md", "download@id=1.md"] and site.hits_on("/blob/1?expires=b")[0].status == 304
     assert crawl.record("download@id=1.json")["title"] == "Price List.pdf"
+
+
+def test_embedded_documents_are_fetched_and_named_by_their_truest_name(site, crawl):
+    frames = '<embed src="/f/a.pdf"><object data="/f/b.pdf"></object><iframe src="/js/viewer.html?file=%2Ff%2Fc.pdf"></iframe>'
+    name = {"Content-Disposition": "attachment; filename=Gruen.pdf; filename*=UTF-8''Gr%C3%BCn.pdf"}
+    site.pages["/docs/"] = page("Rules", body=frames)
+    for letter in "abc":
+        site.pages[f"/f/{letter}.pdf"] = Reply(simple_pdf(f"Rule {letter}."), type="application/pdf", headers=name)
+    crawl(f"{site.url}/docs/")
+    assert [crawl.record(f"f/{letter}.pdf.json")["title"] for letter in "abc"] == ["Grün.pdf"] * 3

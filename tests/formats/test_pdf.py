@@ -90,13 +90,18 @@ def test_without_bookmarks_sizes_give_the_levels():
     assert parts(page + text(PROSE, y=190)) == [f"<h1>Guide</h1><h2>Part</h2><h3>Point</h3><p>{PROSE}</p>"]
 
 
-def test_running_headers_and_page_numbers_are_removed():
+def test_page_numbers_go_and_a_running_header_stays_once():
     chapters = {"Apples.": "Fruit", "Pears.": "Fruit", "Plums.": "Fruit", "Leeks.": "Vegetables"}
     pages = [
         text(header, y=40) + text(body) + text(f"Page {number}", y=760)
         for number, (body, header) in enumerate(chapters.items(), 7)
     ]
-    assert parts(*pages) == [f"<p>{body}</p>" for body in chapters]
+    assert parts(*pages) == [
+        "<p>Fruit</p><p>Apples.</p>",
+        "<p>Pears.</p>",
+        "<p>Plums.</p>",
+        "<p>Vegetables</p><p>Leeks.</p>",
+    ]
 
 
 def test_a_paragraph_belongs_to_the_page_where_it_starts():

@@ -195,3 +195,18 @@ def test_nothing_is_swallowed(name, body, expected):
 def test_front_matter_that_is_folded_or_commented():
     page = read("a.md", '---\ntitle: "A: b" # c\ndescription: >\n  One\n  two\n---\nText')
     assert page.metadata == {"title": "A: b", "description": "One two"}
+
+
+def test_a_stray_quote_spoils_no_other_cell():
+    markdown = read("a.csv", 'Part,Note\nGasket,"one\ntwo"\n3" pipe,"a, b" \nPump,"spare\nLid,new\n').markdown
+    assert '| Gasket | one<br>two |\n| 3" pipe | a, b |\n| Pump | "spare |\n| Lid | new |' in markdown
+
+
+def test_a_fence_after_a_list_marker_does_not_hide_later_code():
+    assert 'import a from "a";' in read("a.md", '- ```sh\n  npm i\n  ```\n\n```js\nimport a from "a";\n```\n').markdown
+
+
+@pytest.mark.parametrize("front", ["og.image: a.png\ntitle: Pears\n---", "title: Pears\n..."])
+def test_front_matter_in_its_rarer_forms(front):
+    page = read("a.md", f"---\n{front}\nText.")
+    assert (page.title, page.markdown) == ("Pears", "Text.\n")

@@ -8,7 +8,7 @@ from ripperoni_scrapy.formats.office.parts import Parts
 
 _TEXT_PART = r"(?:word/(?:document|\w+notes)|ppt/slides/\w+|xl/sharedStrings|content)\.xml"
 _OPEN_XML_RUN = re.compile(
-    r"""(?:vertAlign\ (?:w:)?val="(?P<position>su(?:per|b))script"|\ baseline="(?P<shift>-?[1-9]))
+    r"""(?:vertAlign\ (?:w:)?val="(?P<position>su(?:per|b))script"|(?:\ baseline|w:position\ w:val)="(?P<shift>-?[1-9]))
         (?:(?!</(?:\w:)?[rp]>|</w:pPr>).){0,600}?<(?:\w:)?t(?:\ [^<>]*)?>(?P<text>[^<]+)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -17,6 +17,8 @@ _OPEN_DOCUMENT_STYLE = re.compile(
     r'<style:text-properties[^<>]*text-position="(su[pb]|-?[1-9])'
 )
 _OPEN_DOCUMENT_SPAN = re.compile(r'<text:span text:style-name="(?P<style>[^"]+)">(?P<text>[^<]+)')
+_LONGEST_POWER = 4
+"""A longer text that is only moved up or down has been aligned with something."""
 _RTF_TOKEN = re.compile(rb"\\(?!u-?\d)([a-z]{1,32})(-?\d{1,10})? ?|\\[^'u]|[{}]", re.DOTALL)
 _RTF_POSITIONS = {
     b"super": OPEN_SUP,
@@ -30,6 +32,7 @@ _RTF_DEFINITIONS = (b"stylesheet", b"listtable", b"fonttbl", b"pict")
 _CLOSING = {OPEN_SUP: CLOSE_SUP, OPEN_SUB: CLOSE_SUB}
 # These are instructions in a DOC's runs, each with an operand of one byte.
 _DOC_RAISED, _DOC_STRUCK = b"\x48\x2a\x01", b"\x37\x08\x01"
+_DOC_MOVED_UP = re.compile(rb"\x45\x48[\x04-\x18]\x00")
 _RAISED_TEXT_IS_LOST = '<div class="admonition note">Raised text is set on the line here, so 10⁶ may read as 106.</div>'
 
 
@@ -71,17 +74,18 @@ def _in_rtf(mark: str) -> bytes:
 
 
 def read_doc(body: bytes, as_html: Callable[[bytes], str]) -> str:
-    """Have raised text read as struck text, which anydoc does know. If the file has both, say what is lost."""
-    if _DOC_RAISED not in body:
-        return as_html(body)
+    """Have raised text read as struck text, which anydoc does know. Where that cannot work, say what is lost."""
     html = as_html(body)
-    if "<del>" in html:
+    if _DOC_MOVED_UP.search(body) or (_DOC_RAISED in body and "<del>" in html):
         return _RAISED_TEXT_IS_LOST + html
+    if _DOC_RAISED not in body:
+        return html
     return as_html(body.replace(_DOC_RAISED, _DOC_STRUCK)).replace("<del>", "<sup>").replace("</del>", "</sup>")
 
 
 def _mark_run(run: re.Match[str]) -> str:
-    return _marked(run, run["position"] or run["shift"])
+    is_nudged = run[0].startswith("w:position") and len(run["text"]) > _LONGEST_POWER
+    return run[0] if is_nudged else _marked(run, run["position"] or run["shift"])
 
 
 def _mark_spans(xml: str) -> str:

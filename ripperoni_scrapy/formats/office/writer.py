@@ -121,7 +121,7 @@ class Writer:
 def _take_sheet_end(rows: list[Row]) -> str:
     """Remove the row that ends a piece of a large sheet, and return the name in it."""
     for place in reversed(range(len(rows))):
-        first = rows[place][0] or EMPTY
+        first = next(iter(rows[place]), None) or EMPTY
         if first.html.startswith(SHEET_END):
             del rows[place]
             return first.html

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +14,12 @@ from ripperoni_scrapy.formats.metadata import PDF_INFO_KEYS, pdf_metadata
 from ripperoni_scrapy.formats.pdf.extraction import extract_page
 from ripperoni_scrapy.formats.pdf.fonts import Font
 from ripperoni_scrapy.formats.pdf.layout import Page
+from ripperoni_scrapy.formats.pdf.native import read_string
 
 MAX_PAGES = 10_000
 MAX_JUNK_BEFORE_HEADER = 1024
+SCAN_DPI = 300
+MAX_PICTURE_SIDE = 7000
 DAMAGED = "the PDF is truncated or damaged"
 
 OBJECT_START = re.compile(rb"\d\s\d+\sobj\b")
@@ -61,8 +64,8 @@ class PdfFile:
         self._document.close()
 
     def metadata(self) -> dict[str, Any]:
-        info = {key: _read_string(pdfium.FPDF_GetMetaText, self._document, key.encode()) for key in PDF_INFO_KEYS}
-        return pdf_metadata(info, language=_read_string(pdfium.FPDFCatalog_GetLanguage, self._document))
+        info = {key: read_string(pdfium.FPDF_GetMetaText, self._document, key.encode()) for key in PDF_INFO_KEYS}
+        return pdf_metadata(info, language=read_string(pdfium.FPDFCatalog_GetLanguage, self._document))
 
     def bookmarks(self) -> list[Bookmark]:
         """Return the bookmarks that lead to a page, in the order of the outline."""
@@ -79,12 +82,23 @@ class PdfFile:
             destination = pdfium.FPDFBookmark_GetDest(self._document, entry)
             index = pdfium.FPDFDest_GetDestPageIndex(self._document, destination)
             if index >= 0:
-                bookmarks.append(Bookmark(_read_string(pdfium.FPDFBookmark_GetTitle, entry), level, index + 1))
+                bookmarks.append(Bookmark(read_string(pdfium.FPDFBookmark_GetTitle, entry), level, index + 1))
         return bookmarks
 
     def pages(self) -> list[Page]:
         fonts: dict[str, Font] = {}
-        return [extract_page(self._document.raw, number, fonts) for number in range(1, self.page_count + 1)]
+        if self._document.get_formtype() == pdfium.FORMTYPE_ACRO_FORM:
+            self._document.init_forms()
+        form = self._document.formenv.raw if self._document.formenv else None
+        return [extract_page(self._document.raw, form, number, fonts) for number in range(1, self.page_count + 1)]
+
+    def picture_of(self, number: int) -> bytes:
+        """Return a page in shades of grey, as a PGM file."""
+        with closing(self._document[number - 1]) as page:
+            scale = min(SCAN_DPI / 72, MAX_PICTURE_SIDE / max(page.get_size()))
+            pixels = page.render(scale=scale, grayscale=True).to_numpy()
+        height, width = pixels.shape[:2]
+        return b"P5 %d %d 255\n" % (width, height) + bytes(pixels.tobytes())
 
 
 def _is_truncated(body: bytes) -> bool:
@@ -95,10 +109,3 @@ def _is_truncated(body: bytes) -> bool:
     # A linearized file has an end mark after its first page too, but it states its length.
     stated = LINEARIZED_LENGTH.search(body[:LINEARIZED_HEADER_SIZE])
     return stated is not None and body.count(b"startxref") < 2 and len(body) < int(stated[1])
-
-
-def _read_string(getter: Callable[..., int], *arguments: object) -> str:
-    size = getter(*arguments, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    getter(*arguments, buffer, size)
-    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")

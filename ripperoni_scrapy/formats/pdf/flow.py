@@ -8,7 +8,7 @@ from ripperoni_scrapy.formats.pdf.characters import IDEOGRAPH
 from ripperoni_scrapy.formats.pdf.layout import Block, Code, Line, Page, Paragraph
 from ripperoni_scrapy.formats.pdf.typography import Typography
 
-BULLETS = "•◦▪▫■□●○‣⁃∙·►▸➢➤◆◇❖"
+BULLETS = "•◦▪▫■□●○‣⁃∙·►▶▸▹▷➢➤◆◇❖"
 MARKER = re.compile(rf"([{BULLETS}])\s*(?=\S)|([-–—*∗]|\d{{1,3}}[.)])\s+(?=\S)")
 LABEL = re.compile(r"\(?([a-z]|[ivx]+|\d+)\)\s|[a-z]\.\s|\[\w+\]\s")
 SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*\d{0,2}$")

@@ -22,6 +22,7 @@ MAX_WIDTH_RATIO = 1.02
 class Font:
     def __init__(self, name: str) -> None:
         name = name.rpartition("+")[2]  # a subset's name has a prefix, as in ABCDEF+Times
+        self.name = name
         self.bold = BOLD.search(name) is not None
         self.italic = ITALIC.search(name) is not None
         self.monospaced = MONOSPACED.search(name) is not None

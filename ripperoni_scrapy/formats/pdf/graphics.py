@@ -21,6 +21,8 @@ BAND = 16
 """Shapes are indexed by strips of this height, so that a line of text need not look at them all."""
 MAX_BANDS = 14_400 // BAND
 """The tallest page that the standard allows has this many strips."""
+MIN_STRIKE_HEIGHT, MAX_STRIKE_HEIGHT = 0.17, 0.45
+MIN_SHARE_OF_SCAN = 0.7
 MIN_DOT_WIDTH = 2
 TOLERANCE = 0.5
 """Lengths that differ by less than this, in points, count as equal."""
@@ -40,10 +42,12 @@ class Box(NamedTuple):
 
 class Graphics:
     def __init__(self, page: Any, page_box: Box) -> None:
+        self._page = page
         self._page_box = page_box
         self._vertical_rules: defaultdict[int, list[Box]] = defaultdict(list)
         self._dots: defaultdict[int, list[Box]] = defaultdict(list)
         self.horizontal_rules: list[Box] = []
+        self._strokes_by_band: defaultdict[int, list[Box]] = defaultdict(list)
         paths = [piece for piece in _objects(page) if native.get_object_type(piece) == pdfium.FPDF_PAGEOBJ_PATH]
         if len(paths) > MAX_SHAPES:
             return
@@ -63,6 +67,22 @@ class Graphics:
                         self._index(rule, self._vertical_rules)
                     else:
                         self.horizontal_rules.append(rule)
+        for rule in self.horizontal_rules:
+            self.add_stroke(rule)
+
+    def text_boxes(self) -> list[Box]:
+        """Return the bounds of each piece of text, by their right edges."""
+        pieces = (piece for piece in _objects(self._page) if native.get_object_type(piece) == pdfium.FPDF_PAGEOBJ_TEXT)
+        return sorted(map(_bounds, pieces), key=lambda box: box.right)
+
+    def add_stroke(self, rule: Box) -> None:
+        self._strokes_by_band[int((rule.top + rule.bottom) / 2 // BAND)].append(rule)
+
+    def strokes_through(self, baseline: float, size: float) -> list[Box]:
+        """Return the horizontal strokes that pass through the lower-case letters of a line."""
+        low, high = baseline + size * MIN_STRIKE_HEIGHT, baseline + size * MAX_STRIKE_HEIGHT
+        near = (rule for band in {int(low // BAND), int(high // BAND)} for rule in self._strokes_by_band.get(band, ()))
+        return [rule for rule in near if low < (rule.top + rule.bottom) / 2 < high]
 
     def _index(self, box: Box, bands: defaultdict[int, list[Box]]) -> None:
         bottom = max(box.bottom, self._page_box.bottom)
@@ -101,6 +121,12 @@ def is_picture(page: Any) -> bool:
             children = range(pdfium.FPDFFormObj_CountObjects(piece))
             pending += [native.address_of(pdfium.FPDFFormObj_GetObject(piece, index)) for index in children]
     return False
+
+
+def is_covered_by_image(page: Any, box: Box) -> bool:
+    area = (box.right - box.left) * (box.top - box.bottom)
+    images = (_bounds(piece) for piece in _objects(page) if native.get_object_type(piece) == pdfium.FPDF_PAGEOBJ_IMAGE)
+    return sum((image.right - image.left) * (image.top - image.bottom) for image in images) > MIN_SHARE_OF_SCAN * area
 
 
 def _objects(page: Any) -> list[int]:

@@ -26,6 +26,7 @@ class Span:
     url: str | None = None
     raised: bool = False
     after_gap: bool = False
+    struck: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -121,11 +122,13 @@ class Page:
     lines: list[Line] = field(default_factory=list)
     """The lines are in reading order."""
     sideways: list[Line] = field(default_factory=list)
-    """These lines run another way than most, as the labels of a chart do."""
+    """These lines stand apart from the text: a running head, or labels of a chart that run another way."""
     rules: list[Rule] = field(default_factory=list)
     claimed: dict[Line, Block] = field(default_factory=dict)
     """This maps each line that is known not to be running text to its block."""
     is_missing: bool = False
+    is_rearranged: bool = False
+    """Its lines no longer stand where the file has them."""
 
     def claim(self, lines: list[Line], block: Block) -> None:
         self.claimed.update(dict.fromkeys(lines, block))

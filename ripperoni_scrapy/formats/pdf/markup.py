@@ -80,6 +80,8 @@ class HtmlWriter:
 
 
 def _inline_tag(span: Span, *, emphasis: bool) -> str:
+    if span.struck:
+        return "del"
     if span.raised:
         return "sup"
     if span.font.monospaced:

@@ -15,6 +15,13 @@ def address_of(pointer: Any) -> int:
     return ctypes.cast(pointer, c_void_p).value or 0
 
 
+def read_string(getter: Callable[..., int], *arguments: object) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    getter(*arguments, buffer, size)
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+
+
 def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
     return ctypes.PYFUNCTYPE(result, *arguments)(address_of(function))
 

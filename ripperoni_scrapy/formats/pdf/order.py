@@ -6,6 +6,7 @@ The order of drawing is nearly always right, columns included, so it is changed 
 from itertools import groupby, pairwise
 from statistics import median
 
+from ripperoni_scrapy.formats.pdf.characters import count_of_words, starts_mid_sentence
 from ripperoni_scrapy.formats.pdf.layout import Line
 
 MAX_LINES_TO_REORDER = 1000
@@ -69,7 +70,7 @@ def _merged(piece: Line, line: Line) -> Line:
 def _with_columns_parted(lines: list[Line]) -> list[Line]:
     """Part two columns of prose that were drawn row by row, and so come as lines with a gap in the middle."""
     parted = []
-    for has_two_cells, group in groupby(lines, key=lambda line: sum(span.after_gap for span in line.spans) == 1):
+    for has_two_cells, group in groupby(lines, key=lambda line: sum(span.after_gap for span in line.spans[1:]) == 1):
         run = list(group)
         if has_two_cells and len(run) >= MIN_LINES_IN_COLUMN:
             left, right = zip(*(line.cells() for line in run), strict=True)
@@ -80,7 +81,8 @@ def _with_columns_parted(lines: list[Line]) -> list[Line]:
 
 
 def _is_prose(column: tuple[Line, ...]) -> bool:
-    mid_sentence = sum(line.text[0].islower() and not line.is_monospaced for line in column)
+    mid_sentence = sum(starts_mid_sentence(line.text) and not line.is_monospaced for line in column)
     return (
-        median(len(line.text.split()) for line in column) >= MIN_WORDS_IN_PROSE_LINE and mid_sentence > len(column) / 2
+        median(count_of_words(line.text) for line in column) >= MIN_WORDS_IN_PROSE_LINE
+        and mid_sentence > len(column) / 2
     )

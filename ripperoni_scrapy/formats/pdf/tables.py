@@ -12,12 +12,15 @@ from statistics import median
 lazy from liteparse.parser import LiteParse
 lazy from liteparse.types import LayoutBlock, ParseError
 
+from ripperoni_scrapy.formats.pdf.characters import IDEOGRAPH, starts_mid_sentence
 from ripperoni_scrapy.formats.pdf.layout import MIDDLE_HEIGHT, Line, Page, Table, rows_of
 
 type Grid = list[list[list[Line]]]
 type Extent = tuple[float, float]
 
 LIST_MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]")
+FIGURE = re.compile(r"[-–—]|\W{0,2}\d[\d.,/ ]{0,15}\W{0,2}")
+MIN_SHARE_OF_ROW_STEP = 0.9
 MIN_ALIGNED_ROWS = 3
 MIN_RULED_ROWS = 4
 # These steps from one baseline to the next are in ems.
@@ -30,7 +33,7 @@ MAX_ROWS_ACROSS_GUTTER = 3
 
 def claim_tables(pages: list[Page], body: bytes) -> None:
     likely = {page.number: page for page in pages if any(_tabular_runs(page))}
-    for number, proposal in _proposals(body, list(likely)):
+    for number, proposal in _proposals(body, [number for number, page in likely.items() if not page.is_rearranged]):
         _claim_proposed(likely[number], proposal)
     for page in likely.values():
         for rows in list(_tabular_runs(page)):
@@ -132,7 +135,8 @@ def _claim_proposed(page: Page, proposal: LayoutBlock) -> None:
         return
     grid = _ruled_grid(page, rows, columns)
     if not grid:
-        grid = [_grid_row(band, columns) for band in _bands(rows, _row_tops(proposal))]
+        bands = _parted(_bands(rows, _row_tops(proposal)), columns)
+        grid = [_grid_row(band, columns) for band in bands]
     if len(grid) > 1:
         page.claim(lines, Table(grid))
 
@@ -151,6 +155,32 @@ def _bands(rows: list[list[Line]], dividers: list[float]) -> list[list[list[Line
     """Group the rows of text that lie between each divider and the next."""
     dividers = sorted(dividers)
     return [list(band) for _, band in groupby(rows, key=lambda row: bisect(dividers, _middle(row[0])))]
+
+
+def _parted(bands: list[list[list[Line]]], columns: list[Extent]) -> list[list[list[Line]]]:
+    """Cut each band where a row of text is plainly no part of the one above. Two values in one cell would mislead."""
+    steps = [below[0][0].baseline - above[-1][0].baseline for above, below in pairwise(bands)]
+    row_step = median(steps) if steps else 0
+    parted: list[list[list[Line]]] = []
+    for band in bands:
+        parted.append(band[:1])
+        for above, row in pairwise(band):
+            if _stands_alone(row, above, columns, row_step):
+                parted.append([])
+            parted[-1].append(row)
+    return parted
+
+
+def _stands_alone(row: list[Line], above: list[Line], columns: list[Extent], row_step: float) -> bool:
+    step = row[0].baseline - above[0].baseline
+    if step < max(row_step * MIN_SHARE_OF_ROW_STEP, row[0].size * MAX_CENTRED_STEP):
+        return False
+    first = _cells(row)[0]
+    if first.text[0].islower() or _cells(above)[0].text.endswith((",", "-")):
+        return False
+    touched = [place for place, (left, right) in enumerate(columns) if first.left < right and first.right > left]
+    has_figures = any(FIGURE.fullmatch(cell.text) for cell in _cells(row) + _cells(above))
+    return len(touched) > 2 or (touched[:1] == [0] and has_figures)
 
 
 def _grid_row(band: list[list[Line]], columns: list[Extent]) -> list[list[Line]]:
@@ -197,15 +227,12 @@ def _claim_aligned(page: Page, rows: list[list[Line]]) -> None:
 
 
 def _aligned_grid(rows: list[list[Line]], columns: list[Extent]) -> Grid:
-    grid: Grid = []
+    bands: list[list[list[Line]]] = []
     for row in _with_centred_cells(rows):
-        cells = _into_columns(_cells(row), columns)
-        if grid and _continues_row(row, cells):
-            for cell, rest in zip(grid[-1], cells, strict=True):
-                cell += rest
-        else:
-            grid.append(cells)
-    return grid
+        if not bands or not _continues_row(row, _into_columns(_cells(row), columns)):
+            bands.append([])
+        bands[-1].append(row)
+    return [_grid_row(band, columns) for band in _parted(bands, columns)]
 
 
 def _continues_row(row: list[Line], cells: list[list[Line]]) -> bool:
@@ -296,6 +323,6 @@ def _is_other_than_table(rows: list[list[Line]], columns: list[Extent]) -> bool:
 
 
 def _is_running_text(column: list[Line]) -> bool:
-    long_lines = sum(len(line.text) > 25 for line in column)
-    mid_sentence = sum(line.text[0].islower() for line in column)
+    long_lines = sum(len(line.text) + len(IDEOGRAPH.findall(line.text)) > 25 for line in column)
+    mid_sentence = sum(starts_mid_sentence(line.text) for line in column)
     return long_lines > len(column) / 2 and mid_sentence > len(column) / 3

@@ -19,18 +19,14 @@ MIN_LEADING_SAMPLES = 3
 
 
 class Typography:
-    def __init__(self, pages: list[Page]) -> None:
-        sizes: Counter[float] = Counter()
+    def __init__(self, pages: list[Page], body_size: float) -> None:
         leadings: defaultdict[float, Counter[float]] = defaultdict(Counter)
         for page in pages:
-            for line in page.lines:
-                if not line.is_monospaced:
-                    sizes[line.size] += len(line.text)
             for above, line in pairwise(page.lines):
                 leading = (line.baseline - above.baseline) / line.size
                 if MIN_LEADING < leading < MAX_LEADING and above.size == line.size and _is_mid_sentence(above, line):
                     leadings[line.size][round(leading, 2)] += 1
-        self.body_size = _most_common(sizes, default=USUAL_BODY_SIZE)
+        self.body_size = body_size
         self._leadings = {
             size: _most_common(seen, default=USUAL_LEADING)
             for size, seen in leadings.items()
@@ -43,6 +39,15 @@ class Typography:
         size = max(above.size, line.size)
         leading = self._leadings.get(size, self._body_leading)
         return 0 < line.baseline - above.baseline < size * (leading + LEADING_TOLERANCE)
+
+
+def body_size_of(pages: list[Page]) -> float:
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for line in page.lines:
+            if not line.is_monospaced:
+                sizes[line.size] += len(line.text)
+    return _most_common(sizes, default=USUAL_BODY_SIZE)
 
 
 def unmark_monospaced_prose(pages: list[Page]) -> None:
@@ -67,5 +72,5 @@ def _most_common(counts: Counter[float], *, default: float) -> float:
 
 
 def _is_mid_sentence(above: Line, line: Line) -> bool:
-    is_above_long = len(above.text) > 25
+    is_above_long = len(above.text) > (12 if IDEOGRAPH.match(above.text) else 25)
     return is_above_long and line.text[0].isalpha() and not line.text[0].isupper() and not line.is_monospaced

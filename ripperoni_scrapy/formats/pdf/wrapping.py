@@ -1,6 +1,7 @@
 """Undo the wrapping of lines. The rest of the document shows which hyphens belong to their words."""
 
 import re
+from dataclasses import replace
 from string import punctuation
 
 from ripperoni_scrapy.formats.pdf.characters import IDEOGRAPH
@@ -9,6 +10,14 @@ from ripperoni_scrapy.formats.pdf.layout import Line, Page, Span
 BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-$")
 LETTERS = re.compile(r"[^\W\d_]+")
 CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})
+ADDRESS = re.compile(r"://|www\.|@")
+# A short document has no second use of a word to go by. Few unbroken words start with one of these.
+FIRST_WORDS_OF_COMPOUNDS = frozenset(
+    ("well", "self", "half", "long", "short", "high", "low", "full", "cross", "two", "three", "twenty")
+)
+SUFFIXES = frozenset(
+    ("ness", "ening", "ened", "light", "lights", "lighted", "lighting", "ered", "ering", "hand", "ishly")
+)
 PUNCTUATION = punctuation + "“”‘’"
 LONGEST_WORD = 50
 
@@ -31,7 +40,7 @@ class Unwrapper:
         for line in lines[1:]:
             last = spans[-1]
             ending = self._ending(last, line.spans[0])
-            spans[-1] = Span(ending, last.font, last.size, last.left, last.right, last.url, last.raised)
+            spans[-1] = replace(last, text=ending)
             spans += line.spans
         return spans
 
@@ -55,7 +64,7 @@ class Unwrapper:
     def _is_soft_hyphen(self, last_word: str, first_word: str, span: Span) -> bool:
         broken = BROKEN_WORD.search(last_word[-LONGEST_WORD:])
         rest = LETTERS.match(first_word)
-        if broken is None or rest is None:
+        if broken is None or rest is None or ADDRESS.search(last_word):
             return False
         head = broken[1].lower()
         tail = rest[0].lower()
@@ -65,6 +74,8 @@ class Unwrapper:
             return True
         changes_case = first_word[0].isupper() != broken[1].isupper()
         has_other_hyphen = "-" in last_word[:-1]
+        if head in FIRST_WORDS_OF_COMPOUNDS and len(tail) > 3 and tail not in SUFFIXES:
+            return False
         if span.font.monospaced or changes_case or has_other_hyphen:
             return False
         is_compound = len(head) > 2 and len(tail) > 3 and head in self._words and tail in self._words
