@@ -1,5 +1,6 @@
 """Each word and number of a document reaches the Markdown, as other programs write and read it."""
 
+import os
 import random
 import re
 import shutil
@@ -47,7 +48,14 @@ def pdf_text(path):
 
 def printed(folder, html):
     (folder / "page.html").write_text(f"<meta charset=utf-8>{html}")
-    flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    flags = [
+        "--headless",
+        "--disable-background-networking",
+        "--no-pdf-header-footer",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]
+    if os.geteuid() == 0:
+        flags.append("--no-sandbox")
     places = [f"--user-data-dir={folder}/profile", f"--print-to-pdf={folder}/page.pdf", folder / "page.html"]
     subprocess.run([shutil.which("chromium"), *flags, *places], check=True, capture_output=True)
     return folder / "page.pdf"

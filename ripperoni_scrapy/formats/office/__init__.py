@@ -16,7 +16,6 @@ from ripperoni_scrapy.formats.office.parts import Parts
 from ripperoni_scrapy.formats.office.writer import Writer
 from ripperoni_scrapy.formats.packages import metadata_in, open_package
 
-_SPREADSHEETS = ("xlsx", "ods")
 _WORKBOOK_STREAM = "Workbook".encode("utf-16-le")
 _WORD_STREAM = "WordDocument".encode("utf-16-le")
 
@@ -33,7 +32,7 @@ def _read_package(body: bytes, package: ZipFile) -> str:
     for mend in (word.mend, slides.mend, sheets.mend):
         mend(parts, marks)
     raised_text.mend_package(parts)
-    writer = Writer(is_spreadsheet=anydoc.format_from_bytes(body) in _SPREADSHEETS)
+    writer = Writer(is_spreadsheet=bool(parts.named(sheets.SHEETS)) or b"spreadsheet" in parts.read("mimetype"))
     for rest in large_sheets.split(parts):
         writer.add_rest_of_sheet(_parse(rest))
     return marks.as_tags(writer.write(_parse(parts.packed() or body)))

@@ -38,7 +38,7 @@ class Marks:
                 return f'<a href="{escape(self._links[number - 1])}">'
             return _TAGS.get(mark[0], "")
 
-        html = _MARK.sub(tag, html)
+        html = html if html.isascii() else _MARK.sub(tag, html)
         html += "".join(f"<p>{escape(line)}</p>" for line in dict.fromkeys(self.margins))
         for number, comment in enumerate(self._comments, 1):
             tag_of_note = f'div id="footnote-c{number}"' if number in cited else "div"

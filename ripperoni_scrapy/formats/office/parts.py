@@ -22,6 +22,7 @@ class Parts:
     def __init__(self, package: ZipFile) -> None:
         self._package = package
         self._names = dict.fromkeys(package.namelist())
+        self._unpacked: dict[str, bytes] = {}
         self._changed: dict[str, bytes] = {}
 
     def named(self, pattern: str) -> list[str]:
@@ -31,7 +32,9 @@ class Parts:
         """Return the part as it now is. One that is absent is empty."""
         if name in self._changed:
             return self._changed[name]
-        return self._package.read(name) if name in self._names else b""
+        if name not in self._unpacked:
+            self._unpacked[name] = self._package.read(name) if name in self._names else b""
+        return self._unpacked[name]
 
     def parse(self, name: str) -> Element:
         return etree.fromstring(

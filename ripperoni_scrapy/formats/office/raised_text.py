@@ -38,6 +38,8 @@ _RAISED_TEXT_IS_LOST = '<div class="admonition note">Raised text is set on the l
 
 def mend_package(parts: Parts) -> None:
     for name in parts.named(_TEXT_PART):
+        if not any(sign in parts.read(name) for sign in (b"vertAlign", b"baseline=", b"position")):
+            continue
         xml = parts.read(name).decode(errors="replace")
         changed = _mark_spans(xml) if name == "content.xml" else _OPEN_XML_RUN.sub(_mark_run, xml)
         if changed != xml:

@@ -7,9 +7,7 @@ from ripperoni_scrapy.formats.office.marks import Marks
 from ripperoni_scrapy.formats.office.parts import Element, Parts, attribute, like, text_of
 
 SHEETS = r"xl/worksheets/\w+\.xml"
-_NEEDS_MENDING = re.compile(
-    rb"[<:](?:hyperlink|filterColumn)\b|f>(?:</(?:\w{1,9}:)?c>|<(?:\w{1,9}:)?v ?/>|<v></v>)|HYPERLINK\("
-)
+_SIGNS = (b"hyperlink ", b"filterColumn", b"HYPERLINK(", b"f></c>", b"f><v/>", b"f><v />", b"f><v></v>")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"')
 
 
@@ -19,7 +17,7 @@ def mend(parts: Parts, marks: Marks) -> None:
         boxes = [line for part in parts.related(name, "drawing") for line in _lines_of_text_boxes(parts.parse(part))]
         comments = [parts.parse(part) for part in parts.related(name, "comments")]
         has_filter = any(b"filterColumn" in parts.read(part) for part in parts.related(name, "table"))
-        if not (boxes or comments or has_filter or _NEEDS_MENDING.search(parts.read(name))):
+        if not (boxes or comments or has_filter or any(sign in parts.read(name) for sign in _SIGNS)):
             continue
         sheet = _Sheet(parts.parse(name), shared())
         if has_filter or sheet.root.find("{*}autoFilter/{*}filterColumn") is not None:

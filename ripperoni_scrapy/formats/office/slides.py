@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from lxml import etree
+
 from ripperoni_scrapy.formats.office.marks import Marks
 from ripperoni_scrapy.formats.office.parts import Element, Parts, attribute, text_of
 from ripperoni_scrapy.formats.symbol_fonts import symbol_text
@@ -26,8 +28,11 @@ def mend(parts: Parts, marks: Marks) -> None:
     authors = {attribute(person, "id"): attribute(person, "name") for person in people}
     for name in parts.named(r"ppt/slides/\w+\.xml"):
         root = parts.parse(name)
+        before = etree.tostring(root)
         for holder in list(root.iter("{*}spTree", "{*}grpSp")):
-            holder.extend(_in_reading_order(list(holder.iterchildren(*_SHAPES))))
+            shapes = list(holder.iterchildren(*_SHAPES))
+            if (ordered := _in_reading_order(shapes)) != shapes:
+                holder.extend(ordered)
         for font in root.iter("{*}sym"):
             for run in font.iterancestors("{*}r"):
                 for text in run.iter("{*}t"):
@@ -42,7 +47,8 @@ def mend(parts: Parts, marks: Marks) -> None:
         texts = list(root.iter("{*}t"))
         if texts:
             texts[-1].text = (texts[-1].text or "") + citations
-        parts.write(name, root)
+        if etree.tostring(root) != before:
+            parts.write(name, root)
 
 
 def _symbol(character: str, font: str) -> str:

@@ -7,9 +7,8 @@ from ripperoni_scrapy.formats.office.marks import Marks
 from ripperoni_scrapy.formats.office.parts import Element, Parts, attribute, like, replace, text_of
 from ripperoni_scrapy.formats.symbol_fonts import is_symbol_font, symbol_text
 
-_NEEDS_MENDING = re.compile(
-    rb"[<:](?:sym|noBreakHyphen|ruby|sdt|ffData|vanish|dstrike|commentReference)\b|=\"(?:Symbol|Wingdings|Webdings)"
-)
+_SIGNS = (b":sym ", b":noBreakHyphen", b":ruby>", b":sdt>", b":ffData", b":vanish", b":dstrike", b":commentReference")
+_SYMBOL_FONTS = (b'="Symbol', b'="Wingdings', b'="Webdings')
 _OFF = ("0", "false", "off")
 _PRESERVE = "{http://www.w3.org/XML/1998/namespace}space"
 _MOST_BASES = 20
@@ -19,13 +18,15 @@ def mend(parts: Parts, marks: Marks) -> None:
     names = parts.named(r"word/(?:document\d?|footnotes|endnotes)\.xml")
     if not names:
         return
-    styles = {attribute(style, "styleId"): style for style in parts.parse("word/styles.xml").iter("{*}style")}
+    styles = _styles_that_matter(parts)
     levels = {name: level for name in styles if (level := _numbering_of(name, styles)) is not None}
     hidden = {name for name, style in styles.items() if _is_on(style.find("{*}rPr/{*}vanish"))}
     comments = {attribute(comment, "id"): comment for comment in parts.parse("word/comments.xml").iter("{*}comment")}
     for name in names:
         xml = parts.read(name)
-        if _NEEDS_MENDING.search(xml) or any(f'"{style}"'.encode() in xml for style in (*levels, *hidden)):
+        if any(sign in xml for sign in _SIGNS + _SYMBOL_FONTS) or any(
+            f'"{style}"'.encode() in xml for style in (*levels, *hidden)
+        ):
             root = parts.parse(name)
             _mend_runs(root, hidden)
             _mend_structure(root, levels)
@@ -36,6 +37,15 @@ def mend(parts: Parts, marks: Marks) -> None:
         _mend_runs(root, hidden)
         lines = map(text_of, root.iter("{*}p"))
         marks.margins += [line for line in lines if re.sub(r"(?i)\bpage\b|\bof\b|\b\d{1,3}\b|\W", "", line)]
+
+
+def _styles_that_matter(parts: Parts) -> dict[str, Element]:
+    """A file may have hundreds of styles, and seldom one that hides text or is numbered."""
+    xml = parts.read("word/styles.xml")
+    if b":ilvl" not in xml and b":vanish" not in xml:
+        return {}
+    properties = parts.parse("word/styles.xml").iter("{*}numPr", "{*}vanish")
+    return {attribute(style, "styleId"): style for each in properties for style in each.iterancestors("{*}style")}
 
 
 def _mend_runs(root: Element, hidden_styles: set[str]) -> None:
