@@ -10,6 +10,7 @@ import msgspec
 
 from ripperoni_scrapy import __version__
 from ripperoni_scrapy.classify.editions import Edition, other_editions, primary_language
+from ripperoni_scrapy.classify.reading import content_links
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.gfm.plain_text import plain_text
@@ -20,6 +21,7 @@ from ripperoni_scrapy.store.folder import ReadableFolder
 from ripperoni_scrapy.store.history import HISTORY
 from ripperoni_scrapy.store.jobs import read_jobs
 from ripperoni_scrapy.store.layout import LEDGER_ID, MANIFEST, sibling
+from ripperoni_scrapy.urls import origin_of
 
 _CHUNK_SIZE = 2000
 _SECONDS_TO_WAIT = 3600  # for another reader, who may be indexing a large task
@@ -30,6 +32,7 @@ _SCHEMA = (
     "CREATE INDEX IF NOT EXISTS pages_by_url ON pages (url)",
     "CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, path, url, line, title, headings, text)",
     "CREATE INDEX IF NOT EXISTS chunks_by_path ON chunks (path)",
+    "CREATE TABLE IF NOT EXISTS links (target TEXT, path TEXT, PRIMARY KEY (target, path)) WITHOUT ROWID",
     """CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(name, context, body, content='',
        tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* M*'")""",
 )
@@ -108,27 +111,39 @@ class Index:
     def _add(self, database: sqlite3.Connection, path: str, url: str, stamp: str) -> None:
         title = None
         metadata: dict[str, Any] = {}
+        targets: set[str] = set()
         for chunk in chunks_of(read_files(self._folder, path), url, path, _CHUNK_SIZE):
             title, metadata = chunk.title, chunk.metadata
+            targets |= _targets_in(chunk.text, chunk.url)
             headings = msgspec.json.encode(chunk.headings)
             values = path, chunk.url, chunk.line, title, headings, chunk.text
             number = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
             columns = _columns(title, chunk.headings, chunk.plain)
             database.execute("INSERT INTO words (rowid, name, context, body) VALUES (?, ?, ?, ?)", (number, *columns))
+        database.executemany("INSERT INTO links VALUES (?, ?)", ((target, path) for target in targets - {url}))
         edition = str(metadata.get("version", "")), primary_language(str(metadata.get("language", "")))
         database.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, 0, 0)", (path, url, title, stamp, *edition))
 
 
 def _remove(database: sqlite3.Connection, path: str) -> None:
     """Remove a page from the index. The table of words keeps no text, so it has to be told what it once was given."""
-    rows = database.execute("SELECT id, title, headings, text FROM chunks WHERE path = ?", [path]).fetchall()
-    for number, title, headings, text in rows:
+    rows = database.execute("SELECT id, url, title, headings, text FROM chunks WHERE path = ?", [path]).fetchall()
+    for number, url, title, headings, text in rows:
+        database.executemany(
+            "DELETE FROM links WHERE target = ? AND path = ?", ((to, path) for to in _targets_in(text, url))
+        )
         columns = _columns(title, msgspec.json.decode(headings), plain_text(text))
         database.execute(
             "INSERT INTO words (words, rowid, name, context, body) VALUES ('delete', ?, ?, ?, ?)", (number, *columns)
         )
     database.execute("DELETE FROM chunks WHERE path = ?", [path])
     database.execute("DELETE FROM pages WHERE path = ?", [path])
+
+
+def _targets_in(markdown: str, url: str) -> set[str]:
+    """Return the pages of the same site that a chunk links to. Links that were made local count for nothing."""
+    origin = origin_of(url)
+    return {link for link in content_links(markdown) if link.startswith(origin)}
 
 
 def _columns(title: str | None, headings: list[str], plain: str) -> list[str]:

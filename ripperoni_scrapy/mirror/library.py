@@ -12,6 +12,8 @@ from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.index import Index
 from ripperoni_scrapy.mirror.search import search
 from ripperoni_scrapy.store.files import read_files
+from ripperoni_scrapy.store.jobs import read_jobs
+from ripperoni_scrapy.store.manifest import read_manifest
 from ripperoni_scrapy.store.opening import existing_task, split_location
 from ripperoni_scrapy.urls import page_url
 
@@ -50,8 +52,8 @@ class Library:
     ) -> dict[str, Any]:
         """Find the sections that best match some words or an identifier. read_page takes a hit's url.
 
-        `under` is the start of a path. Hits are of the site's main language and version, unless `language` (a code)
-        or `edition` (a version) names another, or "all".
+        `under` is the start of a path, such as a site's. Hits are of the site's main language and version, unless
+        `language` (a code) or `edition` (a version) names another, or "all".
         """
         limit = max(1, min(limit, _MOST_HITS))
         ranked = []
@@ -101,6 +103,26 @@ class Library:
         end = start + _PAGES_AT_ONCE
         listed = [{"path": path, "url": url, "title": title} for path, url, title in pages[start:end]]
         return {"pages": listed, "total": len(pages), "next_offset": end if end < len(pages) else None}
+
+    def list_sites(self) -> dict[str, Any]:
+        """List the sites that are served: their versions and languages, and when each was last checked."""
+        sites = []
+        for prefix, (folder, index) in self._tasks.items():
+            with index.current() as database:
+                rows = database.execute("SELECT version, language, count(*) FROM pages GROUP BY 1, 2").fetchall()
+            times = [
+                entry.time for entry in read_manifest(folder) if entry.time and entry.path and entry.outcome != "failed"
+            ]
+            site = {
+                "under": prefix,
+                "starts": list(read_jobs(folder)),
+                "pages": sum(count for _, _, count in rows),
+                "versions": sorted({version for version, _, _ in rows} - {""}),
+                "languages": sorted({language for _, language, _ in rows} - {""}),
+                "checked": max(times).isoformat() if times else None,
+            }
+            sites.append(site)
+        return {"sites": sites}
 
     def _find(self, name: str) -> _Found | None:
         """Look a page up by its path or its URL."""

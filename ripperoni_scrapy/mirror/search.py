@@ -1,16 +1,24 @@
 """Find the chunks that best match what a person or an agent typed. Any input is words, and never query syntax."""
 
+import math
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable
 
 import msgspec
 
 from ripperoni_scrapy.gfm.plain_text import plain_text
 from ripperoni_scrapy.mirror.filters import Filters
+from ripperoni_scrapy.mirror.questions import subject_of
 from ripperoni_scrapy.mirror.words import is_lone_character, words_in
 
 _WEIGHTS = "6, 2, 1"  # of a chunk's own heading, of its title and the headings above, and of its text
+_WEIGHTS_FOR_QUESTIONS = "3, 2, 1"
+_CHUNKS_THAT_COUNT = 4
+_SHARE_OF_OTHER_CHUNKS = 0.15
+_WEIGHT_OF_LINKS = 0.3
+_MOST_LINKS = 500
 _CANDIDATES = 100
 _LONGEST_QUERY = 2000
 _MOST_TERMS = 48
@@ -21,6 +29,8 @@ _PASSAGE_LENGTH = 300
 _CONTEXT_BEFORE_MATCH = _PASSAGE_LENGTH // 3
 _OPENING_BOOST = 0.2
 _NEARLY_AS_GOOD = 0.8
+_WORTH_OF_LINK_LIST = 0.5
+_LISTED_LINK = re.compile(r"^ *+[-*] \[", re.MULTILINE)
 _SUBTITLE = re.compile(r" [-–—] .*|: .*")
 _NAME_PART = re.compile(r"[\w+#]+")
 
@@ -39,26 +49,68 @@ class Hit(msgspec.Struct, frozen=True):
 
 
 def search(database: sqlite3.Connection, query: str, limit: int, filters: Filters) -> list[Hit]:
-    terms = _terms_of(query)
+    subject = subject_of(query[:_LONGEST_QUERY])
+    terms = _terms_of(subject or query)
     if not terms or limit < 1:
         return []
-    scores = _best_by_words(database, terms, max(_CANDIDATES, limit), filters)
+    if subject:
+        hits = _answers(database, terms, limit, filters)
+    else:
+        hits = _sections_named(database, query, terms, limit, filters)
+    return [msgspec.structs.replace(hit, passage=_passage(hit.text, subject or query)) for hit in hits[:limit]]
+
+
+def _sections_named(
+    database: sqlite3.Connection, query: str, terms: list[str], limit: int, filters: Filters
+) -> list[Hit]:
     hits = []
-    for number, score in scores:
-        columns = "url, path, line, title, headings, text"
-        url, path, line, title, stored, text = database.execute(
-            f"SELECT {columns} FROM chunks WHERE id = ?", [number]
-        ).fetchone()
-        headings = msgspec.json.decode(stored)
-        name = headings[-1] if headings else title
-        boost = _similarity(query, name or "", anchor=url.partition("#")[2])
-        if len(headings) <= 1:
+    for number, score in _best_by_words(database, terms, max(_CANDIDATES, limit), filters, _WEIGHTS):
+        hit = _hit(database, number)
+        name = hit.headings[-1] if hit.headings else hit.title
+        boost = _similarity(query, name or "", anchor=hit.url.partition("#")[2])
+        if len(hit.headings) <= 1:
             boost += _OPENING_BOOST
         # SQLite's scores are negative, and the lowest is the best.
-        hits.append(Hit(url, path, line, title, headings, text, passage="", score=-score * (1 + boost)))
-    hits.sort(key=lambda hit: (-hit.score, hit.path, hit.line))
-    best = _one_per_section(hits)[:limit]
-    return [msgspec.structs.replace(hit, passage=_passage(hit.text, query)) for hit in best]
+        hits.append(msgspec.structs.replace(hit, score=-score * (1 + boost)))
+    return _one_per_section(sorted(hits, key=_order))
+
+
+def _answers(database: sqlite3.Connection, terms: list[str], limit: int, filters: Filters) -> list[Hit]:
+    """Return the best chunk of each page. A page gains by its other chunks that match, and by links to it."""
+    by_page: defaultdict[str, list[Hit]] = defaultdict(list)
+    for number, score in _best_by_words(database, terms, max(2 * _CANDIDATES, limit), filters, _WEIGHTS_FOR_QUESTIONS):
+        hit = _hit(database, number)
+        by_page[hit.path].append(msgspec.structs.replace(hit, score=-score * _worth_of(hit.text)))
+    answers = []
+    for hits in by_page.values():
+        hits.sort(key=_order)
+        best, *others = hits[:_CHUNKS_THAT_COUNT]
+        score = best.score + _SHARE_OF_OTHER_CHUNKS * sum(hit.score for hit in others)
+        prior = 1 + _WEIGHT_OF_LINKS * math.log1p(_links_to(database, best.url))
+        answers.append(msgspec.structs.replace(best, score=score * prior))
+    return sorted(answers, key=_order)
+
+
+def _hit(database: sqlite3.Connection, number: int) -> Hit:
+    statement = "SELECT url, path, line, title, headings, text FROM chunks WHERE id = ?"
+    url, path, line, title, headings, text = database.execute(statement, [number]).fetchone()
+    return Hit(url, path, line, title, msgspec.json.decode(headings), text, passage="", score=0)
+
+
+def _order(hit: Hit) -> tuple[float, str, int]:
+    return -hit.score, hit.path, hit.line
+
+
+def _worth_of(markdown: str) -> float:
+    """A table of contents names every subject, and explains none."""
+    entries = len(_LISTED_LINK.findall(markdown))
+    return _WORTH_OF_LINK_LIST if entries > max(2, markdown.count("\n") / 2) else 1
+
+
+def _links_to(database: sqlite3.Connection, url: str) -> int:
+    statement = f"SELECT count(*) FROM (SELECT 1 FROM links WHERE target = ? LIMIT {_MOST_LINKS})"
+    count: int = database.execute(statement, [url.partition("#")[0]]).fetchone()[0]
+    return count
 
 
 def _terms_of(query: str) -> list[str]:
@@ -70,7 +122,7 @@ def _terms_of(query: str) -> list[str]:
 
 
 def _best_by_words(
-    database: sqlite3.Connection, terms: list[str], count: int, filters: Filters
+    database: sqlite3.Connection, terms: list[str], count: int, filters: Filters, weights: str
 ) -> list[tuple[int, float]]:
     """Return the ids and scores of the best chunks that have any rare term, or else all of the common terms."""
 
@@ -81,7 +133,7 @@ def _best_by_words(
 
     def best(expression: str, last: int | None = None) -> list[tuple[int, float]]:
         condition, values = filters.as_sql()
-        statement = f"""SELECT words.rowid, bm25(words, {_WEIGHTS}) FROM words(?)
+        statement = f"""SELECT words.rowid, bm25(words, {weights}) FROM words(?)
             CROSS JOIN chunks ON chunks.id = words.rowid CROSS JOIN pages ON pages.path = chunks.path
             WHERE words.rowid <= ? AND {condition} ORDER BY 2 LIMIT ?"""
         return database.execute(statement, [expression, last or _BEYOND_ALL_ROWS, *values, count]).fetchall()

@@ -10,6 +10,10 @@ _SYMBOLS = re.compile(r"(?<=\b[a-zA-Z])(?:\+\+|#(?!\w))")
 _SPELLED = {"++": "plusplus", "#": "sharp"}
 _UNMARKED = str.maketrans("øłđıё", "oldiе")  # Unicode does not take these for letters with an accent
 _GREEK_ACCENT = re.compile("(?<=[\u0391-\u03c9])[\u0301\u0308]+")
+# These are soft hyphens and joiners, and the points and the lengthening stroke of Hebrew and Arabic.
+_SELDOM_TYPED = re.compile(
+    "[\xad\u200c\u200d\u2060\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u065f\u0670]"
+)
 
 
 def searchable(text: str, *, is_query: bool = False) -> str:
@@ -19,7 +23,7 @@ def searchable(text: str, *, is_query: bool = False) -> str:
     if text.isascii():
         return text
     unaccented = _GREEK_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    text = unicodedata.normalize("NFC", unaccented).translate(_UNMARKED)
+    text = unicodedata.normalize("NFC", _SELDOM_TYPED.sub("", unaccented)).translate(_UNMARKED)
 
     def pairs(run: re.Match[str]) -> str:
         """Spell a run as pairs and its last character, which a query omits as the indexed run may go on."""

@@ -10,6 +10,7 @@ from mcp import Client, StdioServerParameters
 from ripperoni_scrapy import Mirror, QueryError
 from ripperoni_scrapy.mirror import index, search
 from ripperoni_scrapy.mirror.library import Library
+from ripperoni_scrapy.mirror.questions import subject_of
 from tests.store.tasks import ORIGIN, answer, page
 
 TOPICS = {
@@ -47,6 +48,46 @@ def test_identifiers_accents_and_scripts(mirror):
         6,
         "Limits Set max_pages to stop early.",
     )
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How do I prune a pear?", "how can I prune my pear", "Wie kann ich prune a pear?", "Comment prune un pear ?"],
+)
+def test_a_question_is_answered_by_its_subject(task, question):
+    pages = {
+        "/faq": page("How do I log in? Wie kann ich? Comment?", "How do I?"),
+        "/pear": page("Trees", "Prune a pear."),
+    }
+    task.save(pages)
+    assert titles(Mirror(task.root), question)[0] == "Trees"
+
+
+@pytest.mark.parametrize(
+    ("query", "subject"),
+    [
+        ("How do I do a GROUP BY with COUNT?", "GROUP BY COUNT"),
+        ("What is IN?", "IN"),
+        ("如何安装", "安装"),
+        *((query, None) for query in ("for", "not in", "in", "with statement", "What is it?")),
+    ],
+)
+def test_common_words_stay_where_they_are_the_subject(query, subject):
+    assert subject_of(query) == subject
+
+
+def test_soft_hyphens_and_points_do_not_hide_a_word(task):
+    topics = {"Soft": "Obst\xadgarten", "Hebrew": "שָׁלוֹם", "Arabic": "كِتَاب"}
+    task.save({f"/{title}": page(title, text) for title, text in topics.items()})
+    assert [titles(Mirror(task.root), query) for query in ("obstgarten", "שלום", "كتاب")] == [
+        [title] for title in topics
+    ]
+
+
+def test_an_agent_is_told_what_is_served(task, mirror):
+    (site,) = Library([str(task.root)]).list_sites()["sites"]
+    assert site["pages"] == len(TOPICS)
+    assert site["checked"].startswith("20")
 
 
 def test_any_input_is_words(mirror):
@@ -102,7 +143,7 @@ def test_an_agent_searches_reads_and_lists(task):
 
             tools = (await client.list_tools()).tools
             assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(
-                ("search", "read_page", "list_pages"), True
+                ("search", "read_page", "list_pages", "list_sites"), True
             )
             assert (await call("search", query="rotate a key"))["hits"][0]["headings"] == ["Keys", "Rotate"]
             assert [listed["path"] for listed in (await call("list_pages"))["pages"]] == ["a.md"]
