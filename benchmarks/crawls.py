@@ -4,7 +4,17 @@ import tempfile
 from pathlib import Path
 from urllib.request import urlopen
 
-from benchmarks.measuring import MANUAL, PEERS, peer_program, peer_spider, race, report, ripperoni, seconds
+from benchmarks.measuring import (
+    MANUAL,
+    PEERS,
+    crawl4ai_python,
+    peer_program,
+    peer_spider,
+    race,
+    report,
+    ripperoni,
+    seconds,
+)
 from benchmarks.sites import serve
 from benchmarks.static_sites import serve_folder, write_real_pages
 from ripperoni_scrapy import Mirror
@@ -21,7 +31,7 @@ def manual(_):
                 "default": lambda out: ripperoni(url, out),
                 "CONTENT=full": lambda out: ripperoni(url, out, CONTENT="full"),
                 "Scrapy with trafilatura": lambda out: peer_spider("trafilatura", url, out),
-                "Crawl4AI": lambda out: [peer_program(), PEERS / "crawl4ai_crawl.py", url, out],
+                "Crawl4AI": lambda out: [crawl4ai_python(), PEERS / "crawl4ai_crawl.py", url, out],
             }
         )
     for ours in ("default", "CONTENT=full"):

@@ -27,6 +27,17 @@ def peer_program(name="python"):
     return str(environment / "bin" / name)
 
 
+@cache
+def crawl4ai_python():
+    """Crawl4AI needs a library that has no build for this project's Python, so it runs on Debian's."""
+    environment = ROOT / ".venv-peers/crawl4ai"
+    if not (environment / "installed").exists():
+        subprocess.check_call(["/usr/bin/python3", "-m", "venv", environment])
+        subprocess.check_call([environment / "bin/pip", "install", "--quiet", "crawl4ai"])
+        (environment / "installed").touch()
+    return str(environment / "bin/python")
+
+
 def ripperoni(url, out, *, spider="site", **settings):
     command = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"{'url' if spider == 'site' else 'urls'}={url}"]
     for name, value in (settings | {"OUTPUT_DIR": out}).items():
