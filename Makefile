@@ -49,7 +49,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet -e ".[dev,cluster,mcp]"
+	$(BIN)/python -m pip install --quiet -e ".[dev,cluster,mcp,semantic]"
 	@touch $@ .venv/installed
 
 .venv/installed-cluster: .venv/installed-dev

@@ -14,6 +14,7 @@ BENCHMARKS = {
         pages.fetch,
         documents.documents,
         reading.search,
+        reading.meaning,
         scale.capture,
         scale.scale,
         scale.cluster,

@@ -1,6 +1,7 @@
 """Reading a mirror."""
 
 import random
+import resource
 import statistics
 import tempfile
 import time
@@ -19,6 +20,7 @@ def time_searches(task):
     kinds = {
         "one word": lambda: generator.choice(WORDS),
         "three words": lambda: " ".join(generator.sample(WORDS, 3)),
+        "a question": lambda: "How do I {} the {} with a {}?".format(*generator.sample(WORDS, 3)),
         "a word that is on every page": lambda: "and",
     }
     for kind, make_query in kinds.items():
@@ -35,3 +37,15 @@ def search(_):
     with serve(pages=10_000) as (url,), tempfile.TemporaryDirectory() as out:
         seconds(ripperoni(url, out))
         time_searches(next(Path(out).iterdir()))
+
+
+def meaning(_):
+    """Embedding 1,000 pages, and searches of them by words and meaning."""
+    with serve(pages=1000) as (url,), tempfile.TemporaryDirectory() as out:
+        seconds(ripperoni(url, out))
+        task = next(Path(out).iterdir())
+        started = time.perf_counter()
+        count = Mirror(task).embed()
+        print(f"  embedding took {(time.perf_counter() - started) / count * 1000:.0f} ms a chunk")
+        time_searches(task)
+        print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")

@@ -13,7 +13,7 @@ from ripperoni_scrapy.printable import printable
 lazy from ripperoni_scrapy.api.calls import start_fetch
 lazy from ripperoni_scrapy.cli.crawl import crawl as run_crawl
 lazy from ripperoni_scrapy.cli.forget import forget as run_forget
-lazy from ripperoni_scrapy.cli.mirrors import print_changes, print_hits
+lazy from ripperoni_scrapy.cli.mirrors import embed, print_changes, print_hits
 lazy from ripperoni_scrapy.cli.printing import run
 lazy from ripperoni_scrapy.cli.serve import serve as run_server
 lazy from ripperoni_scrapy.cli.update import update as run_update
@@ -60,6 +60,8 @@ def _run(arguments: Namespace, settings: dict[str, Any]) -> int:
             return print_changes(arguments)
         case "search":
             return print_hits(arguments)
+        case "embed":
+            return embed(arguments)
         case "mcp":
             return run_server(arguments.folders)
     fetching = None

@@ -1,8 +1,11 @@
 """Run `changes` and `search`, the commands that read a task."""
 
 from argparse import Namespace
+from functools import partial
 from itertools import groupby
 from typing import Any
+
+lazy from tqdm import tqdm
 
 from ripperoni_scrapy.cli.answers import as_json
 from ripperoni_scrapy.mirror.changes import Change
@@ -26,6 +29,12 @@ def print_changes(arguments: Namespace) -> int:
                 print(printable(change.diff), end="")
     if not changes:
         print("No changes are on record.")
+    return 0
+
+
+def embed(arguments: Namespace) -> int:
+    count = Mirror(arguments.folder).embed(arguments.model, partial(tqdm, unit=" chunks", disable=None))
+    print(f"{count} chunks embedded")
     return 0
 
 

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,11 @@ from ripperoni_scrapy.classify.reading import content_links
 from ripperoni_scrapy.errors import StorageError
 from ripperoni_scrapy.exports.chunks import chunks_of
 from ripperoni_scrapy.gfm.plain_text import plain_text
+from ripperoni_scrapy.hashes import short_hash
+from ripperoni_scrapy.logs import logger
+from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.pages import list_pages
+from ripperoni_scrapy.mirror.search import Hit, search
 from ripperoni_scrapy.mirror.words import searchable
 from ripperoni_scrapy.store.files import read_files
 from ripperoni_scrapy.store.folder import ReadableFolder
@@ -22,15 +27,19 @@ from ripperoni_scrapy.store.history import HISTORY
 from ripperoni_scrapy.store.jobs import read_jobs
 from ripperoni_scrapy.store.layout import LEDGER_ID, MANIFEST, sibling
 from ripperoni_scrapy.urls import origin_of
+lazy from ripperoni_scrapy.mirror.vectors import Progress, Vectors
 
 _CHUNK_SIZE = 2000
+_VECTORS = "vectors.sqlite"
+_NEAREST = 100
 _SECONDS_TO_WAIT = 3600  # for another reader, who may be indexing a large task
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT)",
     """CREATE TABLE IF NOT EXISTS pages (path TEXT PRIMARY KEY, url TEXT, title TEXT, stamp TEXT, version TEXT,
        language TEXT, is_other_version INTEGER DEFAULT 0, is_other_language INTEGER DEFAULT 0)""",
     "CREATE INDEX IF NOT EXISTS pages_by_url ON pages (url)",
-    "CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, path, url, line, title, headings, text)",
+    "CREATE INDEX IF NOT EXISTS other_editions ON pages (path) WHERE is_other_version OR is_other_language",
+    "CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, path, url, line, title, headings, text, digest)",
     "CREATE INDEX IF NOT EXISTS chunks_by_path ON chunks (path)",
     "CREATE TABLE IF NOT EXISTS links (target TEXT, path TEXT, PRIMARY KEY (target, path)) WITHOUT ROWID",
     """CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(name, context, body, content='',
@@ -42,6 +51,25 @@ class Index:
     def __init__(self, folder: ReadableFolder) -> None:
         self._folder = folder
         self._path: Path | None = None
+
+    def search(self, query: str, limit: int, filters: Filters) -> list[Hit]:
+        with self.current() as database:
+            is_embedded = self._vectors_path.exists() and query.strip()
+            near = self._vectors.nearest(database, query, max(_NEAREST, limit), filters) if is_embedded else []
+            return search(database, query, limit, filters, near)
+
+    def embed(self, model: str | None, progress: Progress) -> int:
+        with self.current() as database:
+            database.execute("COMMIT")  # it takes minutes, in which others must be able to update the index
+            return self._vectors.embed(database, model, progress)
+
+    @cached_property
+    def _vectors_path(self) -> Path:
+        return self._folder.cache_dir() / _VECTORS
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return Vectors(self._vectors_path, warn=cache(logger.warning))  # each thing is said once
 
     @contextmanager
     def current(self) -> Iterator[sqlite3.Connection]:
@@ -116,8 +144,16 @@ class Index:
             title, metadata = chunk.title, chunk.metadata
             targets |= _targets_in(chunk.text, chunk.url)
             headings = msgspec.json.encode(chunk.headings)
-            values = path, chunk.url, chunk.line, title, headings, chunk.text
-            number = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            values = (
+                path,
+                chunk.url,
+                chunk.line,
+                title,
+                headings,
+                chunk.text,
+                short_hash(f"{title}{chunk.headings}{chunk.plain}"),
+            )
+            number = database.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values).lastrowid
             columns = _columns(title, chunk.headings, chunk.plain)
             database.execute("INSERT INTO words (rowid, name, context, body) VALUES (?, ?, ?, ?)", (number, *columns))
         database.executemany("INSERT INTO links VALUES (?, ?)", ((target, path) for target in targets - {url}))

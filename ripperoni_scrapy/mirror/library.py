@@ -10,7 +10,6 @@ from ripperoni_scrapy.exports.outline import outline_in
 from ripperoni_scrapy.exports.sections import section_named
 from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.index import Index
-from ripperoni_scrapy.mirror.search import search
 from ripperoni_scrapy.store.files import read_files
 from ripperoni_scrapy.store.jobs import read_jobs
 from ripperoni_scrapy.store.manifest import read_manifest
@@ -61,12 +60,11 @@ class Library:
             if not (under.startswith(prefix) or prefix.startswith(under)):
                 continue
             filters = Filters(under[len(prefix) :], language, edition)
-            with index.current() as database:
-                for rank, hit in enumerate(search(database, query, limit, filters)):
-                    # The rank comes first, as the scores of two indexes do not compare well.
-                    order = (rank, -hit.score, prefix)
-                    fields = {name: getattr(hit, name) for name in _HIT_FIELDS}
-                    ranked.append((order, {"path": prefix + hit.path} | fields))
+            for rank, hit in enumerate(index.search(query, limit, filters)):
+                # The rank comes first, as the scores of two indexes do not compare well.
+                order = (rank, -hit.score, prefix)
+                fields = {name: getattr(hit, name) for name in _HIT_FIELDS}
+                ranked.append((order, {"path": prefix + hit.path} | fields))
         ranked.sort(key=itemgetter(0))
         return {"hits": [fields for _, fields in ranked[:limit]]}
 

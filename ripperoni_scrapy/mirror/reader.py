@@ -8,11 +8,12 @@ from ripperoni_scrapy.mirror.changes import Change, read_changes
 from ripperoni_scrapy.mirror.filters import Filters
 from ripperoni_scrapy.mirror.index import Index
 from ripperoni_scrapy.mirror.pages import PageData, list_pages, page_data
-from ripperoni_scrapy.mirror.search import Hit, search
+from ripperoni_scrapy.mirror.search import Hit
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import fields_in, read_files
 from ripperoni_scrapy.store.history import History
 from ripperoni_scrapy.store.opening import existing_task
+lazy from ripperoni_scrapy.mirror.vectors import Progress
 
 
 class Mirror:
@@ -52,8 +53,14 @@ class Mirror:
 
         Hits are of the start page's language and version, unless one of these names another, or "all".
         """
-        with self._index.current() as database:
-            return search(database, query, limit, Filters(under, language, edition))
+        return self._index.search(query, limit, Filters(under, language, edition))
+
+    def embed(self, model: str | None = None, progress: Progress = iter) -> int:
+        """Give a vector to each chunk that has none, and return how many they were. Searches then go by meaning too.
+
+        `model` is a name on the Hugging Face hub, or a folder. `progress` may wrap the list of chunks, as `tqdm` does.
+        """
+        return self._index.embed(model, progress)
 
     def changes(self, *, since: int | None = None, last: int | None = None) -> list[Change]:
         """Return the changes after the run `since`, or those of the `last` few runs, oldest first."""

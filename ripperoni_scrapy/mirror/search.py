@@ -18,6 +18,8 @@ _WEIGHTS_FOR_QUESTIONS = "3, 2, 1"
 _CHUNKS_THAT_COUNT = 4
 _SHARE_OF_OTHER_CHUNKS = 0.15
 _WEIGHT_OF_LINKS = 0.3
+_RANK_OFFSET = 10
+_WEIGHT_OF_MEANING_FOR_TERMS = 0.25
 _MOST_LINKS = 500
 _CANDIDATES = 100
 _LONGEST_QUERY = 2000
@@ -48,7 +50,8 @@ class Hit(msgspec.Struct, frozen=True):
     score: float
 
 
-def search(database: sqlite3.Connection, query: str, limit: int, filters: Filters) -> list[Hit]:
+def search(database: sqlite3.Connection, query: str, limit: int, filters: Filters, near: list[int]) -> list[Hit]:
+    """`near` has the chunks that are nearest in meaning, if the task has been embedded."""
     subject = subject_of(query[:_LONGEST_QUERY])
     terms = _terms_of(subject or query)
     if not terms or limit < 1:
@@ -57,6 +60,8 @@ def search(database: sqlite3.Connection, query: str, limit: int, filters: Filter
         hits = _answers(database, terms, limit, filters)
     else:
         hits = _sections_named(database, query, terms, limit, filters)
+    if near:
+        hits = _fused(hits, [_hit(database, number) for number in near], is_question=subject is not None)
     return [msgspec.structs.replace(hit, passage=_passage(hit.text, subject or query)) for hit in hits[:limit]]
 
 
@@ -89,6 +94,22 @@ def _answers(database: sqlite3.Connection, terms: list[str], limit: int, filters
         prior = 1 + _WEIGHT_OF_LINKS * math.log1p(_links_to(database, best.url))
         answers.append(msgspec.structs.replace(best, score=score * prior))
     return sorted(answers, key=_order)
+
+
+def _fused(by_words: list[Hit], by_meaning: list[Hit], *, is_question: bool) -> list[Hit]:
+    """Join two rankings by their reciprocal ranks. For a term, its spelling says far more than its meaning."""
+    scores: defaultdict[object, float] = defaultdict(float)
+    best: dict[object, tuple[float, Hit]] = {}
+    for hits, weight in ((by_words, 1), (by_meaning, 1 if is_question else _WEIGHT_OF_MEANING_FOR_TERMS)):
+        places: dict[object, Hit] = {}
+        for hit in hits:
+            places.setdefault(hit.path if is_question else (hit.url, *hit.headings), hit)
+        for rank, (place, hit) in enumerate(places.items()):
+            score = weight / (_RANK_OFFSET + rank)
+            scores[place] += score
+            if place not in best or score > best[place][0]:
+                best[place] = score, hit
+    return sorted((msgspec.structs.replace(hit, score=scores[place]) for place, (_, hit) in best.items()), key=_order)
 
 
 def _hit(database: sqlite3.Connection, number: int) -> Hit:
@@ -125,6 +146,12 @@ def _best_by_words(
     database: sqlite3.Connection, terms: list[str], count: int, filters: Filters, weights: str
 ) -> list[tuple[int, float]]:
     """Return the ids and scores of the best chunks that have any rare term, or else all of the common terms."""
+    joins, condition = "", "1"
+    values: list[str] = []
+    # Looking up each match's page doubles the time, and most tasks have one edition.
+    if any(filters) or database.execute("SELECT 1 FROM pages WHERE is_other_version OR is_other_language").fetchone():
+        joins = "CROSS JOIN chunks ON chunks.id = words.rowid CROSS JOIN pages ON pages.path = chunks.path"
+        condition, values = filters.as_sql()
 
     def last_to_score(expression: str) -> int | None:
         """Return the id of the last match that is worth scoring, or None if there are few enough to score all."""
@@ -132,9 +159,7 @@ def _best_by_words(
         return row[0] if row else None
 
     def best(expression: str, last: int | None = None) -> list[tuple[int, float]]:
-        condition, values = filters.as_sql()
-        statement = f"""SELECT words.rowid, bm25(words, {weights}) FROM words(?)
-            CROSS JOIN chunks ON chunks.id = words.rowid CROSS JOIN pages ON pages.path = chunks.path
+        statement = f"""SELECT words.rowid, bm25(words, {weights}) FROM words(?) {joins}
             WHERE words.rowid <= ? AND {condition} ORDER BY 2 LIMIT ?"""
         return database.execute(statement, [expression, last or _BEYOND_ALL_ROWS, *values, count]).fetchall()
 
