@@ -1,5 +1,6 @@
 """Read what kind of page this says it is, and so where posts need looking for. Most articles need no search."""
 
+import re
 from collections import Counter
 from enum import Enum, auto
 
@@ -13,6 +14,7 @@ from ripperoni_scrapy.html.records.shapes import Chosen
 
 _DISCUSSION_TYPES = ("DiscussionForumPosting", "QAPage")
 _ARTICLE_TYPES = ('Article"', '"BlogPosting"')
+_PART_OF_A_DATE = re.compile(r"\d(?:(?<=2)0[0-3]\d\b|:\d\d|/\d\d?/\d)")
 _SHORTEST_COMMENT = 40
 _SHARE_OF_ONE_TEXT = 0.6
 _FEWEST_PARAGRAPHS = 8
@@ -61,7 +63,7 @@ def place_of_posts(tree: Tree, kind: PageKind, chosen: Chosen, *, wants_comments
         if boxes:
             return tree.root
         content = chosen.holder_in(tree.root)
-        return None if _is_one_text(content) else content
+        return content if not _is_one_text(content) and _may_have_dates(content) else None
     # Comments that the extractor has dropped whole are as they should be.
     return tree.root if any(wants_comments or not chosen.is_dropped(box) for box in boxes) else None
 
@@ -71,6 +73,12 @@ def _is_one_text(content: Element) -> bool:
     paragraphs = Counter(map(parent_of, content.iter_elements("p")))
     most = max(paragraphs.values(), default=0)
     return most >= _FEWEST_PARAGRAPHS and most > _SHARE_OF_ONE_TEXT * paragraphs.total()
+
+
+def _may_have_dates(content: Element) -> bool:
+    """Most pages of a manual have none, which one search of their text shows."""
+    text = content.text
+    return " ago" in text or _PART_OF_A_DATE.search(text) is not None or content.select_one("time") is not None
 
 
 def _comment_boxes(tree: Tree) -> list[Element]:
