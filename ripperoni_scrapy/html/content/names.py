@@ -23,6 +23,11 @@ _DESCRIBING_CLASS = re.compile(r"(?<!\S)(?:has|no|with|without|is|tag|category|l
 _LONGEST_NAME = 300
 
 
+def as_words(name: str) -> str:
+    """Return a class or an id as words in lower case: "ShareBar" is "share bar"."""
+    return " ".join(_WORD.findall(name)).lower()
+
+
 def is_named_insert(element: Element) -> bool:
     if element.tag in INSERT_TAGS or element.attr("role") in INSERT_ROLES:
         return True
@@ -57,5 +62,4 @@ def _is_made_from_title(identifier: str, element: Element) -> bool:
 
 @lru_cache(maxsize=8192)
 def _has_word(vocabulary: re.Pattern[str], name: str) -> bool:
-    words = _WORD.findall(_DESCRIBING_CLASS.sub("", name))
-    return bool(vocabulary.search(" ".join(words).lower()))
+    return bool(vocabulary.search(as_words(_DESCRIBING_CLASS.sub("", name))))

@@ -8,11 +8,11 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
+from ripperoni_scrapy.html.content.names import as_words
 from ripperoni_scrapy.html.content.outline import size_of_text
 from ripperoni_scrapy.html.elements import parent_of
 from ripperoni_scrapy.html.markdown.rules.noise import HIDING_STYLE
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING_CLASS = re.compile(r"(?<!\S)(?:(?:tw-|is-|u-)?hidden|hide|d-none|sr-only|visually-hidden)(?!\S)")
 _SHOWING_CLASS = re.compile(r"(?<!\S)(?:d-[a-z]{2}-|[a-z]{2}:)(?:block|flex|inline|grid)")
 _LONGEST_NAME = 200
@@ -34,7 +34,7 @@ def is_named(element: Element, vocabulary: re.Pattern[str]) -> bool:
 
 @lru_cache(maxsize=8192)
 def _has_word(vocabulary: re.Pattern[str], name: str) -> bool:
-    return vocabulary.search(" ".join(_WORD.findall(name)).lower()) is not None
+    return vocabulary.search(as_words(name)) is not None
 
 
 def is_hidden(element: Element) -> bool:
