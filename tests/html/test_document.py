@@ -172,3 +172,16 @@ def test_mangled_pages_never_raise():
         ElementTree.fromstring(page.deep_xml())
         for match in page.query("xpath", "//* | //text()"):
             assert match.line is None or 1 <= match.line <= match.end_line <= html.count("\n") + 1
+
+
+@pytest.mark.parametrize("serializer", ["turbohtml", "markdownify"])
+def test_a_code_block_keeps_its_language_and_its_line(serializer):
+    blocks = "".join(f'<pre><code class="language-{name}">int x;</code></pre>' for name in ("c++", "françois"))
+    document = Document(f"<h1>Types</h1>{blocks}", serializer=serializer)
+    assert document.content() == "# Types\n\n```c++\nint x;\n```\n\n```\nint x;\n```"
+    assert list(document.converted.lines.values()) == [1, 3, 7]
+
+
+def test_a_line_that_starts_with_a_colon_or_a_bar_is_escaped_only_where_it_could_make_a_table():
+    html = "<p>:wq!</p><ul><li>| is a pipe</li></ul><p>a | b<br>:-- | --</p>"
+    assert Document(html).content() == ":wq!\n\n- | is a pipe\n\na | b  \n\\:-- | --"

@@ -6,7 +6,7 @@ from turbohtml import Element, Text
 
 from ripperoni_scrapy.html.elements import HEADINGS
 from ripperoni_scrapy.html.markdown.finish import finish
-from ripperoni_scrapy.html.markdown.marks import SYMBOL
+from ripperoni_scrapy.html.markdown.marks import SYMBOL, SYMBOL_IN_FENCE
 from ripperoni_scrapy.html.markdown.rules import RULES, noise
 from ripperoni_scrapy.html.markdown.tree import Rule, Tree
 
@@ -38,7 +38,7 @@ def _mark_symbols(symbols: Mapping[Element, int]) -> None:
         elif element.tag == "pre":
             code = element.select_one("code")
             if code:
-                code.attrs["class"] = (code.attr("class") or "language-") + mark
+                code.attrs["class"] = (code.attr("class") or "language-") + mark.replace(SYMBOL, SYMBOL_IN_FENCE)
         elif element.tag in ("div", "p") and _can_take_mark(element):
             element.insert(0, Text(mark))
 

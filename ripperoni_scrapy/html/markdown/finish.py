@@ -4,7 +4,7 @@ import re
 
 from ripperoni_scrapy.html.markdown import marks
 from ripperoni_scrapy.html.markdown.delimiters import spell_emphasis
-from ripperoni_scrapy.html.markdown.marks import CELL_BREAK, MASKS, NOTE, SYMBOL
+from ripperoni_scrapy.html.markdown.marks import CELL_BREAK, MASKS, NOTE, SYMBOL, SYMBOL_IN_FENCE
 
 _NEWLINE = MASKS["\n"]
 _CELL_BREAKS = re.compile(f"{CELL_BREAK}[{CELL_BREAK} ]*")
@@ -60,7 +60,7 @@ def _unfold(line: str) -> str:
 
 def _take_symbol_lines(markdown: str) -> tuple[str, dict[int, int]]:
     """Return the Markdown without the symbols' marks, and the line on which each number first stood."""
-    pieces = _SYMBOL.split(markdown)
+    pieces = _SYMBOL.split(markdown.replace(SYMBOL_IN_FENCE, SYMBOL))
     texts = pieces[::2]
     numbers = pieces[1::2]
     lines: dict[int, int] = {}

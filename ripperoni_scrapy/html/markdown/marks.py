@@ -3,6 +3,7 @@
 They are Unicode noncharacters, which exist for internal use. A page's own are removed before any rule runs.
 """
 
+import os
 import re
 
 from turbohtml import Text
@@ -15,6 +16,8 @@ CELL_BREAK = "\ufdd6"
 """This mark stands for a line break in a table cell."""
 SYMBOL = "\ufdd7"
 """This mark stands on both sides of a symbol's number, on the line where that symbol starts."""
+SYMBOL_IN_FENCE = f"+{os.urandom(8).hex()}+"
+"""This stands for `SYMBOL` in a fence's language, which must be ASCII. It is random, so that no page has it."""
 NOTE = "\ufdd8"
 """This mark stands on both sides of the label that starts a footnote, and is doubled where the footnote ends."""
 

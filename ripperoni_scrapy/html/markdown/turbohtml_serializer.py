@@ -16,6 +16,8 @@ _NEEDLESS_ESCAPES = (
     # Brackets as in items[0] need no escape where they cannot be a link, a footnote, an alert or a task box.
     (re.compile(r"\\\[(?<![\\\]!]\\\[)(?![ xX]\\\])([\w ,.'\"-]*)\\\](?![(:\[\ufdd0-\ufdef]|\\\[)"), r"[\1]"),
 )
+# A colon or a bar that starts a line needs its escape only if the line could be a table's row of dashes.
+_NEEDLESS_LINE_ESCAPE = re.compile(r"^([-*>\d. ]*+)\\([:|])(?![:|\\ ]*+-[-:|\\ ]*+$)", re.MULTILINE)
 # turbohtml keeps a no-break space at the edge of a line as a character reference.
 _REFERENCE = r"&#(?<!\\&#)([0-9]+);"
 _REFERENCE_ON_NEW_LINE = re.compile(r"\n[ >]*&#")
@@ -36,6 +38,8 @@ def serialize(root: Element) -> str:
     markdown = root.to_markdown(_STYLE)
     for pattern, replacement in _NEEDLESS_ESCAPES:
         markdown = pattern.sub(replacement, markdown)
+    if "\\:" in markdown or "\\|" in markdown:
+        markdown = _NEEDLESS_LINE_ESCAPE.sub(r"\1\2", markdown)
     if "&#" in markdown:
         if _REFERENCE_ON_NEW_LINE.search(f"\n{markdown}"):
             markdown = _SPACER_PARAGRAPH.sub("", markdown)

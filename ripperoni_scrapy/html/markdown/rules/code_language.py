@@ -70,6 +70,6 @@ def _language_in(classes: str, lang: str | None, *declared: str | None) -> str |
     if lang and not _HUMAN_LANGUAGE.fullmatch(lang):
         names.append(lang)
     for name in map(str.lower, filter(None, names)):
-        if re.fullmatch(_NAME, name) and name not in _NO_LANGUAGE:
+        if re.fullmatch(_NAME, name, re.ASCII) and name not in _NO_LANGUAGE:
             return _ALIASES.get(name, name)
     return None
