@@ -8,6 +8,7 @@ BENCHMARKS = {
         crawls.manual,
         crawls.floor,
         crawls.latency,
+        crawls.load,
         crawls.quick,
         pages.api,
         pages.command,

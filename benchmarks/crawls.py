@@ -72,7 +72,7 @@ def compare(name, url, *depth, **settings):
         seconds(ripperoni(url, kept, **settings))
         commands = {
             "default": lambda out: ripperoni(url, out, **settings),
-            "crawlberg": lambda out: [peer_program(), PEERS / "crawlberg_crawl.py", url, out, *depth],
+            "crawlberg": lambda out: crawlberg(url, out, *depth),
             "fetch-only": lambda out: peer_spider("fetch-only", url, out),
             "recrawl": lambda _: ripperoni(url, kept, **settings),
         }
@@ -87,8 +87,23 @@ def compare(name, url, *depth, **settings):
 
 
 def latency(_):
-    """With 100 ms of latency, against what four requests at a time allow; also with max_pages."""
-    for pages, limit in ((1200, None), (4000, 1200)):
-        with serve(pages=pages, latency=0.1) as (url,), tempfile.TemporaryDirectory() as out:
-            taken = seconds(ripperoni(url, out) + ["-a", f"max_pages={limit}"] * bool(limit))
-        report(f"1,200 pages{', by max_pages' * bool(limit)}", taken, "the limit", 1200 * 0.1 / 4)
+    """1,000 pages with 100 ms of latency, even and erratic, against crawlberg."""
+    for name, jitter in (("even", 0), ("erratic", 0.5)):
+        with serve(pages=1000, latency=0.1, jitter=jitter) as (url,):
+            times = race({"default": lambda out: ripperoni(url, out), "crawlberg": lambda out: crawlberg(url, out)}, 3)
+        report(f"1,000 pages, {name} latency", times["default"], "crawlberg", times["crawlberg"])
+
+
+def load(_):
+    """How many requests a server with one worker, or with four, has at a time on average."""
+    for workers in (1, 4):
+        with serve(pages=150 * workers, latency=0.05, jitter=0.3, workers=workers) as (url,):
+            for name, command in (("Ripperoni", ripperoni), ("crawlberg", crawlberg)):
+                with tempfile.TemporaryDirectory() as out:
+                    taken = seconds(command(url, out))
+                with urlopen(f"{url}load") as answer:
+                    print(f"{workers} worker(s), {name}: {float(answer.read()):.1f} at a time, {taken:.1f} s")
+
+
+def crawlberg(url, out, *depth):
+    return [peer_program(), PEERS / "crawlberg_crawl.py", url, out, *depth]

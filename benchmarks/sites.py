@@ -6,6 +6,7 @@ import random
 import socket
 import subprocess
 import sys
+import time
 from collections import Counter
 from contextlib import contextmanager
 
@@ -47,8 +48,23 @@ def article(number, count):
     return f"<nav>{menu}</nav><main>{main}</main><footer>{words(8)}</footer>"
 
 
-def generated(pages, shell_every=0, latency=0, has_sitemap=False):
+def generated(pages, shell_every=0, latency=0, jitter=0, workers=1000, has_sitemap=False):
+    """Return a site. A request takes one of `workers` for `latency` seconds, give or take `jitter` of that."""
     edits, requests = Counter(), []
+    free_workers, stays = asyncio.Semaphore(workers), []
+
+    @web.middleware
+    async def slowly(request, handler):
+        if request.path == "/load":
+            span = max(end for _, end in stays) - min(start for start, _ in stays)
+            load = sum(end - start for start, end in stays) / span
+            stays.clear()
+            return web.Response(text=str(load))
+        start = time.monotonic()
+        async with free_workers:
+            await asyncio.sleep(latency * random.lognormvariate(0, jitter))
+        stays.append((start, time.monotonic()))
+        return await handler(request)
 
     async def edit(_):
         edits.update(random.Random(edits.total()).sample(range(1, pages), 3))
@@ -66,7 +82,6 @@ def generated(pages, shell_every=0, latency=0, has_sitemap=False):
     async def page(request):
         requests.append(request.path)
         number = int(request.match_info.get("number", 0))
-        await asyncio.sleep(latency)
         if request.path.startswith("/data"):
             return web.json_response({"html": article(number, pages)})
         is_shell = shell_every and number % shell_every == shell_every - 1
@@ -82,7 +97,9 @@ def generated(pages, shell_every=0, latency=0, has_sitemap=False):
 
     pages_at = [web.get(prefix + path, page) for prefix in ("", "/data") for path in ("/", "/p/{number}")]
     nights = [web.get("/sitemap.xml", sitemap), web.get("/edit", edit), web.get("/requests", count)]
-    return [*pages_at, *nights * has_sitemap, web.get("/app.js", script), web.get("/i/{name}", image)]
+    application = web.Application(middlewares=[slowly] if latency else [])
+    application.add_routes([*pages_at, *nights * has_sitemap, web.get("/app.js", script), web.get("/i/{name}", image)])
+    return application
 
 
 @contextmanager
@@ -97,8 +114,7 @@ def serve(hosts=1, **options):
 
 
 if __name__ == "__main__":
-    application = web.Application()
-    application.add_routes(generated(**json.loads(sys.argv[2])))
+    application = generated(**json.loads(sys.argv[2]))
     sockets = [socket.create_server((f"127.0.0.{host + 1}", 0)) for host in range(int(sys.argv[1]))]
     print(*("http://{}:{}/".format(*listening.getsockname()) for listening in sockets), flush=True)
     web.run_app(application, sock=sockets, print=None, access_log=None)

@@ -11,6 +11,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from ripperoni_scrapy import settings as bundled
+from ripperoni_scrapy.crawling.concurrency import MOST_REQUESTS
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
 from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
@@ -50,7 +51,8 @@ _WALK_DEFAULTS = {
     "ROBOTSTXT_PARSER": "ripperoni_scrapy.middlewares.robots.RobotsParser",
     "USER_AGENT": bundled.USER_AGENT,
     "ROBOTSTXT_OBEY": bundled.ROBOTSTXT_OBEY,
-    "CONCURRENT_REQUESTS_PER_DOMAIN": bundled.CONCURRENT_REQUESTS_PER_DOMAIN,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": MOST_REQUESTS,  # PolitenessMiddleware finds each host's own limit
+    "CONCURRENT_REQUESTS": 2 * MOST_REQUESTS,  # so that a request is ready whenever a place comes free
     "DOWNLOAD_VERIFY_CERTIFICATES": bundled.DOWNLOAD_VERIFY_CERTIFICATES,
     "DOWNLOAD_MAXSIZE": MAX_PAGE_SIZE,
     "DOWNLOAD_TIMEOUT": 60,

@@ -10,7 +10,6 @@ ADDONS = {"ripperoni_scrapy.Addon": 500}
 
 USER_AGENT: str = f"Ripperoni/{__version__} (a Scrapy crawler that saves pages as Markdown)"
 ROBOTSTXT_OBEY = True
-CONCURRENT_REQUESTS_PER_DOMAIN = 4
 DOWNLOAD_VERIFY_CERTIFICATES = True
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cryptography import x509
@@ -121,6 +122,26 @@ class Site(ThreadingHTTPServer):
     def get_request(self):
         connection, address = super().get_request()
         return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection, address
+
+    def work_with(self, workers, seconds, refusal=None):
+        """Make each page take one of so many workers. Return a list of how many requests each page finds there.
+
+        With all workers busy, a request waits its turn, or gets the status `refusal`.
+        """
+        free_workers, present, crowds = threading.Semaphore(workers), [], []
+
+        def serve(hit, reply):
+            if refusal and len(present) >= workers:
+                return Reply(status=refusal)
+            present.append(hit)
+            crowds.append(len(present))
+            with free_workers:
+                time.sleep(seconds)
+            present.pop()
+            return reply
+
+        self.pages = {path: partial(serve, reply=reply) for path, reply in self.pages.items()}
+        return crowds
 
     def hits_on(self, path):
         return [hit for hit in self.hits if hit.path == path]

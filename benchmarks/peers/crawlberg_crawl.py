@@ -1,4 +1,4 @@
-"""crawlberg with no delay and no browser, four requests at a time, and held to the loopback site."""
+"""crawlberg with no delay and no browser, at its default concurrency, and held to the loopback site."""
 
 import asyncio
 import json
@@ -20,7 +20,6 @@ async def main():
 url, out, *depth = sys.argv[1:]
 config = CrawlConfig(
     max_depth=int(depth[0]) if depth else 50,
-    max_concurrent=4,
     rate_limit_ms=0,
     respect_robots_txt=True,
     stay_on_domain=True,

@@ -3,9 +3,14 @@
 from collections import defaultdict
 from itertools import count
 
-from ripperoni_scrapy.cluster.connection import NOW, Connection
+import msgspec
 
-_POLL_SECONDS = 0.02
+from ripperoni_scrapy.cluster.connection import NOW, Connection
+from ripperoni_scrapy.crawling.concurrency import Allowance
+from ripperoni_scrapy.crawling.pacing import POLL_SECONDS
+
+_ALLOWANCE_SECONDS = 600
+"""A host's allowance is forgotten after this long without an answer, so that the next run starts gently too."""
 # In each script, KEYS are the host's clock and its places.
 # ARGV are the interval, the limit, the ticket, the lease, and the wait to return if no place is free.
 _TRY_START = (
@@ -46,7 +51,7 @@ class RedisClock:
     def try_start(self, host: str, interval: float, limit: int) -> float:
         ticket = next(self._tickets)
         wait = float(
-            self._redis.script(_TRY_START, self._keys(host), interval, limit, ticket, self._lease, _POLL_SECONDS)
+            self._redis.script(_TRY_START, self._keys(host), interval, limit, ticket, self._lease, POLL_SECONDS)
         )
         if not wait:
             self._tickets_in_use[host].append(ticket)
@@ -60,6 +65,18 @@ class RedisClock:
 
     def hold(self, host: str, seconds: float) -> None:
         self._redis.script(_HOLD, self._keys(host), seconds)
+
+    def under_way(self, host: str) -> int:
+        _clock_key, places_key = self._keys(host)
+        return int(self._redis.zcard(places_key))
+
+    def allowance(self, host: str) -> Allowance:
+        stored = self._redis.get(f"{self._prefix}:allowance:{host}")
+        return msgspec.json.decode(stored, type=Allowance) if stored else Allowance()
+
+    def set_allowance(self, host: str, allowance: Allowance) -> None:
+        # Of two workers that adjust it at the same instant, one is overwritten. The host's next answer makes up for it.
+        self._redis.set(f"{self._prefix}:allowance:{host}", msgspec.json.encode(allowance), ex=_ALLOWANCE_SECONDS)
 
     def renew_leases(self) -> None:
         for host, tickets in list(self._tickets_in_use.items()):

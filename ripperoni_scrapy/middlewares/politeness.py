@@ -1,4 +1,4 @@
-"""Heed Crawl-delay and Retry-After, and back off from a host in trouble. Scrapy does none of these."""
+"""Go at each host's pace, heed Crawl-delay and Retry-After, and back off from a host in trouble."""
 
 import asyncio
 import random
@@ -7,20 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Self
+from http import HTTPStatus
+from typing import NamedTuple, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
+from scrapy.http import HtmlResponse, Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
-from ripperoni_scrapy.crawling.pacing import Clock
+from ripperoni_scrapy.crawling.concurrency import MOST_REQUESTS, Allowance, Pace, Stopwatch, Timing
+from ripperoni_scrapy.crawling.pacing import Clock, Places
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.faults import Faults
+from ripperoni_scrapy.run.job import is_set_by_user
 
 _FIRST_BACKOFF = 0.5
 _FIRST_SLOWDOWN = _FIRST_BACKOFF / 2
@@ -31,7 +34,11 @@ _NEGLIGIBLE_SLOWDOWN = 0.02
 _LONGEST_SLEEP = 0.5
 """A waiting request checks this often, in seconds, whether the run is stopping."""
 _UNLIMITED_PLACES = 1000
+_MOST_PLACES_WITH_DELAY = 4
+"""Under a delay, requests wait in Scrapy's own queue, where a pause no longer reaches them. So they are kept few."""
 _SLOW_DOWN_STATUSES = (429, 503)
+_FAILED_AMONG = "ripperoni_failed_among"
+"""A request that has failed has here how many were under way at its host."""
 _GIVE_UP_AFTER = 40
 """A host is given up once this many URLs in a row got no answer, or only "slow down"."""
 
@@ -39,11 +46,19 @@ _GIVE_UP_AFTER = 40
 @dataclass
 class _Host:
     name: str
-    limit: int
-    places: asyncio.Semaphore
+    places: Places
+    pace: Pace | None
+    """A host has none if the user has fixed its limit."""
+    waiting: int = 0
     crawl_delay: float = 0
     slowdown: float = 0
     failing: set[str] = field(default_factory=set)
+
+
+class _Download(NamedTuple):
+    host: _Host
+    under_way: int
+    stopwatch: Stopwatch
 
 
 class PolitenessMiddleware:
@@ -55,7 +70,7 @@ class PolitenessMiddleware:
         self._clock = clock
         self._faults = faults
         self._hosts: dict[str, _Host] = {}
-        self._under_way: dict[Request, _Host] = {}
+        self._under_way: dict[Request, _Download] = {}
         # Scrapy keeps this delay within a process. Across workers, it is ours to keep.
         self._shared_delay = crawler.settings.getfloat("DOWNLOAD_DELAY") if options.redis_url else 0
         crawler.signals.connect(self._note_robots, signals.robots_parsed)
@@ -73,45 +88,77 @@ class PolitenessMiddleware:
             backoff = _FIRST_BACKOFF * 2 ** (retries - 1)
             jitter = random.uniform(0.5, 1.5)
             await asyncio.sleep(min(backoff * jitter, self._max_wait))
-        await host.places.acquire()
+        host.waiting += 1
         try:
-            await self._wait_for_turn(host)
-        except BaseException:
-            host.places.release()
-            raise
-        self._under_way[request] = host
+            await host.places.take()
+            try:
+                under_way = await self._wait_for_turn(host)
+            except BaseException:
+                host.places.give_back()
+                raise
+        finally:
+            host.waiting -= 1
+        self._under_way[request] = _Download(host, under_way, Stopwatch(host.pace.usual_seconds if host.pace else 0))
 
-    async def _wait_for_turn(self, host: _Host) -> None:
+    async def _wait_for_turn(self, host: _Host) -> int:
+        """Start a request as soon as the host allows, and return how many it then has."""
         while self._crawler.engine.running:
             if len(host.failing) >= _GIVE_UP_AFTER:
                 raise PageFailedError(f"not tried, after {_GIVE_UP_AFTER} failures in a row on this host")
             with self._faults.catching():
                 interval = max(host.crawl_delay, host.slowdown, self._shared_delay)
-                wait = self._clock.try_start(host.name, interval, host.limit)
+                limit = self._clock.allowance(host.name).limit if host.pace else host.places.limit
+                wait = self._clock.try_start(host.name, interval, limit)
                 if not wait:
-                    return
+                    return self._clock.under_way(host.name)
                 await asyncio.sleep(min(wait, _LONGEST_SLEEP))
             await asyncio.sleep(0)
         raise IgnoreRequest("the run is stopping")
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if host := self._under_way.get(request):
-            if response.status in _SLOW_DOWN_STATUSES:
-                host.failing.add(request.url)
-                host.slowdown = min(max(2 * host.slowdown, _FIRST_SLOWDOWN), _SLOWEST_INTERVAL)
-                with self._faults.catching():
-                    pause = max(_retry_after(response), host.slowdown)
-                    self._clock.hold(host.name, min(pause, self._max_wait))
-            else:
-                host.failing.clear()
-                host.slowdown = host.slowdown * _RECOVERY_FACTOR if host.slowdown > _NEGLIGIBLE_SLOWDOWN else 0
+        if download := self._under_way.get(request):
+            with self._faults.catching():
+                self._heed_status(download.host, request, response)
+                self._adjust_limit(download, request, response)
             self._leave(request)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if host := self._under_way.get(request):
-            host.failing.add(request.url)
+        if download := self._under_way.get(request):
+            download.host.failing.add(request.url)
+            if not isinstance(exception, DownloadCancelledError):  # that one is our own refusal of a large body
+                with self._faults.catching():
+                    self._adjust_limit(download, request, None)
             self._leave(request)
+
+    def _heed_status(self, host: _Host, request: Request, response: Response) -> None:
+        if response.status in _SLOW_DOWN_STATUSES:
+            host.failing.add(request.url)
+            host.slowdown = min(max(2 * host.slowdown, _FIRST_SLOWDOWN), _SLOWEST_INTERVAL)
+            pause = max(_retry_after(response), host.slowdown)
+            self._clock.hold(host.name, min(pause, self._max_wait))
+        else:
+            host.failing.clear()
+            host.slowdown = host.slowdown * _RECOVERY_FACTOR if host.slowdown > _NEGLIGIBLE_SLOWDOWN else 0
+
+    def _adjust_limit(self, download: _Download, request: Request, response: Response | None) -> None:
+        host = download.host
+        if host.pace is None:
+            return
+        allowance = self._clock.allowance(host.name)
+        if response is None or _is_overloaded(response):
+            allowance = allowance.halved()
+            request.meta.setdefault(_FAILED_AMONG, download.under_way)
+            if response and response.status in _SLOW_DOWN_STATUSES:
+                allowance = allowance.kept_below(download.under_way)
+        else:
+            if _FAILED_AMONG in request.meta:  # so it was the load that made it fail, and the page is not broken
+                allowance = allowance.kept_below(request.meta.pop(_FAILED_AMONG))
+            kind = (response.status, isinstance(response, HtmlResponse))
+            seconds = download.stopwatch.servers_share(request.meta.get("download_latency", 0))
+            allowance = host.pace.adjust(allowance, Timing(kind, seconds, download.under_way, host.waiting > 0))
+        self._clock.set_allowance(host.name, allowance)
+        host.places.limit = allowance.limit
 
     def _leave_if_stopping(self, request: Request) -> None:
         """Free the place of a download that a second Ctrl-C has cancelled, since it reaches no middleware."""
@@ -119,10 +166,10 @@ class PolitenessMiddleware:
             self._leave(request)
 
     def _leave(self, request: Request) -> None:
-        host = self._under_way.pop(request)
-        host.places.release()
+        host = self._under_way.pop(request).host
         with self._faults.catching():
             self._clock.finish(host.name)
+        host.places.give_back()
 
     def _note_robots(self, robotparser: RobotParser, request: Request) -> None:
         host = self._host_of(request)
@@ -133,11 +180,21 @@ class PolitenessMiddleware:
     def _host_of(self, request: Request) -> _Host:
         parts = urlparse_cached(request)
         if parts.netloc not in self._hosts:
-            settings = self._crawler.settings
-            slot = settings.getdict("DOWNLOAD_SLOTS").get(parts.hostname, {})
-            limit = slot.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or _UNLIMITED_PLACES
-            self._hosts[parts.netloc] = _Host(parts.netloc, limit, asyncio.Semaphore(limit))
+            self._hosts[parts.netloc] = self._new_host(parts.netloc, parts.hostname)
         return self._hosts[parts.netloc]
+
+    def _new_host(self, name: str, hostname: str | None) -> _Host:
+        settings = self._crawler.settings
+        slot = settings.getdict("DOWNLOAD_SLOTS").get(hostname, {})
+        if slot.get("concurrency") or is_set_by_user(settings, "CONCURRENT_REQUESTS_PER_DOMAIN"):
+            limit = slot.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or _UNLIMITED_PLACES
+            return _Host(name, Places(limit), pace=None)
+        has_delay = slot.get("delay") or settings.getfloat("DOWNLOAD_DELAY") or settings.getbool("AUTOTHROTTLE_ENABLED")
+        return _Host(name, Places(Allowance().limit), Pace(_MOST_PLACES_WITH_DELAY if has_delay else MOST_REQUESTS))
+
+
+def _is_overloaded(response: Response) -> bool:
+    return response.status == HTTPStatus.TOO_MANY_REQUESTS or response.status >= HTTPStatus.INTERNAL_SERVER_ERROR
 
 
 def _retry_after(response: Response) -> float:

@@ -18,9 +18,9 @@ _COMPONENTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 def describe_job(spider: Any, options: Options, settings: BaseSettings, credentials: Credentials) -> Job:
     kept, needs = split_options(options)
     for name in PLAIN_SCRAPY_SETTINGS:
-        if _is_users(settings, name) and settings[name] != getattr(bundled, name, None):
+        if is_set_by_user(settings, name) and settings[name] != getattr(bundled, name, None):
             kept[name] = _as_text(settings[name])
-    needs += [name for name in SCRAPY_SECRETS if _is_users(settings, name)]
+    needs += [name for name in SCRAPY_SECRETS if is_set_by_user(settings, name)]
     needs += [name for name in _COMPONENTS if _has_users_component(settings, name)]
     start, arguments = spider.describe_start()
     if credentials.has_login_in_url and "url" in arguments and not options.auth:
@@ -32,7 +32,7 @@ def describe_job(spider: Any, options: Options, settings: BaseSettings, credenti
     return Job(start, spider.name, msgspec.json.decode(encode_json(arguments)), kept, needs, has_own_spider, origin)
 
 
-def _is_users(settings: BaseSettings, name: str) -> bool:
+def is_set_by_user(settings: BaseSettings, name: str) -> bool:
     return (settings.getpriority(name) or 0) > SETTINGS_PRIORITIES["addon"]
 
 

@@ -68,6 +68,13 @@ def test_a_hosts_limit_holds_across_workers(site, crawl, redis_server):
     assert min(third - first for first, third in zip(times, times[2:], strict=False)) > 0.14
 
 
+def test_workers_share_the_limit_that_a_small_server_sets(site, crawl, redis_server):
+    site.grow(100)
+    crowds = site.work_with(1, 0.08)
+    run_together(3, crawl, site.url, REDIS_URL=redis_server.url)
+    assert len(crawl.files()) == 101 and sum(crowds) / len(crowds) <= 3
+
+
 def test_tasks_are_separate_and_redis_holds_no_login(site, crawl, redis_server):
     site.grow(30)
     site.pages["/p/3"] = [Reply(status=500), site.pages["/p/3"]]
