@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Self
 
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+lazy from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
 from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.crawling.concurrency import MOST_REQUESTS
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter
-from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
-from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.processes import spare_the_collector
-from ripperoni_scrapy.spiders.walk import WalkSpider
+from ripperoni_scrapy.run.start import hasten_start
+lazy from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
+lazy from ripperoni_scrapy.options import Options
+lazy from ripperoni_scrapy.spiders.walk import WalkSpider
 
 _COMPONENTS = {
     # Before the feed exporter, which must not see a page's HTML.
@@ -45,7 +46,6 @@ _WALK_MIDDLEWARES = {
     "middlewares.ReadableOnlyMiddleware": 940,
     "middlewares.PolitenessMiddleware": 950,
 }
-_WALK_REPLACEMENTS = {RobotsTxtMiddleware: RobotsMiddleware, CookiesMiddleware: OfflineCookiesMiddleware}
 _WALK_HANDLERS = dict.fromkeys(("http", "https"), "ripperoni_scrapy.middlewares.handler.DownloadHandler")
 _WALK_DEFAULTS = {
     "ROBOTSTXT_PARSER": "ripperoni_scrapy.middlewares.robots.RobotsParser",
@@ -74,6 +74,8 @@ class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         install_log_filter()
+        if _has_process_to_itself(settings):
+            hasten_start()
         modules = settings.getlist("SPIDER_MODULES")
         if bundled.SPIDER_MODULES[0] not in modules:
             # First, so that a project's own spider called "site" or "pages" wins.
@@ -89,12 +91,19 @@ class Addon:
             _set_up_walk(settings)
 
 
+def _has_process_to_itself(settings: BaseSettings) -> bool:
+    return bool(settings["BOT_NAME"] == bundled.BOT_NAME and _scrapy_command() == "crawl")
+
+
 def _set_up_walk(settings: BaseSettings) -> None:
-    if settings["BOT_NAME"] == bundled.BOT_NAME and _scrapy_command() == "crawl":
+    if _has_process_to_itself(settings):
         spare_the_collector()
+    if settings["BOT_NAME"] == bundled.BOT_NAME:
+        # Scrapy makes a record of each response and each item, even if the log is not going to show it.
+        settings["LOG_LEVELS"].setdefault("scrapy", settings["LOG_LEVEL"], "addon")
     _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
-    for builtin, ours in _WALK_REPLACEMENTS.items():
-        _replace(settings, builtin, ours)
+    _replace(settings, RobotsTxtMiddleware, RobotsMiddleware)
+    _replace(settings, CookiesMiddleware, OfflineCookiesMiddleware)
     if settings.getbool("TWISTED_REACTOR_ENABLED"):
         for scheme, handler in _WALK_HANDLERS.items():
             settings["DOWNLOAD_HANDLERS"].setdefault(scheme, handler, "addon")

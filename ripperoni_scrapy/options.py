@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Meta
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.formats.ocr import check_tesseract
-from ripperoni_scrapy.html.fields import select_fields
 from ripperoni_scrapy.html.style import Style
+lazy from ripperoni_scrapy.formats.ocr import check_tesseract
+lazy from ripperoni_scrapy.html.fields import select_fields
 
 PREFIX = "RIPPERONI_"
 

@@ -1,7 +1,6 @@
 """This process crawls for a caller: it carries out the calls on its standard input, all in one reactor."""
 
 import asyncio
-import gc
 import logging
 import os
 import pickle
@@ -11,6 +10,8 @@ from contextlib import suppress
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_collector
+from ripperoni_scrapy.run.start import hasten_start
+lazy from ripperoni_scrapy.api.runner import CallRunner
 
 _STDIN = 0
 _STDOUT = 1
@@ -19,9 +20,7 @@ _STDOUT = 1
 def main() -> None:
     answers = os.fdopen(os.dup(_STDOUT), "wb")
     leave_signals_and_output()
-    gc.disable()  # loading makes no garbage
-    from ripperoni_scrapy.api.runner import CallRunner  # here, so that the forked workers inherit it
-
+    hasten_start()
     pool = Pool(None)
     pool.warm_up(min(pool.size, 2))  # a crawl starts more as it needs them
     calls = CallRunner(pool)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from turbohtml import Document
+lazy from turbohtml import Document
 
 from ripperoni_scrapy.media_types import BY_EXTENSION, PDF
 from ripperoni_scrapy.urls import parameters_of, path_and_query, resolve

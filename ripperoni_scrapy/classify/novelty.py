@@ -1,5 +1,6 @@
 """Tell whether a page has brought the crawl anything new."""
 
+import mmap
 from collections.abc import Callable, Iterable
 from zlib import crc32
 
@@ -16,7 +17,7 @@ type CountNew = Callable[[Iterable[int]], int]
 
 class Bitmap:
     def __init__(self) -> None:
-        self._bits = bytearray(2**SLOT_BITS // 8)
+        self._bits = mmap.mmap(-1, 2**SLOT_BITS // 8)  # unlike a bytearray, it takes no time or memory until used
 
     def count_new(self, hashes: Iterable[int]) -> int:
         bits = self._bits

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from turbohtml import Element
+lazy from turbohtml import Element
 
 from ripperoni_scrapy.urls import path_and_query
 

@@ -4,18 +4,19 @@ import os
 from argparse import Namespace
 from typing import Any
 
-from scrapy.cmdline import execute
-from scrapy.settings import Settings
+lazy from scrapy.cmdline import execute
+lazy from scrapy.settings import Settings
 
 from ripperoni_scrapy.cli.parser import spider_arguments_from
-from ripperoni_scrapy.options import Options
-from ripperoni_scrapy.processes import spare_the_collector
-from ripperoni_scrapy.spiders.arguments import as_count, as_url
+from ripperoni_scrapy.run.start import hasten_start
+lazy from ripperoni_scrapy.options import Options
+lazy from ripperoni_scrapy.spiders.arguments import as_count, as_url
 
 _BUNDLED = "ripperoni_scrapy.settings"
 
 
 def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
+    hasten_start()
     Options.from_settings(overrides)  # here a mistake exits as wrong usage
     as_url("URL", arguments.url)
     as_count("--max-pages", getattr(arguments, "max_pages", None), 1)
@@ -29,6 +30,5 @@ def crawl(arguments: Namespace, overrides: dict[str, Any]) -> int:
         command += ["-a", f"{name}={value}"]
     if "feed" in arguments:
         command += ["-O", "-:jsonl" if arguments.feed == "-" else arguments.feed]
-    spare_the_collector()
     execute(command, settings)  # exits
     return 0

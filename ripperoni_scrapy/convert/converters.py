@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from ripperoni_scrapy.convert.document import convert_document
-from ripperoni_scrapy.convert.html import convert_html
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.source import Source
+lazy from ripperoni_scrapy.convert.document import convert_document
+lazy from ripperoni_scrapy.convert.html import convert_html
 
 _BYTES_PER_TIMEOUT = 2 * 1024 * 1024
 _MAX_TIMEOUTS = 10

@@ -5,8 +5,10 @@ from typing import Any
 import msgspec
 
 from ripperoni_scrapy.classify.facts import PageFacts
-from ripperoni_scrapy.html.content.choice import DOUBTFUL
 from ripperoni_scrapy.html.placeholders import Placeholder
+
+_DOUBTFUL = 0.6
+"""Below this confidence the choice of content deserves a look."""
 
 
 class Page(msgspec.Struct, frozen=True, kw_only=True):
@@ -45,7 +47,7 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def is_doubtful(self) -> bool:
-        return bool(self.extraction.get("confidence", 1) < DOUBTFUL)
+        return bool(self.extraction.get("confidence", 1) < _DOUBTFUL)
 
     @property
     def is_placeholder(self) -> bool:

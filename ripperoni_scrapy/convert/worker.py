@@ -1,6 +1,7 @@
 """Run the calls that arrive on a worker's socket, until its parent goes away."""
 
 import faulthandler
+import importlib
 import os
 import pickle
 import signal
@@ -28,6 +29,12 @@ _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 
 
+type Started = tuple[socket.socket, Callable[[], None]]
+"""This is the socket that leads to a worker, and a function that kills it."""
+
+_started_early: list[Started] = []
+
+
 def can_fork() -> bool:
     """Return whether this process is on Linux and has only one thread.
 
@@ -37,8 +44,15 @@ def can_fork() -> bool:
     return sys.platform == "linux" and tasks.is_dir() and len(list(tasks.iterdir())) == 1
 
 
-def start_worker(*, by_fork: bool) -> tuple[socket.socket, Callable[[], None]]:
-    """Start a worker, and return the socket that leads to it and a function that kills it."""
+def start_early() -> None:
+    """Fork the first worker ahead of its pool, so that it loads the converter while this process loads the crawler."""
+    if can_fork() and not _started_early:
+        _started_early.append(start_worker(by_fork=True))
+
+
+def start_worker(*, by_fork: bool) -> Started:
+    if _started_early:
+        return _started_early.pop()
     ours, theirs = socket.socketpair()
     with theirs:
         kill = _fork(theirs) if by_fork else _spawn(theirs)
@@ -93,8 +107,8 @@ def _forget_parent(connection: socket.socket) -> None:
 
 
 def _tune_process() -> None:
-    spare_the_collector()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or it starts threads as it loads, which spin
+    spare_the_collector()
     if sys.platform == "linux":
         with suppress(OSError):  # waking a worker must not take the core from the reactor, which feeds all of them
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
@@ -110,6 +124,7 @@ def _tune_process() -> None:
 def _serve(connection: socket.socket) -> NoReturn:
     leave_signals_and_output()
     _tune_process()
+    importlib.import_module("ripperoni_scrapy.convert.html")  # while the first page is on its way
     calls = connection.makefile("rb")
     devnull = os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):

@@ -6,11 +6,6 @@ import msgspec
 from msgspec.structs import replace
 
 from ripperoni_scrapy.classify.editions import other_editions
-from ripperoni_scrapy.exports import llms_txt
-from ripperoni_scrapy.exports.chunks import chunks_of
-from ripperoni_scrapy.exports.llms_txt import Listed
-from ripperoni_scrapy.exports.local_links import Localizer, with_term_anchors
-from ripperoni_scrapy.exports.outline import outline_in
 from ripperoni_scrapy.exports.ownership import CHUNKS, LLMS, LLMS_FULL, is_users_file
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.store.files import read_files, split_front_matter
@@ -18,6 +13,11 @@ from ripperoni_scrapy.store.folder import Folder
 from ripperoni_scrapy.store.jobs import read_jobs
 from ripperoni_scrapy.store.layout import draft_of, sibling
 from ripperoni_scrapy.store.outputs import Outputs
+lazy from ripperoni_scrapy.exports import llms_txt
+lazy from ripperoni_scrapy.exports.chunks import chunks_of
+lazy from ripperoni_scrapy.exports.llms_txt import Listed
+lazy from ripperoni_scrapy.exports.local_links import Localizer, with_term_anchors
+lazy from ripperoni_scrapy.exports.outline import outline_in
 
 
 def publish(outputs: Outputs, options: Options) -> None:

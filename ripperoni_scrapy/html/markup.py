@@ -3,11 +3,11 @@
 import html
 import re
 
-import turbohtml
 from w3lib.encoding import html_to_unicode
+lazy import turbohtml
 
 from ripperoni_scrapy.errors import PageTooLargeError
-from ripperoni_scrapy.html.urls import encode_queries
+lazy from ripperoni_scrapy.html.urls import encode_queries
 
 MAX_PAGE_SIZE = 32 * 1024 * 1024
 MAX_TAGS = 2_000_000

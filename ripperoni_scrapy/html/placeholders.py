@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from turbohtml import Document
+lazy from turbohtml import Document
 
 from ripperoni_scrapy.html.shells import Shell, is_vacant, kind_of_shell
 

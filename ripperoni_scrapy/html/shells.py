@@ -4,10 +4,10 @@ import copy
 import re
 from typing import Literal
 
-from turbohtml import Document, Element
+lazy from turbohtml import Document, Element
 
-from ripperoni_scrapy.html.boilerplate_names import WIDGET_ID
-from ripperoni_scrapy.html.elements import words_of
+lazy from ripperoni_scrapy.html.boilerplate_names import WIDGET_ID
+lazy from ripperoni_scrapy.html.elements import words_of
 
 type Shell = Literal["blank shell", "shell", "partial"]
 """A "blank shell" shows nothing at all, a "shell" only its navigation, and a "partial" page some of its content."""

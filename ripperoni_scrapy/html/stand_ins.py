@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Document
+lazy from turbohtml import Document
 
 _VIEWER = re.compile(r"SwaggerUI|Redoc\.init|createApiReference")
 _NAMED_IN_SCRIPT = re.compile(r"""(?:Redoc\.init\(|["']?\burl["']?\s{0,9}:)\s{0,40}["'`]([^"'`\s]{1,500})["'`]""")

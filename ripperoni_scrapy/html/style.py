@@ -6,15 +6,15 @@ from functools import cache, lru_cache, partial
 from typing import Any, Literal, cast
 
 import msgspec
-import turbohtml
+lazy import turbohtml
 lazy from markdownify import MarkdownConverter
 
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.html.content.choice import Extractor
-from ripperoni_scrapy.html.markdown import Serializer
-from ripperoni_scrapy.html.markdown.tree import Rule, Tree
-from ripperoni_scrapy.html.markdown.turbohtml_serializer import serialize
+lazy from ripperoni_scrapy.html.content.choice import Extractor
+lazy from ripperoni_scrapy.html.markdown import Serializer
 lazy from ripperoni_scrapy.html.markdown.markdownify_serializer import serializer_for
+lazy from ripperoni_scrapy.html.markdown.tree import Rule, Tree
+lazy from ripperoni_scrapy.html.markdown.turbohtml_serializer import serialize
 
 _LISTS = ("keep", "drop", "rules")
 _EXTRACTORS = {
@@ -44,7 +44,8 @@ class Style(msgspec.Struct, frozen=True, kw_only=True):
         self.check_selectors()
         if self.extractor not in _EXTRACTORS:
             self.load_extractor()
-        self.load_serializer()
+        if self.serializer != "turbohtml":
+            self.load_serializer()
         self.load_rules()
 
     def check_selectors(self) -> None:

@@ -10,7 +10,6 @@ from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.crawling.frontier import Frontier, LocalFrontier
 from ripperoni_scrapy.crawling.pacing import Clock, LocalClock
 from ripperoni_scrapy.crawling.walk import Walk
-from ripperoni_scrapy.exports.preview import preview
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.logs import say
 from ripperoni_scrapy.options import Options
@@ -18,12 +17,13 @@ from ripperoni_scrapy.run.endings import FINISHED, INTERRUPTED, Result, ending_f
 from ripperoni_scrapy.run.job import describe_job
 from ripperoni_scrapy.run.signatures import runs_users_code, signature_of
 from ripperoni_scrapy.run.task import Task
-from ripperoni_scrapy.store.no_folder import store_for_dry_run
 from ripperoni_scrapy.store.opening import local_ledger
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.signature import Signature
 from ripperoni_scrapy.store.store import Ending, Store
 lazy from ripperoni_scrapy.cluster.membership import join
+lazy from ripperoni_scrapy.exports.preview import preview
+lazy from ripperoni_scrapy.store.no_folder import store_for_dry_run
 
 
 @runtime_checkable

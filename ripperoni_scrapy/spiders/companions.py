@@ -12,9 +12,9 @@ from ripperoni_scrapy import media_types, meta, responses
 from ripperoni_scrapy.classify.actions import acts_by_url
 from ripperoni_scrapy.errors import DocumentError
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE, decode
-from ripperoni_scrapy.html.stand_ins import specification_named_in
 from ripperoni_scrapy.source import Source, Validators
 from ripperoni_scrapy.urls import is_same_site, resolve
+lazy from ripperoni_scrapy.html.stand_ins import specification_named_in
 
 MAX_FILES = 2000
 

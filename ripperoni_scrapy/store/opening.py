@@ -1,13 +1,12 @@
 """Find a task's folder, make sure that it is ours, and lock it."""
 
 import secrets
+import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-import filelock
-
-from ripperoni_scrapy.errors import SetupError
+from ripperoni_scrapy.errors import SetupError, StorageError
 from ripperoni_scrapy.store.folder import ConfinedFolder, Folder, LocalFolder, ReadableFolder
 from ripperoni_scrapy.store.layout import IGNORE_FILE, MANIFEST, TASK_ID, may_be_path_of, slug
 from ripperoni_scrapy.store.ledger import Ledger, SqliteLedger
@@ -70,10 +69,23 @@ def local_ledger(folder: Folder) -> Iterator[Ledger]:
     """Open the task's ledger in SQLite, locked against other runs."""
     adopt(folder)
     with ExitStack() as stack:
-        try:
-            stack.enter_context(filelock.FileLock(folder.state_dir / "lock", timeout=0))
-        except filelock.Timeout:
-            raise SetupError(f"another run is already writing to {folder.location}") from None
+        stack.enter_context(_locked(folder))
         folder.sweep()
         stack.callback(folder.sweep)
         yield stack.enter_context(closing(SqliteLedger(folder.state_dir / "ledger.sqlite")))
+
+
+@contextmanager
+def _locked(folder: Folder) -> Iterator[None]:
+    """Keep other runs out by a transaction on an empty database. It ends with the process; no worker inherits it."""
+    with ExitStack() as stack:
+        try:
+            lock = sqlite3.connect(folder.state_dir / "lock", timeout=0, isolation_level=None, check_same_thread=False)
+            stack.callback(lock.close)
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise SetupError(f"another run is already writing to {folder.location}") from None
+            raise StorageError(f"{folder.location} cannot be locked: {error}") from error
+        yield

@@ -7,9 +7,6 @@ from turbohtml import Node
 
 from ripperoni_scrapy.html.markdown.tree import Tree
 
-DOUBTFUL = 0.6
-"""Below this confidence a choice deserves a look."""
-
 
 class Choice(NamedTuple):
     dropped: list[Node]
