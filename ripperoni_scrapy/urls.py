@@ -24,6 +24,7 @@ _NOISE_PARAMETER = re.compile(
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _NEEDS_NO_ESCAPE = re.compile(r"[A-Za-z0-9._~()-]")
 _PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~/-]*")
+_IS_NORMAL = re.compile(r"https?://(?:[a-z0-9-]++\.)*[a-z][a-z0-9-]*+/[A-Za-z0-9_./?=&#,+~-]*+")
 _ROUTE_ANCHOR = re.compile(r"\?id=[^&]*$|(?:#|%23).*")  # a place within a routed page
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _TYPED_HOST = re.compile(
@@ -38,6 +39,8 @@ def resolve(base: str | None, reference: str) -> str | None:
 
     Without a base, a relative reference stays relative.
     """
+    if _IS_NORMAL.fullmatch(reference) and "/." not in reference and "xn--" not in reference:
+        return reference
     try:
         if base is not None:
             url = join_url(base, reference)

@@ -72,8 +72,7 @@ def without_sessions(markup: str, url: str) -> str:
 
     Only what the page's own addresses hold is taken out, so that a text about session ids keeps its examples.
     """
-    may_have_login = "@" in markup and _LOGIN.search(markup)
-    if not may_have_login and not any(marker.search(markup) for marker in (*_SESSION_MARKERS, _PATH_MARKER)):
+    if not _may_have_login(markup) and not any(marker.search(markup) for marker in (*_SESSION_MARKERS, _PATH_MARKER)):
         return markup
     addresses = _addresses_in(markup)
     in_paths = {found for _, address in addresses for found in PATH_SESSION.findall(address.partition("?")[0])}
@@ -90,6 +89,17 @@ def without_sessions(markup: str, url: str) -> str:
         markup = _without_parameters(markup, pairs.__contains__)
     # The ids may stand in forms, in scripts and within other parameters too.
     return without_secrets(markup, sorted(filter(_RANDOM.search, ids))[:_MAX_IDS])
+
+
+def _may_have_login(markup: str) -> bool:
+    """Look only behind each `@`, since a page has far fewer of those than slashes."""
+    start = 0
+    while (end := markup.find("@", start) + 1) > 0:
+        slash = markup.rfind("/", start, end)
+        if slash > 0 and _LOGIN.match(markup, slash - 1, end):
+            return True
+        start = end
+    return False
 
 
 def without_secrets(text: str, secrets: Collection[str]) -> str:

@@ -26,10 +26,9 @@ from ripperoni_scrapy.html.style import Style, style_from
 from ripperoni_scrapy.html.symbols import SYMBOL_TAGS, Symbol, find_symbols
 from ripperoni_scrapy.html.terms import describe_terms, find_terms
 from ripperoni_scrapy.html.urls import base_url
-from ripperoni_scrapy.html.view_counts import VIEWS, label_view_counts
+from ripperoni_scrapy.html.view_counts import label_view_counts
 
 _TRACKED_TAGS = (*SYMBOL_TAGS, "p")
-_SIGNS_OF_PANELS = ("tablist", "aria-expanded")
 
 
 @runtime_checkable
@@ -189,9 +188,8 @@ class Document:
         dom = copy.deepcopy(self.dom)
         originals = dict(zip(dom.iter_elements(_TRACKED_TAGS), self.dom.iter_elements(_TRACKED_TAGS), strict=True))
         tree = Tree(dom, self.url)
-        if VIEWS in self.html:
-            label_view_counts(tree.root)
-        closed = controls_without_panels(tree.root) if any(sign in self.html for sign in _SIGNS_OF_PANELS) else []
+        label_view_counts(tree.root)
+        closed = controls_without_panels(tree.root)
         choice, records = choose_content(tree, style)
         for node in choice.dropped:
             node.extract()

@@ -15,6 +15,8 @@ MAX_TAGS = 2_000_000
 _XHTML_START = re.compile(r"""<\?xml\s|<html\s[^<>]*xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
 _XHTML_START_WITHIN = 1000
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
+_VOID_TAG = re.compile(rf"<(?:{_VOID})\b")
+_INTERNAL_SUBSET = re.compile(r"<!DOCTYPE[^<>\[]*+\[")
 _XML_ONLY = re.compile(
     rf"""<(?: (?=[^<>]*+(?<=/)>)(?!(?:{_VOID})\b)(?P<tag>[a-z][\w:.-]*+)
               (?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+(?P<slash>/>)
@@ -37,7 +39,7 @@ class Markup:
         self.shifts: list[tuple[int, int]] = []
         if xhtml or _XHTML_START.search(text, 0, _XHTML_START_WITHIN):
             self.original = normalize_newlines(text)
-            self.text = _XML_ONLY.sub(self._as_html, self.original)
+            self.text = _XML_ONLY.sub(self._as_html, self.original) if _may_need_xml(text) else self.original
 
     def parse(self, *, located: bool = True) -> turbohtml.Document:
         dom = turbohtml.parse(
@@ -62,6 +64,13 @@ class Markup:
             shift += earlier_shift
         self.shifts.append((match.end() + shift, shift))
         return spelled
+
+
+def _may_need_xml(text: str) -> bool:
+    """Most XHTML is written so that it reads as HTML too: it has no CDATA, and closes only void elements with `/>`."""
+    if "<![CDATA[" in text or _INTERNAL_SUBSET.search(text):
+        return True
+    return not all(_VOID_TAG.match(before, before.rfind("<")) for before in text.split("/>")[:-1])
 
 
 def decode(markup: str | bytes, encoding: str) -> tuple[str, str]:

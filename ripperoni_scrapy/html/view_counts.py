@@ -1,14 +1,12 @@
 """A forum's list is often a grid of boxes. Its header is not content, so a bare count of views gets its label."""
 
 import re
-from typing import cast
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from ripperoni_scrapy.html.elements import child_elements, parent_of, words_of
 
-VIEWS = "Views"
-_HEADERS = f".//*[self::div or self::span or self::li][not(*)][normalize-space() = '{VIEWS}']"
+_VIEWS = "Views"
 _COUNT = re.compile(r"\d[\d.,]*+[kKM]?")
 _FEWEST_COLUMNS = 3
 _MOST_HEADERS = 10
@@ -16,7 +14,10 @@ _LEVELS_UP = 3
 
 
 def label_view_counts(body: Element) -> None:
-    for header in cast("list[Element]", body.xpath(_HEADERS))[:_MOST_HEADERS]:
+    if _VIEWS not in body.text:
+        return
+    headers = [box for box in body.iter_elements(("div", "span", "li")) if _is_header(box)]
+    for header in headers[:_MOST_HEADERS]:
         header_row = parent_of(header)
         columns = child_elements(header_row) if header_row else []
         if header_row is None or len(columns) < _FEWEST_COLUMNS:
@@ -28,4 +29,8 @@ def label_view_counts(body: Element) -> None:
         for cell in grid.select(f"{header.tag}:nth-child({place + 1}):nth-last-child({len(columns) - place})"):
             count = words_of(cell)
             if _COUNT.fullmatch(count):
-                cell.text = f"{VIEWS}: {count}"
+                cell.text = f"{_VIEWS}: {count}"
+
+
+def _is_header(box: Element) -> bool:
+    return len(box) == 1 and type(box[0]) is Text and box.text.strip() == _VIEWS

@@ -128,7 +128,7 @@ class _Search:
         parts.nodes = [child for child in children if child in parts.header or child not in self._record_holders]
 
     def _weight(self, node: Node) -> float:
-        size = prose_size(node)
+        size = self._chosen.prose_size(node)
         if not size:
             return 0
         weight = min(size, self._chosen.size_in(node)) + _WEIGHT_OF_UNCHOSEN * size

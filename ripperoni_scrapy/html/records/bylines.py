@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -95,6 +96,7 @@ def _texts_beside(parts: Parts) -> Iterator[tuple[Node, str]]:
                 yield node, " ".join(node.data.split())
 
 
+@lru_cache(maxsize=1024)
 def _name_in(text: str) -> str | None:
     if len(text) > 2 * _LONGEST_NAME:
         return None

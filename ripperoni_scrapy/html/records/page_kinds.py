@@ -14,7 +14,8 @@ from ripperoni_scrapy.html.records.shapes import Chosen
 
 _DISCUSSION_TYPES = ("DiscussionForumPosting", "QAPage")
 _ARTICLE_TYPES = ('Article"', '"BlogPosting"')
-_PART_OF_A_DATE = re.compile(r"\d(?:(?<=2)0[0-3]\d\b|:\d\d|/\d\d?/\d)")
+# A search for a pattern that starts with one fixed character is several times as quick as any other.
+_PARTS_OF_DATES = [re.compile(part) for part in (r"20[0-3]\d\b", r":(?<=\d:)\d\d", r"/(?<=\d/)\d\d?/\d", " ago")]
 _SHORTEST_COMMENT = 40
 _SHARE_OF_ONE_TEXT = 0.6
 _FEWEST_PARAGRAPHS = 8
@@ -78,7 +79,7 @@ def _is_one_text(content: Element) -> bool:
 def _may_have_dates(content: Element) -> bool:
     """Most pages of a manual have none, which one search of their text shows."""
     text = content.text
-    return " ago" in text or _PART_OF_A_DATE.search(text) is not None or content.select_one("time") is not None
+    return any(part.search(text) for part in _PARTS_OF_DATES) or content.select_one("time") is not None
 
 
 def _comment_boxes(tree: Tree) -> list[Element]:

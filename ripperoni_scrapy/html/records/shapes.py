@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -28,20 +28,26 @@ def kind_of(element: Element) -> Kind:
 
 def is_named(element: Element, vocabulary: re.Pattern[str]) -> bool:
     """Return whether the element's class, id or itemprop has one of these words: "PostUser" has "post user"."""
-    name = f"{element.attr('class') or ''} {element.attr('id') or ''} {element.attr('itemprop') or ''}"
-    return _has_word(vocabulary, name[:_LONGEST_NAME])
+    return (
+        vocabulary.search(_words_of_names(element.attr("class"), element.attr("id"), element.attr("itemprop")))
+        is not None
+    )
 
 
 @lru_cache(maxsize=8192)
-def _has_word(vocabulary: re.Pattern[str], name: str) -> bool:
-    return vocabulary.search(as_words(name)) is not None
+def _words_of_names(classes: str | None, identifier: str | None, itemprop: str | None) -> str:
+    return as_words(f"{classes or ''} {identifier or ''} {itemprop or ''}"[:_LONGEST_NAME])
 
 
 def is_hidden(element: Element) -> bool:
     """Return whether the element is hidden on a wide screen, by its attributes or by a usual class."""
     if element.attr("hidden") is not None or HIDING_STYLE.search(element.attr("style") or ""):
         return True
-    classes = element.attr("class") or ""
+    return _hide(element.attr("class") or "")
+
+
+@lru_cache(maxsize=8192)
+def _hide(classes: str) -> bool:
     return _HIDING_CLASS.search(classes) is not None and _SHOWING_CLASS.search(classes) is None
 
 
@@ -87,15 +93,19 @@ class Chosen:
 
     def __init__(self, dropped: Iterable[Node]) -> None:
         self._dropped = set(dropped)
+        # Each way to read a page as posts measures the same parts.
+        self._sizes: dict[Node, int] = {}
+        self.prose_size = cache(prose_size)
 
     def is_dropped(self, node: Node) -> bool:
         return node in self._dropped or not self._dropped.isdisjoint(node.ancestors)
 
     def size_in(self, node: Node) -> int:
         """Return the length of the chosen text in the node."""
-        if self.is_dropped(node):
-            return 0
-        return max(0, size_of_text(node.text) - self._dropped_sizes[node])
+        if node not in self._sizes:
+            size = 0 if self.is_dropped(node) else size_of_text(node.text) - self._dropped_sizes[node]
+            self._sizes[node] = max(0, size)
+        return self._sizes[node]
 
     def holder_in(self, root: Element) -> Element:
         """Return the innermost element that holds all that was chosen."""

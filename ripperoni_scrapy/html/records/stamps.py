@@ -1,6 +1,7 @@
 """Find the short texts that say when something was posted. Every post has one, so they show where posts are."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -12,7 +13,9 @@ from ripperoni_scrapy.html.relative_times import RELATIVE_TIME
 from ripperoni_scrapy.html.written_dates import read_date
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}+\.?"
-_MAY_BE_STAMP = re.compile(r"\d|ago\b|[Yy]esterday|[Tt]oday|just now")
+# A search is quick only if it knows which characters a match can start with, so these are two patterns.
+_DIGIT = re.compile(r"\d")
+_TIME_WORD = re.compile(r"ago\b|Yesterday|yesterday|Today|today|just now")
 _WRITTEN = re.compile(
     rf"\b(?:\d\d?(?:st|nd|rd|th)? {_MONTH}(?:,? '?\d\d(?:\d\d)?(?![:\d]))?"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?\b(?:,? '?\d\d(?:\d\d)?(?![:\d]))?"
@@ -43,8 +46,9 @@ def stamps_in(root: Element) -> list[Stamp]:
     stamps: dict[Element, Stamp] = {}
     for node in root.descendants:
         if type(node) is Text:
-            if len(node.data) < _LONGEST_SOURCE and _MAY_BE_STAMP.search(node.data):
-                written = written_time(" ".join(node.data.split()))
+            data = node.data
+            if len(data) < _LONGEST_SOURCE and not data.isspace() and (_DIGIT.search(data) or _TIME_WORD.search(data)):
+                written = written_time(" ".join(data.split()))
                 holder = parent_of(node) if written else None
                 if holder and written:
                     holder = holder.closest("[datetime]") or holder
@@ -61,6 +65,7 @@ def _date_for_a_script(empty: Element) -> str | None:
     return date_in_markup(empty) if "time" in (empty.attr("class") or "") else None
 
 
+@lru_cache(maxsize=4096)
 def written_time(text: str) -> str | None:
     """Return the part of a short text that names a day, or a time before now."""
     if len(text) > _LONGEST_STAMP:
