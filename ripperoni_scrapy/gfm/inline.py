@@ -8,12 +8,12 @@ import re
 
 CODE = r"`(?<!(?<!\\)``)(?P<ticks>`*+)(?P<code>(?:[^`]++|`++)+?)(?<!`)`(?P=ticks)(?!`)"
 """This matches a code span or a fenced block. A backtick in text is always escaped, so a run opens as a whole."""
-TARGET = r"[^()\s]*+"
+TARGET = r"[^()\x00-\x20]*+"
 """This matches what stands between the parentheses of a link or an image."""
 _ESCAPE = r"\\(?P<escaped>.)"
 _EMPHASIS = r"\*+(?!\ )|(?<!\ )\*+|~~|(?<![^\W_])_|_(?![^\W_])"
 
-_LINK_END = re.compile(rf"\]\(({TARGET})\)", re.ASCII)
+_LINK_END = re.compile(rf"\]\(({TARGET})\)")
 _HEADING_MARKUP = re.compile(rf"{CODE}|{_ESCAPE}|!\[(?:\\.|(?!!\[)[^\]])*+\]\([^()]*+\)|\]\([^()]*+\)|\[|{_EMPHASIS}")
 _LINE_MARKUP = re.compile(
     rf"""(?=[`\\!\[<*~_|$])(?: {CODE} | {_ESCAPE} | (?<![\w$])\$[^\s$][^$\n]*(?<!\s)(?P<math>\$)(?!\w)

@@ -24,11 +24,9 @@ SIDEBAR_SELECTOR = "aside, [class*=sidebar], [id*=sidebar]"
 # Which parts of a documentation generator's container are not its content? See content/auto.py.
 
 GENERATOR_CONTROLS_SELECTOR = (
-    ":not(span, code):is(nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter,"
-    " .navbox, #toc.toc, .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title,"
-    " #dw__toc)"
+    "nav:not(.contents), form, .md-content__button, .md-source-file, .md-feedback, .printfooter, .navbox, .toc#toc,"
+    " .mw-indicators, .td-page-meta, .rustdoc-breadcrumbs, .sidebar-resizer, .feedback--title, #dw__toc"
 )
-"""Most of a manual's elements are highlighted tokens. Ruling them out by their tag halves the search."""
 
 # Is a box an insert, readers' comments, or a sign of a blog, a shop or a forum? See content/names.py.
 # These patterns match names that have been split into lower-case words: "ShareBar" is read as "share bar".

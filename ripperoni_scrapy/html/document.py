@@ -10,6 +10,7 @@ from turbohtml import Element
 from ripperoni_scrapy.errors import QueryError
 from ripperoni_scrapy.html import query as queries
 from ripperoni_scrapy.html.absent_panels import controls_without_panels, label_of
+from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.content import choose_content
 from ripperoni_scrapy.html.content.choice import Choice
 from ripperoni_scrapy.html.deep import DeepNode, to_deep_json, to_deep_xml
@@ -77,6 +78,8 @@ class _Selection(NamedTuple):
     """These are the page's own headings, code blocks and paragraphs that are content."""
     records: Records
     absent_panels: list[str]
+    classes: ClassIndex
+    """These are the classes of the whole page."""
 
 
 class MarkdownConverter:
@@ -128,7 +131,8 @@ class Document:
         return list(self.symbols_by_element.values())
 
     def metadata(self) -> Metadata:
-        return read_metadata(self.dom, self.url, self._selection.kept, self._selection.records.first_post)
+        selection = self._selection
+        return read_metadata(self.dom, self.url, selection.kept, selection.records.first_post, selection.classes)
 
     def links(self) -> list[str]:
         return find_links(self.dom, base_url(self.dom, self.url))
@@ -188,6 +192,7 @@ class Document:
         dom = copy.deepcopy(self.dom)
         originals = dict(zip(dom.iter_elements(_TRACKED_TAGS), self.dom.iter_elements(_TRACKED_TAGS), strict=True))
         tree = Tree(dom, self.url)
+        classes = ClassIndex(tree.class_names)
         label_view_counts(tree.root)
         closed = controls_without_panels(tree.root)
         choice, records = choose_content(tree, style)
@@ -196,10 +201,10 @@ class Document:
         absent_panels = [label_of(control) for control in closed if tree.root in control.ancestors]
         records = records.lay_out(tree)
         kept = [originals[element] for element in tree.root.iter_elements(_TRACKED_TAGS) if element in originals]
-        return _Selection(tree, choice, originals, kept, records, absent_panels)
+        return _Selection(tree, choice, originals, kept, records, absent_panels, classes)
 
     def _convert(self, selection: _Selection) -> Content:
-        tree, choice, originals, _, records, _ = selection
+        tree, choice, originals, _, records, *_ = selection
         symbols = [element for element in tree.root.iter_elements(SYMBOL_TAGS) if element in originals]
         numbers = {element: number for number, element in enumerate(symbols)}
         sources = [originals[element] for element in symbols]

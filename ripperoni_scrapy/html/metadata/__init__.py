@@ -5,6 +5,7 @@ from typing import Any
 
 from turbohtml import Document, Element
 
+from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.metadata.authors import find_author
 from ripperoni_scrapy.html.metadata.dates import find_dates
 from ripperoni_scrapy.html.metadata.declarations import Declarations
@@ -20,7 +21,9 @@ from ripperoni_scrapy.urls import resolve
 type Metadata = dict[str, Any]
 
 
-def read_metadata(dom: Document, url: str | None, kept: list[Element], first_post: dict[str, Any]) -> Metadata:
+def read_metadata(
+    dom: Document, url: str | None, kept: list[Element], first_post: dict[str, Any], classes: ClassIndex
+) -> Metadata:
     """Return the page's metadata. `kept` has the headings and paragraphs of `dom` that are its content, in order.
 
     A thread has the author and the date of its first post.
@@ -28,7 +31,7 @@ def read_metadata(dom: Document, url: str | None, kept: list[Element], first_pos
     base = base_url(dom, url)
     declared = Declarations(dom)
     title, headline = find_title(dom, declared, kept, url)
-    layout = Layout(dom, headline, kept)
+    layout = Layout(dom, headline, kept, classes)
     language = (_first(declared.values("language")) or _language_among_alternates(dom, base, url)).replace("_", "-")
     canonical = _first(resolve(base, address) for address in declared.values("canonical"))
     published, modified = find_dates(declared, layout, language, url or canonical)

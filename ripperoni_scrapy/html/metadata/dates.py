@@ -75,7 +75,7 @@ def _shown(layout: Layout, language: str) -> Iterator[tuple[Field, str]]:
     for element in layout.marked(_MAYBE_MARKED, _MARKED):
         if day := _date_of(element, language):
             yield _field_named_by(element) or "published", day
-    for note in layout.body.select(_REVISION_NOTES)[:_MOST_REVISION_NOTES]:
+    for note in layout.classes.select(layout.body, _REVISION_NOTES)[:_MOST_REVISION_NOTES]:
         day = _date_of(note, language)
         if not day:
             continue

@@ -11,6 +11,7 @@ import msgspec
 from turbohtml import Document, Element, Node, Text
 
 from ripperoni_scrapy.html.boilerplate_names import CARD_NAME, OFF_TOPIC_NAME, OFF_TOPIC_ROLES, OFF_TOPIC_TAGS
+from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.elements import BLOCKS, parent_of, part_of
 
 PROSE_LENGTH = 160
@@ -46,7 +47,8 @@ class Line(msgspec.Struct, frozen=True):
 
 
 class Layout:
-    def __init__(self, dom: Document, headline: Element | None, kept: list[Element]) -> None:
+    def __init__(self, dom: Document, headline: Element | None, kept: list[Element], classes: ClassIndex) -> None:
+        self.classes = classes
         self.body = part_of(dom, "body")
         paragraphs = [element for element in kept if element.tag == "p"]
         lead = next((paragraph for paragraph in paragraphs if len(paragraph.text) > PROSE_LENGTH / 2), None)
@@ -89,7 +91,7 @@ class Layout:
 
     def marked(self, rough: str, exact: str) -> Iterator[Element]:
         """Yield the article's own elements that match both selectors. A short `rough` one makes the search quick."""
-        matching = (element for element in self.article.select(rough) if element.matches(exact))
+        matching = (element for element in self.classes.select(self.article, rough) if element.matches(exact))
         return islice(filter(self.owns, matching), _MOST_MARKED)
 
     def owns(self, element: Element) -> bool:
