@@ -38,7 +38,7 @@ class _Call(NamedTuple):
 class _Worker(asyncio.Protocol):
     def __init__(self, pool: Pool, *, by_fork: bool) -> None:
         self._pool = pool
-        self._socket, self._kill = start_worker(by_fork=by_fork)
+        self._socket, self._kill = start_worker(by_fork=by_fork, loads_ahead=pool.is_empty)
         self._connecting: asyncio.Task[Any] | None = None
         self._transport: asyncio.Transport | None = None
         self._received = bytearray()
@@ -123,9 +123,14 @@ class Pool:
         self._workers: list[_Worker] = []
         self._waiting: deque[_Call] = deque()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._workers
+
     def warm_up(self, count: int) -> None:
         """Start that many workers now. At the start of a run, a fork is safe, and spares them their imports."""
-        self._workers += [_Worker(self, by_fork=can_fork()) for _ in range(count - len(self._workers))]
+        while len(self._workers) < count:
+            self._workers.append(_Worker(self, by_fork=can_fork()))
 
     async def call[Result](self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
         """Return the result of a call in a worker. Raise `PageError` if it fails, or takes longer than `seconds`."""

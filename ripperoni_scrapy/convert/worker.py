@@ -4,6 +4,7 @@ import faulthandler
 import importlib
 import os
 import pickle
+import select
 import signal
 import socket
 import struct
@@ -47,15 +48,16 @@ def can_fork() -> bool:
 def start_early() -> None:
     """Fork the first worker ahead of its pool, so that it loads the converter while this process loads the crawler."""
     if can_fork() and not _started_early:
-        _started_early.append(start_worker(by_fork=True))
+        _started_early.append(start_worker(by_fork=True, loads_ahead=True))
 
 
-def start_worker(*, by_fork: bool) -> Started:
+def start_worker(*, by_fork: bool, loads_ahead: bool) -> Started:
+    """Start a worker. If more than one loaded the converter ahead, they would take the crawler's core."""
     if _started_early:
         return _started_early.pop()
     ours, theirs = socket.socketpair()
     with theirs:
-        kill = _fork(theirs) if by_fork else _spawn(theirs)
+        kill = _fork(theirs, loads_ahead) if by_fork else _spawn(theirs)
     return ours, cache(kill)  # only the first call kills, since the process id may be reused
 
 
@@ -75,13 +77,13 @@ def _spawn(connection: socket.socket) -> Callable[[], None]:
     return kill
 
 
-def _fork(connection: socket.socket) -> Callable[[], None]:
+def _fork(connection: socket.socket, loads_ahead: bool) -> Callable[[], None]:
     sys.stdout.flush()
     pid = os.fork()
     if pid == 0:
         try:
             _forget_parent(connection)
-            _serve(connection)
+            _serve(connection, loads_ahead=loads_ahead)
         finally:
             os._exit(1)
 
@@ -121,10 +123,19 @@ def _tune_process() -> None:
             set_option(_M_TRIM_THRESHOLD, 64 * 1024**2)
 
 
-def _serve(connection: socket.socket) -> NoReturn:
+def _load_while_idle(connection: socket.socket) -> None:
+    """Load what a web page needs while the first one is on its way. Most pages need the model too."""
+    for module in ("convert.html", "html.content.auto", "html.content.scoring"):
+        has_call, _, _ = select.select([connection], [], [], 0)
+        if not has_call:
+            importlib.import_module(f"ripperoni_scrapy.{module}")
+
+
+def _serve(connection: socket.socket, *, loads_ahead: bool = False) -> NoReturn:
     leave_signals_and_output()
     _tune_process()
-    importlib.import_module("ripperoni_scrapy.convert.html")  # while the first page is on its way
+    if loads_ahead:
+        _load_while_idle(connection)
     calls = connection.makefile("rb")
     devnull = os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 MOST_REQUESTS = 16
 _FIRST_REQUESTS = 2
+_MOST_UNTRIED = 4
+"""The limit grows this far even while no request waits, so that the probes for sitemaps take one round trip."""
 _ANSWERS_TO_LIFT_CEILING = 32
 
 _CALM_ANSWERS_KEPT = 12
@@ -105,7 +107,7 @@ class Pace:
             served = int(timing.under_way * usual.seconds / timing.seconds)
             if limit > max(1, served - 1):
                 limit -= 1
-        elif timing.is_awaited:  # a limit that is not used up says nothing about the server
+        elif timing.is_awaited or limit < _MOST_UNTRIED:  # a limit that is not used up says little about the server
             limit += 1
         ceiling = min(allowance.ceiling + 1 / _ANSWERS_TO_LIFT_CEILING, self._most)
         limit = min(limit, int(ceiling))

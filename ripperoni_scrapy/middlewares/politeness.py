@@ -74,6 +74,7 @@ class PolitenessMiddleware:
         # Scrapy keeps this delay within a process. Across workers, it is ours to keep.
         self._shared_delay = crawler.settings.getfloat("DOWNLOAD_DELAY") if options.redis_url else 0
         crawler.signals.connect(self._note_robots, signals.robots_parsed)
+        crawler.signals.connect(self._note_response, signals.response_downloaded)
         crawler.signals.connect(self._leave_if_stopping, signals.request_left_downloader)
 
     @classmethod
@@ -115,12 +116,16 @@ class PolitenessMiddleware:
             await asyncio.sleep(0)
         raise IgnoreRequest("the run is stopping")
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def _note_response(self, request: Request, response: Response) -> None:
+        """Free the request's place. This signal comes some turns of the event loop before any middleware's call."""
         if download := self._under_way.get(request):
             with self._faults.catching():
                 self._heed_status(download.host, request, response)
                 self._adjust_limit(download, request, response)
             self._leave(request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._note_response(request, response)  # a later middleware may have answered in the downloader's place
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

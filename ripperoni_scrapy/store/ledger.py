@@ -18,7 +18,7 @@ type Table = Literal["pages", "paths", "facts"]
 TABLES: tuple[Table, ...] = ("pages", "paths", "facts")
 BATCH = 500
 MAX_REDIRECTS = 10
-_RECENT_RECORDS = 1000
+_RECENT_RECORDS = 2000
 
 _decode_record = msgspec.json.Decoder(PageRecord).decode
 
@@ -161,12 +161,18 @@ class SqliteLedger(Ledger):
     def record(self, url: str) -> PageRecord:
         return self._recent.get(url) or self._remember(super().record(url))
 
+    def records(self) -> Iterator[PageRecord]:
+        """The end of a run goes through the records several times, and those of a small site are all at hand."""
+        if self._execute(f"SELECT 1 FROM pages LIMIT 1 OFFSET {_RECENT_RECORDS}"):
+            return super().records()
+        return (self.record(url) for (url,) in self._execute("SELECT key FROM pages WHERE key > '' ORDER BY key"))
+
     def save(self, record: PageRecord) -> None:
         super().save(record)
         self._remember(record)
 
     def _remember(self, record: PageRecord) -> PageRecord:
-        if len(self._recent) >= _RECENT_RECORDS:
+        if len(self._recent) >= _RECENT_RECORDS and record.url not in self._recent:
             del self._recent[next(iter(self._recent))]
         self._recent[record.url] = record
         return record

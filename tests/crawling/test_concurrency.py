@@ -52,11 +52,11 @@ def test_a_server_that_slows_down_loses_its_requests_within_a_round_or_two():
     assert limits[99] == 16 and 1 in limits[100:150]
 
 
-def test_a_limit_that_is_not_used_up_stays():
+def test_a_limit_that_is_not_used_up_stays_small():
     pace, allowance = Pace(), Allowance()
     for _ in range(50):
         allowance = pace.adjust(allowance, Timing("page", 0.1, 1, is_awaited=False))
-    assert allowance.limit == 2
+    assert allowance.limit == 4
 
 
 def test_a_quick_kind_of_answer_does_not_make_another_late():
