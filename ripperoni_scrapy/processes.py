@@ -5,6 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+lazy import ctypes
+
+# These are the numbers of two options of glibc's `mallopt`.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 
 def start_module(name: str, *, inherits: int | None = None) -> subprocess.Popen[bytes]:
@@ -48,3 +53,10 @@ def spare_the_collector() -> None:
     gc.freeze()
     gc.set_threshold(20_000, 5, 5)
     gc.enable()
+
+
+def keep_freed_memory() -> None:
+    """Keep glibc from handing each page's memory back to the system, only to fault it in again for the next."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(_M_MMAP_THRESHOLD, 32 * 1024**2)
+        set_option(_M_TRIM_THRESHOLD, 64 * 1024**2)

@@ -18,7 +18,7 @@ from ripperoni_scrapy.errors import PageError
 _MAX_DEFAULT_WORKERS = 8  # one reactor cannot feed more
 # A worker gets small calls ahead, so that it never waits for the loop. None should queue behind a large one.
 _CALLS_AHEAD = 4
-_BYTES_AHEAD = 200_000
+_BYTES_AHEAD = 1_000_000
 _READ_SIZE = 1024 * 1024
 _TIMED_OUT_SHARE = 0.9
 """A worker that dies after this share of a call's timeout is taken to have been ended by its watchdog."""

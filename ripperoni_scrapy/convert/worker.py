@@ -14,20 +14,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
-lazy import ctypes
 lazy import resource
 
 from ripperoni_scrapy.errors import PageError, RipperoniError
-from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_collector, start_module
+from ripperoni_scrapy.processes import keep_freed_memory, leave_signals_and_output, spare_the_collector, start_module
 
 MAX_MEMORY = 6 * 1024**3
 LENGTH = struct.Struct("!Q")
 """Each reply is preceded by its length, in this format."""
 
 _STDERR = 2
-# These are the numbers of two options of glibc's `mallopt`.
-_M_TRIM_THRESHOLD = -1
-_M_MMAP_THRESHOLD = -3
 
 
 type Started = tuple[socket.socket, Callable[[], None]]
@@ -117,10 +113,7 @@ def _tune_process() -> None:
         present, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if present == resource.RLIM_INFINITY or present > MAX_MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
-        # glibc would hand each page's memory back to the system, and fault it in again for the next.
-        if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-            set_option(_M_MMAP_THRESHOLD, 32 * 1024**2)
-            set_option(_M_TRIM_THRESHOLD, 64 * 1024**2)
+    keep_freed_memory()
 
 
 def _load_while_idle(connection: socket.socket) -> None:

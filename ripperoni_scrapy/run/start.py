@@ -4,12 +4,13 @@ import importlib
 import sys
 
 from ripperoni_scrapy.convert.worker import start_early
-from ripperoni_scrapy.processes import spare_the_collector
+from ripperoni_scrapy.processes import keep_freed_memory, spare_the_collector
 
 
 def hasten_start() -> None:
     """Call this as early as possible, since most of a small crawl's time goes to imports."""
     spare_the_collector()
+    keep_freed_memory()
     start_early()
     # Scrapy needs tldextract for cookies. That brings along an HTTP client, for a download that is never made.
     _import_without_its_imports("tldextract.tldextract")
