@@ -28,15 +28,17 @@ def kind_of(element: Element) -> Kind:
 
 def is_named(element: Element, vocabulary: re.Pattern[str]) -> bool:
     """Return whether the element's class, id or itemprop has one of these words: "PostUser" has "post user"."""
-    return (
-        vocabulary.search(_words_of_names(element.attr("class"), element.attr("id"), element.attr("itemprop")))
-        is not None
-    )
+    return _has_word(vocabulary, element.attr("class"), element.attr("id"), element.attr("itemprop"))
 
 
 @lru_cache(maxsize=8192)
-def _words_of_names(classes: str | None, identifier: str | None, itemprop: str | None) -> str:
-    return as_words(f"{classes or ''} {identifier or ''} {itemprop or ''}"[:_LONGEST_NAME])
+def _has_word(vocabulary: re.Pattern[str], *names: str | None) -> bool:
+    return vocabulary.search(_words_of(names)) is not None
+
+
+@lru_cache(maxsize=1024)
+def _words_of(names: tuple[str | None, ...]) -> str:
+    return as_words(" ".join(name or "" for name in names)[:_LONGEST_NAME])
 
 
 def is_hidden(element: Element) -> bool:
