@@ -1,5 +1,6 @@
 """An office file says in Markdown what it says in its own program."""
 
+import re
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -88,6 +89,16 @@ def test_rtf_keeps_its_powers(raised):
 )
 def test_a_sheet_gives_its_tables(rows, expected):
     assert read("a.xlsm", xlsx(rows)).markdown == expected
+
+
+def test_a_bare_formula_is_kept_if_its_tags_have_a_prefix():
+    with ZipFile(BytesIO(xlsx([*PRICES, ["Both", "=B2+B3"]]))) as plain, ZipFile(copy := BytesIO(), "w") as prefixed:
+        for name in plain.namelist():
+            part = plain.read(name)
+            if "worksheets/" in name and name.endswith(".xml"):
+                part = re.sub(rb"<(/?)(?=\w)", rb"<\1x:", part).replace(b"xmlns=", b"xmlns:x=")
+            prefixed.writestr(name, part)
+    assert read("a.xlsx", copy.getvalue()).markdown == f"{TABLE}| Both | =B2+B3 |\n"
 
 
 def test_a_sheet_keeps_its_links_comments_and_text_boxes():

@@ -7,7 +7,8 @@ from ripperoni_scrapy.formats.office.marks import Marks
 from ripperoni_scrapy.formats.office.parts import Element, Parts, attribute, like, text_of
 
 SHEETS = r"xl/worksheets/\w+\.xml"
-_SIGNS = (b"hyperlink ", b"filterColumn", b"HYPERLINK(", b"f></c>", b"f><v/>", b"f><v />", b"f><v></v>")
+_SIGNS = (b"hyperlink ", b"filterColumn", b"HYPERLINK(")
+_BARE_FORMULA = re.compile(rb"f>\s*+(?:</(?:\w+:)?c>|<(?:\w+:)?v\s*+(?:/>|></))")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"')
 
 
@@ -17,7 +18,7 @@ def mend(parts: Parts, marks: Marks) -> None:
         boxes = [line for part in parts.related(name, "drawing") for line in _lines_of_text_boxes(parts.parse(part))]
         comments = [parts.parse(part) for part in parts.related(name, "comments")]
         has_filter = any(b"filterColumn" in parts.read(part) for part in parts.related(name, "table"))
-        if not (boxes or comments or has_filter or any(sign in parts.read(name) for sign in _SIGNS)):
+        if not (boxes or comments or has_filter or _may_need_mending(parts.read(name))):
             continue
         sheet = _Sheet(parts.parse(name), shared())
         if has_filter or sheet.root.find("{*}autoFilter/{*}filterColumn") is not None:
@@ -32,6 +33,10 @@ def mend(parts: Parts, marks: Marks) -> None:
             sheet.cite(root, marks)
         sheet.add_lines(boxes)
         parts.write(name, sheet.root)
+
+
+def _may_need_mending(sheet: bytes) -> bool:
+    return any(sign in sheet for sign in _SIGNS) or _BARE_FORMULA.search(sheet) is not None
 
 
 def _shared_strings(parts: Parts) -> list[Element]:
