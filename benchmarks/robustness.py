@@ -9,6 +9,24 @@ from benchmarks.pages import samples
 from ripperoni_scrapy import Document, PageTooLargeError
 
 SHARE_BAR = '<div class="share"></div>'  # so that the model is put to work
+POST = (
+    '<div class="post" id="p{0}"><a class="author" href="/u/{1}">User {1}</a> <time datetime="2024-03-02T10:00">2 March'
+    ' 2024</time><div class="body"><p>This is reply number {0}, and it says a thing or two.</p></div></div>'
+)
+PRODUCT = '<h1>A kettle</h1><p class="price">$12.50</p><button>Add to cart</button><p>It boils water.</p>'
+CARD = '<div class="card"><a href="/p/{0}">Kettle {0}</a><p class="price">${0}.00</p></div>'
+TABS = (
+    '<div><div role="tablist"><button role="tab" aria-controls="a{0}">A</button><button role="tab">B</button></div>'
+    '<div role="tabpanel" id="a{0}"><pre>a</pre></div></div>'
+)
+
+
+def nested_posts(count):
+    """Chains of ten posts, each within the one before."""
+    opened = [POST.format(number, number % 7).removesuffix("</div>") for number in range(count)]
+    return "".join("".join(opened[start : start + 10]) + "</div>" * 10 for start in range(0, count, 10))
+
+
 SHAPES = {
     "text": lambda n: "<p>Some words, <b>bold</b> and <i>not</i>, in a paragraph.</p>" * n,
     "one paragraph": lambda n: "<p>" + "a<b>(b)</b>c <code>d</code> [e] " * n,
@@ -22,6 +40,10 @@ SHAPES = {
         + "<ol>"
         + "".join(f"<li id=fn{i}>Note." for i in range(n))
     ),
+    "posts": lambda n: "<h1>A question</h1>" + "".join(POST.format(i, i % 7) for i in range(n)),
+    "replies to replies": lambda n: "<h1>A question</h1>" + nested_posts(n),
+    "prices": lambda n: PRODUCT + "".join(CARD.format(i) for i in range(n)),
+    "tabs": lambda n: "".join(TABS.format(i) for i in range(n)),
     "line breaks": lambda n: "<b>" + "line<br>" * n,
     "nesting": lambda n: "<div>text " * n,
     "nested lists": lambda n: "<ul><li>text " * n,
