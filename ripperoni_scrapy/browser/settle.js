@@ -1,8 +1,9 @@
 // Runs before a page's own scripts, and tells when their timers have nothing more to add to its text.
 (() => {
   const QUIET_MS = 40;
+  const BUSY_MS = 1000;
   const TIMER_MS = 3000; // a longer timer is waited for only while the page looks unfinished
-  const { setTimeout, setInterval, clearTimeout, IntersectionObserver, navigation } = window;
+  const { setTimeout, setInterval, clearTimeout, requestIdleCallback, IntersectionObserver, navigation } = window;
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   let shared = { timers: new Set(), fruitless: new Map(), watched: new Set(), longest: 0 };
@@ -56,6 +57,8 @@
   const text = () => [document.body?.innerText ?? "", ...[...roots].map((root) => root.textContent)].join("");
   const looksUnfinished = (shown) => shown.trim().length < 40 || /^\s*(loading|please wait)[\w ]{0,24}\W*$/im.test(shown);
   const frame = () => Promise.race([new Promise(requestAnimationFrame), sleep(100)]).then(() => sleep(0));
+  // A framework spreads its work over tasks that are no timers, and the browser is idle only once they are done.
+  const idle = () => new Promise((resolve) => requestIdleCallback(resolve, { timeout: BUSY_MS }));
 
   // Resolves after one quiet spell, or after `patience`. Says what the page is still waiting for.
   async function rest(patience) {
@@ -63,6 +66,7 @@
     let before = text().replace(/\d+/g, "");
     for (;;) {
       await sleep(QUIET_MS);
+      await idle();
       const shown = text();
       const now = shown.replace(/\d+/g, "");
       const hasGrown = now.length > shared.longest && now !== before;

@@ -47,7 +47,10 @@ def convert_html(source: Source, options: Options) -> Page:
     extraction: dict[str, Any] = {"method": content.method, "confidence": round(content.confidence, 2)}
     placeholder = kind_of_placeholder(document.dom, text, source.url)
     stand_in = find_stand_in(document.dom) if placeholder in ("blank shell", "shell") else None
-    if absent_panels := document.absent_panels():
+    absent_panels = document.absent_panels()
+    if document.has_hole() and not source.rendered:
+        absent_panels = [*absent_panels, "(drawn by a script)"]
+    if absent_panels:
         extraction["absent_panels"] = absent_panels
         placeholder = placeholder or "partial"
     return Page(

@@ -1,6 +1,8 @@
-"""Find the tabs and accordions whose panels are not in the HTML, since a script mounts each when it is clicked."""
+"""Find what a page's HTML lacks until a script mounts it: the panels of tabs and accordions, and drawn parts."""
 
-from turbohtml import Element
+from typing import cast
+
+from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.html.elements import HEADING_SELECTOR, next_element, parent_of, words_of
 from ripperoni_scrapy.printable import printable
@@ -23,6 +25,24 @@ def controls_without_panels(root: Element) -> list[Element]:
         if _lacks_panel(control, panel):
             lacking.append(control)
     return lacking
+
+
+def has_hole(content: Element) -> bool:
+    """Return whether a component between two blocks has rendered nothing on the server, as a diagram does.
+
+    React puts an empty comment between two texts that touch, and MDX a newline on either side of each block.
+    """
+    for comment in cast("list[Node]", content.xpath(".//comment()[. = ' ']")):
+        if not (_is_newline(comment.previous_sibling) and _is_newline(comment.next_sibling)):
+            continue
+        following = next_element(comment)
+        if following is None or following.attr("data-footnotes") is None:  # their definitions leave a hole too
+            return True
+    return False
+
+
+def _is_newline(node: Node | None) -> bool:
+    return type(node) is Text and node.data == "\n"
 
 
 def label_of(control: Element) -> str:

@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.errors import QueryError
 from ripperoni_scrapy.html import query as queries
-from ripperoni_scrapy.html.absent_panels import controls_without_panels, label_of
+from ripperoni_scrapy.html.absent_panels import controls_without_panels, has_hole, label_of
 from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.content import choose_content
 from ripperoni_scrapy.html.content.choice import Choice
@@ -78,6 +78,7 @@ class _Selection(NamedTuple):
     """These are the page's own headings, code blocks and paragraphs that are content."""
     records: Records
     absent_panels: list[str]
+    has_hole: bool
     classes: ClassIndex
     """These are the classes of the whole page."""
 
@@ -165,6 +166,10 @@ class Document:
         """Return the labels of the content's tabs and accordions whose panels only a browser can open."""
         return self._selection.absent_panels
 
+    def has_hole(self) -> bool:
+        """Return whether the content has a place that only a browser fills, such as that of a diagram."""
+        return self._selection.has_hole
+
     def validate(self) -> list[Problem]:
         return [Problem(error.code, error.line, error.col + 1) for error in self.dom.errors]
 
@@ -201,7 +206,7 @@ class Document:
         absent_panels = [label_of(control) for control in closed if tree.root in control.ancestors]
         records = records.lay_out(tree)
         kept = [originals[element] for element in tree.root.iter_elements(_TRACKED_TAGS) if element in originals]
-        return _Selection(tree, choice, originals, kept, records, absent_panels, classes)
+        return _Selection(tree, choice, originals, kept, records, absent_panels, has_hole(tree.root), classes)
 
     def _convert(self, selection: _Selection) -> Content:
         tree, choice, originals, _, records, *_ = selection

@@ -76,3 +76,25 @@ def test_a_drawn_diagram_is_saved_as_its_source(site, crawl):
     site.pages["/"] = manual(drawing)
     crawl(site.url, JS="always")
     assert "```mermaid\ngraph LR\n  a --> b\n```" in crawl.read("index.md")
+
+
+def test_a_hole_that_react_fills_late_is_rendered_and_that_of_footnotes_is_not(site, crawl):
+    # React works in slices of some milliseconds, which it hands to itself as messages.
+    script = """<script>
+        const {port1, port2} = new MessageChannel();
+        let slices = 60;
+        port1.onmessage = () => {
+          for (const end = performance.now() + 5; performance.now() < end; );
+          if (slices--) port2.postMessage(0); else lead.insertAdjacentHTML("afterend", "<p>A late diagram.</p>");
+        };
+        port2.postMessage(0);
+    </script>"""
+    hole = '<p id="lead">The broker writes a <a href="/notes">log</a>.</p>\n<!-- -->\n'
+    site.pages["/"] = manual(f"{hole}<h2>Storage</h2>{script}")
+    site.pages["/notes"] = manual(f"{hole}<section data-footnotes><p>A note.</p></section>")
+    crawl(site.url)
+    assert "A late diagram." in crawl.read("index.md")
+    assert "absent_panels" not in crawl.record("index.json")["extraction"]
+    assert crawl.record("notes.json")["rendered"] is False
+    crawl(site.url, JS="never")
+    assert crawl.record("index.json")["extraction"]["absent_panels"] == ["(drawn by a script)"]
