@@ -1,5 +1,8 @@
 """A signature covers all that pages depend on besides their sources: options, the user's code, and the visitor."""
 
+import inspect
+import sys
+from contextlib import suppress
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -19,20 +22,32 @@ def signature_of(
     public_headers = sorted((name, value) for name, value in headers if name not in credentials.from_scrapy)
     user_agent = None if options.redis_url else settings["USER_AGENT"]  # each worker may have its own
     visitor = user_agent, public_headers, credentials.digest(salt=task_name)
-    return Signature.of(options, (_name_of(type(crawler.spider)), arguments, _pipelines_of(crawler), visitor))
+    code = [_describe(component) for component in _components_of(crawler)]
+    return Signature.of(options, (code, arguments, visitor))
 
 
 def runs_users_code(crawler: Crawler) -> bool:
     """Return whether the spider or any of the item pipelines is the user's own."""
-    names = [_name_of(type(crawler.spider)), *_pipelines_of(crawler)]
-    return not all(name.startswith("ripperoni_scrapy.") for name in names)
+    return not all(map(_is_ours, _components_of(crawler)))
 
 
-def _pipelines_of(crawler: Crawler) -> list[str]:
+def _components_of(crawler: Crawler) -> list[Any]:
     orders = crawler.settings.getdict("ITEM_PIPELINES")
-    return sorted(_name_of(pipeline) for pipeline, order in orders.items() if order is not None)
+    pipelines = [load_object(pipeline) for pipeline, order in orders.items() if order is not None]
+    return [type(crawler.spider), *sorted(pipelines, key=_name_of)]
+
+
+def _is_ours(component: Any) -> bool:
+    return _name_of(component).startswith("ripperoni_scrapy.")
 
 
 def _name_of(component: Any) -> str:
-    loaded = load_object(component)
-    return f"{loaded.__module__}.{loaded.__qualname__}"
+    return f"{component.__module__}.{component.__qualname__}"
+
+
+def _describe(component: Any) -> str:
+    """Return a component's name, with the source of its module if it is the user's, so that an edit takes effect."""
+    if not _is_ours(component):
+        with suppress(OSError, TypeError, KeyError):  # code that was typed into a shell has no source
+            return _name_of(component) + inspect.getsource(sys.modules[component.__module__])
+    return _name_of(component)

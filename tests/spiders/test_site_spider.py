@@ -169,6 +169,9 @@ class Mine(SiteSpider):
     assert crawl.record("a.json")["data"] == {"shop": "corner"}
     crawl(site.url, spider="mine", shop="mall", scrapy={"SPIDER_MODULES": "mine"}, MAX_FAILURES=1)
     assert crawl.record("a.json")["data"] == {"shop": "mall"}
+    crawl.write("mine.py", (crawl.cwd / "mine.py").read_text().replace("shop=self.shop", "store=self.shop"))
+    crawl(site.url, spider="mine", shop="mall", scrapy={"SPIDER_MODULES": "mine"}, MAX_FAILURES=1)
+    assert crawl.record("a.json")["data"] == {"store": "mall"}
 
 
 @pytest.mark.parametrize(
