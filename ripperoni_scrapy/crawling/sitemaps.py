@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.urls import resolve
 
 MAX_SITEMAP_SIZE = 64 * 1024 * 1024  # the protocol allows 50 MB
@@ -106,4 +107,6 @@ def _text_of(body: bytes) -> str:
             body = zlib.decompressobj(wbits=_GZIP_WBITS).decompress(body, MAX_SITEMAP_SIZE)
         except zlib.error:
             return ""
+        if len(body) == MAX_SITEMAP_SIZE:
+            logger.warning("A sitemap unpacks to more than %d MiB, and the rest is not read", MAX_SITEMAP_SIZE >> 20)
     return html_to_unicode(None, body)[1]

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from ripperoni_scrapy.crawling.sitemaps import is_xml_sitemap, read_sitemap
+from ripperoni_scrapy.crawling.sitemaps import MAX_SITEMAP_SIZE, is_xml_sitemap, read_sitemap
 
 A, B = URLS = ["https://example.com/v?x=1&id=2", "https://example.com/v?x=1&copy=3"]
 URLSET = f'<?xml version="1.0"?>\n<urlset><url><loc>{A}</loc></url><url><loc><![CDATA[{B}]]></loc></url></urlset>'
@@ -34,3 +34,9 @@ def test_the_base_of_a_feed_and_of_an_entry():
     entries = '<entry><link href="rye"/></entry><entry xml:base="2024/"><link href="spelt"/></entry>'
     feed = read_sitemap(f'<feed xml:base="../posts/">{entries}</feed>'.encode(), "https://example.com/blog/feeds/atom")
     assert feed.pages == ["https://example.com/blog/posts/rye", "https://example.com/blog/posts/2024/spelt"]
+
+
+def test_a_sitemap_past_the_limit_is_read_that_far_with_a_warning(caplog):
+    body = gzip.compress(b"https://x.test/a\n" + b"#" * MAX_SITEMAP_SIZE + b"\nhttps://x.test/b\n", 1)
+    assert read_sitemap(body).pages == ["https://x.test/a"]
+    assert "more than 64 MiB" in caplog.text
