@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 lazy import tract  # type: ignore[import-untyped]
+lazy from huggingface_hub import constants as hub_settings
 lazy from huggingface_hub import snapshot_download
 lazy from tokenizers import Tokenizer
 
@@ -20,6 +21,7 @@ _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 128
 """The time grows faster than the length, and a section says early on what it is about."""
 _LONGEST_TEXT = 1500
+_LONGEST_TIMEOUT = 24 * 3600
 
 
 def has_extra() -> bool:
@@ -31,6 +33,8 @@ def fetch_model(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name).resolve()
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    # A timeout of years, set to mean none at all, would overflow in the hub's HTTP client.
+    hub_settings.HF_HUB_ETAG_TIMEOUT = min(hub_settings.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT)
     try:
         return Path(snapshot_download(name, allow_patterns=[*_GRAPHS, _TOKENIZER]))
     except Exception as error:  # the hub's client passes on those of its HTTP library
