@@ -13,7 +13,7 @@ lazy from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from ripperoni_scrapy import settings as bundled
 from ripperoni_scrapy.crawling.concurrency import MOST_REQUESTS
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
-from ripperoni_scrapy.logs import install_log_filter
+from ripperoni_scrapy.logs import install_log_filter, is_quiet
 from ripperoni_scrapy.processes import spare_the_collector
 from ripperoni_scrapy.run.start import hasten_start
 lazy from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
@@ -101,6 +101,8 @@ def _set_up_walk(settings: BaseSettings) -> None:
     if settings["BOT_NAME"] == bundled.BOT_NAME:
         # Scrapy makes a record of each response and each item, even if the log is not going to show it.
         settings["LOG_LEVELS"].setdefault("scrapy", settings["LOG_LEVEL"], "addon")
+        if is_quiet(settings):
+            settings.set("LOG_VERSIONS", [], "addon")  # they take a while to look up
     _add(settings, "DOWNLOADER_MIDDLEWARES", _WALK_MIDDLEWARES)
     _replace(settings, RobotsTxtMiddleware, RobotsMiddleware)
     _replace(settings, CookiesMiddleware, OfflineCookiesMiddleware)

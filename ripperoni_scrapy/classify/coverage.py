@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol
 
 from ripperoni_scrapy.classify.addresses import Address, address_of, words_in
 from ripperoni_scrapy.classify.attachments import PAGE_ENDINGS, is_twin, stem_behind
-from ripperoni_scrapy.classify.counters import without_dates, without_page_numbers
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.passages import Remark, similarity
 from ripperoni_scrapy.classify.rules import Rule
+lazy from ripperoni_scrapy.classify.counters import without_dates, without_page_numbers
 
 _MOSTLY = 0.5
 SHORTEST_EXCERPT = 20

@@ -11,11 +11,11 @@ from zlib import crc32
 import msgspec
 
 from ripperoni_scrapy.classify.addresses import Address, words_in
-from ripperoni_scrapy.classify.counters import between_dates, without_counters, without_dates, without_page_numbers
 from ripperoni_scrapy.gfm.inline import TARGET, split_targets
 from ripperoni_scrapy.gfm.inline import without_targets as without_targets
 from ripperoni_scrapy.hashes import short_hash
 from ripperoni_scrapy.urls import origin_of, path_and_query
+lazy from ripperoni_scrapy.classify.counters import between_dates, without_counters, without_dates, without_page_numbers
 
 _SHORT_PAGE = 3000
 """The pages of a trap have fewer characters than this, unless they are lists."""

@@ -10,11 +10,11 @@ from scrapy.pipelines.media import FileInfo, FileInfoOrError, MediaPipeline
 from twisted.python.failure import Failure
 
 from ripperoni_scrapy import meta
-from ripperoni_scrapy.exports.local_links import image_urls
 from ripperoni_scrapy.responses import media_type
 from ripperoni_scrapy.run.extension import Run
 from ripperoni_scrapy.run.item_fields import name_of
 from ripperoni_scrapy.store.layout import image_path
+lazy from ripperoni_scrapy.exports.local_links import image_urls
 
 MAX_IMAGE_SIZE = 16 * 1024 * 1024
 

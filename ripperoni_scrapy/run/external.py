@@ -14,7 +14,6 @@ from scrapy.http import Response
 from ripperoni_scrapy import meta
 from ripperoni_scrapy.crawling.credentials import Credentials
 from ripperoni_scrapy.errors import SetupError
-from ripperoni_scrapy.exports.preview import preview
 from ripperoni_scrapy.exports.publishing import publish
 from ripperoni_scrapy.logs import logger
 from ripperoni_scrapy.options import Options
@@ -32,6 +31,7 @@ from ripperoni_scrapy.store.record import PageRecord
 from ripperoni_scrapy.store.states import GONE_STATUSES, Failed, Gone, Held, Reason, Redirected, Saved
 from ripperoni_scrapy.store.store import Ending, Store
 from ripperoni_scrapy.urls import page_url
+lazy from ripperoni_scrapy.exports.preview import preview
 
 
 class _Absence(NamedTuple):

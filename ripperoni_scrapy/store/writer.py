@@ -5,7 +5,6 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from ripperoni_scrapy.classify.counters import differ_only_in_counters
 from ripperoni_scrapy.convert.page import Page
 from ripperoni_scrapy.hashes import full_hash
 from ripperoni_scrapy.options import Options
@@ -16,6 +15,7 @@ from ripperoni_scrapy.store.history import History
 from ripperoni_scrapy.store.layout import SOURCE_SUFFIXES, draft_of, sibling
 from ripperoni_scrapy.store.record import Copy, PageRecord
 from ripperoni_scrapy.store.states import Change
+lazy from ripperoni_scrapy.classify.counters import differ_only_in_counters
 
 
 class PageWriter:
