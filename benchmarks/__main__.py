@@ -7,6 +7,7 @@ BENCHMARKS = {
     for benchmark in (
         crawls.manual,
         crawls.floor,
+        crawls.start,
         crawls.latency,
         crawls.load,
         crawls.quick,
@@ -31,6 +32,7 @@ listing = "\n".join(f"  {name:10}{benchmark.__doc__}" for name, benchmark in BEN
 parser = argparse.ArgumentParser("python -m benchmarks", epilog=listing, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("names", nargs="*", metavar="NAME", help="the benchmarks to run (default: all)")
 parser.add_argument("--corpus", help="a folder of .jsonl.xz files of real pages (default: Debian's manuals)")
+parser.add_argument("--against", metavar="COMMIT", help="an earlier commit, for `start`")
 arguments = parser.parse_args()
 if unknown := set(arguments.names) - set(BENCHMARKS):
     parser.error(f"no such benchmark: {', '.join(unknown)}")

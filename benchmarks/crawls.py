@@ -1,5 +1,7 @@
 """Whole crawls."""
 
+import compileall
+import subprocess
 import tempfile
 from pathlib import Path
 from urllib.request import urlopen
@@ -7,6 +9,7 @@ from urllib.request import urlopen
 from benchmarks.measuring import (
     MANUAL,
     PEERS,
+    ROOT,
     crawl4ai_python,
     peer_program,
     peer_spider,
@@ -84,6 +87,22 @@ def compare(name, url, *depth, **settings):
     report(f"{name}, unchanged", times["recrawl"], "fetch-only", times["fetch-only"])
     if not depth:
         report(f"{name}, all outputs", times["all outputs"], "default", times["default"])
+
+
+def start(arguments):
+    """A crawl of one page, against the fetch-only spider, and against the commit that --against names."""
+    with serve(pages=1) as (url,), tempfile.TemporaryDirectory() as earlier:
+        commands = {"default": lambda out: ripperoni(f"{url}p/0", out)}
+        commands["fetch-only"] = lambda out: peer_spider("fetch-only", f"{url}p/0", out)
+        if arguments.against:
+            archive = subprocess.check_output(["git", "archive", arguments.against], cwd=ROOT)
+            subprocess.run(["tar", "x", "-C", earlier], input=archive, check=True)
+            commands[arguments.against] = lambda out: ["env", "-C", earlier, *commands["default"](out)]
+        for folder in (ROOT, earlier):
+            compileall.compile_dir(Path(folder, "ripperoni_scrapy"), quiet=2)
+        times = race(commands, 21)
+    for peer in list(commands)[1:]:
+        report("one page", times["default"], peer, times[peer])
 
 
 def latency(_):

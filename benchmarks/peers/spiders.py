@@ -1,4 +1,4 @@
-"""The spiders that a crawl is compared with. They share Ripperoni's politeness settings."""
+"""The spiders that a crawl is compared with. They obey robots.txt, and make as many requests as Ripperoni may."""
 
 import asyncio
 import sys
@@ -10,7 +10,7 @@ import scrapy
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
-SETTINGS = {"LOG_LEVEL": "ERROR", "CONCURRENT_REQUESTS_PER_DOMAIN": 4, "ROBOTSTXT_OBEY": True}
+SETTINGS = {"LOG_LEVEL": "ERROR", "CONCURRENT_REQUESTS_PER_DOMAIN": 16, "ROBOTSTXT_OBEY": True}
 SETTINGS |= {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
 
 
