@@ -55,11 +55,9 @@ def test_shell_recipe(name, demo, tmp_path):
 
 
 def test_the_readmes_before_and_after():
-    (before,), (after,) = (
-        examples("html").values(),
-        re.findall(r"^````markdown\n(.*?)\n````$", DOCS[ROOT / "README.md"], re.DOTALL | re.MULTILINE),
-    )
-    assert Document(before).content() == after
+    befores = [Document(html).content() for html in examples("html").values()]
+    afters = re.findall(r"^````markdown\n(.*?)\n````$", DOCS[ROOT / "README.md"], re.DOTALL | re.MULTILINE)
+    assert befores == afters and len(afters) == 2
 
 
 def test_every_setting_and_argument_is_documented_and_no_other():
