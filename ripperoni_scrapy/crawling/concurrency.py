@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 MOST_REQUESTS = 16
 _FIRST_REQUESTS = 2
-_MOST_UNTRIED = 4
-"""The limit grows this far even while no request waits, so that the probes for sitemaps take one round trip."""
+FEW_REQUESTS = 4
+"""Hardly any server minds this many."""
 _ANSWERS_TO_LIFT_CEILING = 32
 
 _CALM_ANSWERS_KEPT = 12
@@ -34,9 +34,13 @@ class Allowance(NamedTuple):
     def halved(self) -> Allowance:
         return Allowance(max(1, self.limit // 2), self.ceiling)
 
-    def kept_below(self, too_many: int) -> Allowance:
-        """Return an allowance that comes back to `too_many` only slowly, since a page that keeps failing is lost."""
-        ceiling = min(self.ceiling, max(1, too_many // 2))
+    def kept_below(self, too_many: int, *, is_repeated: bool) -> Allowance:
+        """Return an allowance that comes back to `too_many` only slowly, since a page that keeps failing is lost.
+
+        One failure may be chance, so it leaves a host a few requests.
+        """
+        fewest = 1 if is_repeated else FEW_REQUESTS
+        ceiling = min(self.ceiling, max(fewest, too_many // 2))
         return Allowance(min(self.limit, int(ceiling)), ceiling)
 
 
@@ -107,7 +111,7 @@ class Pace:
             served = int(timing.under_way * usual.seconds / timing.seconds)
             if limit > max(1, served - 1):
                 limit -= 1
-        elif timing.is_awaited or limit < _MOST_UNTRIED:  # a limit that is not used up says little about the server
+        elif timing.is_awaited or limit < FEW_REQUESTS:  # a limit that is not used up says little about the server
             limit += 1
         ceiling = min(allowance.ceiling + 1 / _ANSWERS_TO_LIFT_CEILING, self._most)
         limit = min(limit, int(ceiling))

@@ -5,9 +5,12 @@ from typing import cast
 from turbohtml import Element, Node, Text
 
 from ripperoni_scrapy.html.elements import HEADING_SELECTOR, next_element, parent_of, words_of
+from ripperoni_scrapy.html.markdown.tree import Tree
 from ripperoni_scrapy.printable import printable
 
 _CONTROLS = "button:is([role=tab], [aria-expanded=false]), li[role=tab]:not(:has(a)), div[role=tab]:not(:has(a))"
+# The definitions of footnotes leave a hole too, and an author writes the same comment to end a list.
+_AFTER_OTHER_GAPS = "[data-footnotes], :is(ul, ol) + :is(ul, ol, pre)"
 _LEVELS_SEARCHED = 3
 _LONGEST_LABEL = 80
 
@@ -27,16 +30,18 @@ def controls_without_panels(root: Element) -> list[Element]:
     return lacking
 
 
-def has_hole(content: Element) -> bool:
+def has_hole(tree: Tree) -> bool:
     """Return whether a component between two blocks has rendered nothing on the server, as a diagram does.
 
     React puts an empty comment between two texts that touch, and MDX a newline on either side of each block.
     """
-    for comment in cast("list[Node]", content.xpath(".//comment()[. = ' ']")):
+    if not tree.loads_scripts:
+        return False
+    for comment in cast("list[Node]", tree.root.xpath(".//comment()[. = ' ']")):
         if not (_is_newline(comment.previous_sibling) and _is_newline(comment.next_sibling)):
             continue
         following = next_element(comment)
-        if following is None or following.attr("data-footnotes") is None:  # their definitions leave a hole too
+        if following is None or not following.matches(_AFTER_OTHER_GAPS):
             return True
     return False
 

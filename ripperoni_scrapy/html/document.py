@@ -206,7 +206,7 @@ class Document:
         absent_panels = [label_of(control) for control in closed if tree.root in control.ancestors]
         records = records.lay_out(tree)
         kept = [originals[element] for element in tree.root.iter_elements(_TRACKED_TAGS) if element in originals]
-        return _Selection(tree, choice, originals, kept, records, absent_panels, has_hole(tree.root), classes)
+        return _Selection(tree, choice, originals, kept, records, absent_panels, has_hole(tree), classes)
 
     def _convert(self, selection: _Selection) -> Content:
         tree, choice, originals, _, records, *_ = selection

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from ripperoni_scrapy.html.elements import child_elements, parent_of, words_of
 
@@ -33,4 +33,4 @@ def label_view_counts(body: Element) -> None:
 
 
 def _is_header(box: Element) -> bool:
-    return len(box) == 1 and type(box[0]) is Text and box.text.strip() == _VIEWS
+    return box.select_one("*") is None and box.text.strip() == _VIEWS

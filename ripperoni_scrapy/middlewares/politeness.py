@@ -17,7 +17,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.httpobj import urlparse_cached
 
-from ripperoni_scrapy.crawling.concurrency import MOST_REQUESTS, Allowance, Pace, Stopwatch, Timing
+from ripperoni_scrapy.crawling.concurrency import FEW_REQUESTS, MOST_REQUESTS, Allowance, Pace, Stopwatch, Timing
 from ripperoni_scrapy.crawling.pacing import Clock, Places
 from ripperoni_scrapy.options import Options
 from ripperoni_scrapy.responses import PageFailedError
@@ -34,8 +34,6 @@ _NEGLIGIBLE_SLOWDOWN = 0.02
 _LONGEST_SLEEP = 0.5
 """A waiting request checks this often, in seconds, whether the run is stopping."""
 _UNLIMITED_PLACES = 1000
-_MOST_PLACES_WITH_DELAY = 4
-"""Under a delay, requests wait in Scrapy's own queue, where a pause no longer reaches them. So they are kept few."""
 _SLOW_DOWN_STATUSES = (429, 503)
 _FAILED_AMONG = "ripperoni_failed_among"
 """A request that has failed has here how many were under way at its host."""
@@ -59,6 +57,8 @@ class _Download(NamedTuple):
     host: _Host
     under_way: int
     stopwatch: Stopwatch
+    was_warned: bool
+    """The host had said "slow down" before this request started."""
 
 
 class PolitenessMiddleware:
@@ -99,7 +99,8 @@ class PolitenessMiddleware:
                 raise
         finally:
             host.waiting -= 1
-        self._under_way[request] = _Download(host, under_way, Stopwatch(host.pace.usual_seconds if host.pace else 0))
+        stopwatch = Stopwatch(host.pace.usual_seconds if host.pace else 0)
+        self._under_way[request] = _Download(host, under_way, stopwatch, was_warned=host.slowdown > 0)
 
     async def _wait_for_turn(self, host: _Host) -> int:
         """Start a request as soon as the host allows, and return how many it then has."""
@@ -120,7 +121,7 @@ class PolitenessMiddleware:
         """Free the request's place. This signal comes some turns of the event loop before any middleware's call."""
         if download := self._under_way.get(request):
             with self._faults.catching():
-                self._heed_status(download.host, request, response)
+                self._heed_status(download, request, response)
                 self._adjust_limit(download, request, response)
             self._leave(request)
 
@@ -136,10 +137,12 @@ class PolitenessMiddleware:
                     self._adjust_limit(download, request, None)
             self._leave(request)
 
-    def _heed_status(self, host: _Host, request: Request, response: Response) -> None:
+    def _heed_status(self, download: _Download, request: Request, response: Response) -> None:
+        host = download.host
         if response.status in _SLOW_DOWN_STATUSES:
-            host.failing.add(request.url)
-            host.slowdown = min(max(2 * host.slowdown, _FIRST_SLOWDOWN), _SLOWEST_INTERVAL)
+            if download.was_warned or not host.slowdown:  # the requests that were under way together count as one
+                host.failing.add(request.url)
+                host.slowdown = min(max(2 * host.slowdown, _FIRST_SLOWDOWN), _SLOWEST_INTERVAL)
             pause = max(_retry_after(response), host.slowdown)
             self._clock.hold(host.name, min(pause, self._max_wait))
         else:
@@ -153,12 +156,13 @@ class PolitenessMiddleware:
         allowance = self._clock.allowance(host.name)
         if response is None or _is_overloaded(response):
             allowance = allowance.halved()
-            request.meta.setdefault(_FAILED_AMONG, download.under_way)
-            if response and response.status in _SLOW_DOWN_STATUSES:
-                allowance = allowance.kept_below(download.under_way)
+            if _FAILED_AMONG not in request.meta:
+                request.meta[_FAILED_AMONG] = download.under_way
+                if response and response.status in _SLOW_DOWN_STATUSES:
+                    allowance = allowance.kept_below(download.under_way, is_repeated=download.was_warned)
         else:
-            if _FAILED_AMONG in request.meta:  # so it was the load that made it fail, and the page is not broken
-                allowance = allowance.kept_below(request.meta.pop(_FAILED_AMONG))
+            if _FAILED_AMONG in request.meta:  # the page is not broken, so it may have been the load
+                allowance = allowance.kept_below(request.meta.pop(_FAILED_AMONG), is_repeated=False)
             kind = (response.status, isinstance(response, HtmlResponse))
             seconds = download.stopwatch.servers_share(request.meta.get("download_latency", 0))
             allowance = host.pace.adjust(allowance, Timing(kind, seconds, download.under_way, host.waiting > 0))
@@ -195,7 +199,8 @@ class PolitenessMiddleware:
             limit = slot.get("concurrency") or settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or _UNLIMITED_PLACES
             return _Host(name, Places(limit), pace=None)
         has_delay = slot.get("delay") or settings.getfloat("DOWNLOAD_DELAY") or settings.getbool("AUTOTHROTTLE_ENABLED")
-        return _Host(name, Places(Allowance().limit), Pace(_MOST_PLACES_WITH_DELAY if has_delay else MOST_REQUESTS))
+        # Under a delay, requests wait in Scrapy's own queue, where no pause reaches them. So they are kept few.
+        return _Host(name, Places(Allowance().limit), Pace(FEW_REQUESTS if has_delay else MOST_REQUESTS))
 
 
 def _is_overloaded(response: Response) -> bool:

@@ -1,9 +1,10 @@
 """Find a task's folder, make sure that it is ours, and lock it."""
 
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from ripperoni_scrapy.errors import SetupError, StorageError
@@ -78,9 +79,12 @@ def local_ledger(folder: Folder) -> Iterator[Ledger]:
 @contextmanager
 def _locked(folder: Folder) -> Iterator[None]:
     """Keep other runs out by a transaction on an empty database. It ends with the process; no worker inherits it."""
+    path = folder.state_dir / "lock"
+    with suppress(FileNotFoundError):
+        os.truncate(path, 0)  # SQLite would refuse any content, and take no lock on a file that it cannot write
     with ExitStack() as stack:
         try:
-            lock = sqlite3.connect(folder.state_dir / "lock", timeout=0, isolation_level=None, check_same_thread=False)
+            lock = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
             stack.callback(lock.close)
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.server import page
+from tests.server import Reply, page
 
 pytestmark = pytest.mark.usefixtures("browser")
 
@@ -89,7 +89,8 @@ def test_a_hole_that_react_fills_late_is_rendered_and_that_of_footnotes_is_not(s
         };
         port2.postMessage(0);
     </script>"""
-    hole = '<p id="lead">The broker writes a <a href="/notes">log</a>.</p>\n<!-- -->\n'
+    site.pages["/app.js"] = Reply("", type="text/javascript")
+    hole = '<script src="/app.js"></script><p id="lead">The broker writes a <a href="/notes">log</a>.</p>\n<!-- -->\n'
     site.pages["/"] = manual(f"{hole}<h2>Storage</h2>{script}")
     site.pages["/notes"] = manual(f"{hole}<section data-footnotes><p>A note.</p></section>")
     crawl(site.url)

@@ -92,3 +92,9 @@ def test_a_cancelled_request_keeps_no_place():
         return in_line.cancelled(), admitted.cancelled()
 
     assert asyncio.run(run()) == (True, True)
+
+
+def test_a_chance_failure_leaves_a_few_requests_and_a_repeated_one_need_not():
+    assert Allowance(16).kept_below(16, is_repeated=False) == (8, 8)
+    assert Allowance(3).kept_below(3, is_repeated=False) == (3, 4)
+    assert Allowance(3).kept_below(3, is_repeated=True) == (1, 1)

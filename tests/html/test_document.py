@@ -185,3 +185,10 @@ def test_a_code_block_keeps_its_language_and_its_line(serializer):
 def test_a_line_that_starts_with_a_colon_or_a_bar_is_escaped_only_where_it_could_make_a_table():
     html = "<p>:wq!</p><ul><li>| is a pipe</li></ul><p>a | b<br>:-- | --</p>"
     assert Document(html).content() == ":wq!\n\n- | is a pipe\n\na | b  \n\\:-- | --"
+
+
+def test_a_comment_that_ends_a_list_is_no_hole():
+    script, gap = '<script src="app.js"></script>', "<ul><li>One</li></ul>\n<!-- -->\n"
+    assert Document(f"{script}{gap}<p>Two</p>").has_hole()
+    assert not Document(f"{script}{gap}<ul><li>Two</li></ul>").has_hole()
+    assert not Document(f"{gap}<p>Two</p>").has_hole()

@@ -1,10 +1,11 @@
 """A server's answers set the number of requests that it gets at a time."""
 
+import threading
 from statistics import mean
 
 import pytest
 
-from tests.server import Reply
+from tests.server import Reply, page
 
 
 def test_a_server_that_keeps_up_gets_sixteen_requests_after_a_gentle_start(site, crawl):
@@ -44,3 +45,18 @@ def test_a_users_own_limit_wins(site, crawl, settings, most):
     crowds = site.work_with(1, 0.08)
     crawl(site.url, scrapy=settings)
     assert max(crowds) == most
+
+
+def test_refusals_that_were_under_way_together_count_as_one(site, crawl):
+    site.pages["/"] = page("Home", *(f"/p/{number}" for number in range(50)))
+    together = threading.Barrier(45, timeout=20)
+
+    def refuse(hit):
+        together.wait()
+        return Reply(status=429)
+
+    for number in range(50):
+        refusals = [refuse] if number < 45 else []
+        site.pages[f"/p/{number}"] = [*refusals, page(f"Page {number}")]
+    crawl(site.url, sitemap="off", scrapy={"CONCURRENT_REQUESTS": 50, "CONCURRENT_REQUESTS_PER_DOMAIN": 50})
+    assert len(crawl.files()) == 51

@@ -81,6 +81,13 @@ def test_a_write_that_fails_is_reported_and_made_up_for(site, crawl, big_page):
     assert len(crawl.files("*")) == 2 * len(site.pages)
 
 
+def test_whatever_the_lock_file_holds_does_not_matter(site, crawl):
+    site.pages["/"] = page("Home")
+    crawl(site.url)
+    (crawl.task / ".ripperoni/lock").write_text("12345\n")
+    assert "1 unchanged" in crawl(site.url).log
+
+
 def test_a_second_run_on_the_task_exits_at_once(site, crawl):
     site.pages["/"] = Reply(page("Home"), delay=30)
     with crawl.start(site.url) as first:

@@ -48,6 +48,7 @@ def test_a_relative_time_becomes_the_date_in_its_markup(markup, written):
         ("Read by 9 views", "Read by 1.2k views", "unchanged"),
         ("<dl><dt>Views<dd>99</dl>", "<dl><dt>Views<dd>1K</dl>", "unchanged"),
         (GRID(2, 9), GRID(2, 10), "unchanged"),
+        (GRID(2, 9).replace("Views", "<!---->Views"), GRID(2, 10).replace("Views", "<!---->Views"), "unchanged"),
         (TABLE(2, 9), TABLE(2, 10), "unchanged"),
         (GRID(2, 9), GRID(3, 9), "changed"),
         (TABLE(2, 9), TABLE(3, 9), "changed"),

@@ -64,6 +64,10 @@ class Tree:
         return bool(_MATH_LOADER.search(" ".join(filter(None, names)).lower()))
 
     @property
+    def loads_scripts(self) -> bool:
+        return any(script.attr("src") for script in self._scripts)
+
+    @property
     def language(self) -> str:
         return (self.dom.root.attr("lang") or "") if self.dom.root else ""
 
