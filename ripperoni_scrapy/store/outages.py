@@ -20,9 +20,7 @@ _LONGEST_APOLOGY = 300
 # A time or an id, but not a count or a price: pages that differ in those are still different pages.
 _SERIAL = re.compile(r"\d+:\d\d(?::\d\d)?(?:\.\d+)?|(?<![\w-])(?=[\w-]*\d)[\w-]{8,}")
 _CONVERGENCE = 0.2
-_FEWEST_ALIKE = 3
-_LARGEST_TINY_SITE = 4
-"""On a site with no more pages than this, two that have grown alike are enough."""
+_FEWEST_ALIKE = 2
 _MANY = 10
 _SHARE_WITH_MANY = 0.25
 _DRASTIC_BELOW = 0.5
@@ -93,7 +91,7 @@ def judge_run(removals: Removals, ledger: Ledger) -> Judgement:
     if _is_across_the_site(len(incomplete), removals.copies):
         return Judgement(f"{_count(incomplete)} would lose their content because the site's own requests failed")
 
-    alike = _pages_grown_alike([page for page in held if not page.is_confirmed()], removals.copies)
+    alike = _pages_grown_alike([page for page in held if not page.is_confirmed()])
     is_half_of_site = bool(alike) and 2 * len(alike) >= removals.copies
     if is_half_of_site or _is_across_the_site(len(alike), removals.copies):
         return Judgement(f"{_count(alike)} that differed now say the same")
@@ -119,9 +117,8 @@ def _is_across_the_site(count: int, copies: int) -> bool:
     return count > 1 and 2 * count > copies
 
 
-def _pages_grown_alike(held: list[_Replacement], copies: int) -> list[str]:
-    fewest = 2 if copies <= _LARGEST_TINY_SITE else _FEWEST_ALIKE
-    groups = (group for group in _groups_of(held) if len(group.earlier_texts) >= fewest)
+def _pages_grown_alike(held: list[_Replacement]) -> list[str]:
+    groups = (group for group in _groups_of(held) if len(group.earlier_texts) >= _FEWEST_ALIKE)
     return sorted({url for group in groups for url in group.urls})
 
 

@@ -140,6 +140,13 @@ def test_odd_pages_are_quarantined_while_the_rest_lands_and_are_accepted_if_they
     assert [task.outcomes()[path] for path in [*PATHS[:3], "/unlucky"]] == ["changed"] * 3 + ["new"]
 
 
+def test_a_notice_on_two_pages_replaces_and_deletes_neither(task):
+    walk(task, site())
+    before = contents(task)
+    walk(task, site() | dict.fromkeys(PATHS[:2], "<h1>Maintenance</h1><p>We will be back soon.</p>"), prune=True)
+    assert contents(task) == before
+
+
 def test_a_notice_that_comes_back_after_a_good_night_is_quarantined_again(task):
     for is_bad in (False, True, False, True):
         walk(task, site() | filled(PATHS[: 3 * is_bad]))
