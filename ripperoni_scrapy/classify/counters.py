@@ -19,6 +19,7 @@ _COUNTER = re.compile(
 _ONE_UNIT_AGO = re.compile(rf"\b{SOME} {UNIT} ago\b")
 _NAMED_TIME = re.compile(rf"\b(?:{NAMED})\b", re.IGNORECASE)
 _VIEWS_BELOW_LABEL = re.compile(r"(?<=Views)([*:\s]{1,8})\d[\d.,]*+[kKM]?$", re.MULTILINE)
+_FEWEST_WORDS_IN_PROSE = 8
 _MASK = "\ue002"
 _DATE = re.compile(
     r"""(?=[A-Z\dapty])\b(?:
@@ -46,7 +47,7 @@ def differ_only_in_counters(markdown: str, other: str) -> bool:
 
 
 def _masked(markdown: str) -> list[str]:
-    """Return the lines with a mark for each counter. In code, a figure is an example that somebody wrote."""
+    """Return the lines with a mark for each counter. A figure in code or in prose is one that somebody wrote."""
     lines: list[str] = []
     is_code = False
     views_column = None
@@ -60,11 +61,16 @@ def _masked(markdown: str) -> list[str]:
             del cells[views_column]
         else:
             views_column = None
-        if is_code:
+        if is_code or _is_prose(line):
             lines.append(line)
         else:
             lines.append("|".join(cells) or masked)
     return lines
+
+
+def _is_prose(line: str) -> bool:
+    """Return whether the line is a whole sentence, and longer than the note that software sets around a counter."""
+    return line.endswith((".", "!", "?")) and len(line.split()) >= _FEWEST_WORDS_IN_PROSE
 
 
 def _with_masks(markdown: str) -> str:
