@@ -226,3 +226,11 @@ def test_confidence_is_high_for_a_clear_page_and_low_for_a_bare_one(extractor):
 @pytest.mark.parametrize("container", ["<main>{}</main>", "<div class=body role=main>{}</div>"])
 def test_a_container_that_misses_the_text_is_doubtful(container):
     assert Document(container.format(prose("A")) + f"<div>{prose('B', 6)}</div>").converted.confidence < 0.6
+
+
+def test_a_short_form_goes_unless_it_has_a_sentence_of_its_own():
+    sentence = "Send your papers before the end of the month, with two photographs."
+    search = "<form><p>Search this site <input></p></form>"
+    assert (
+        Document(f"<h1>Apply</h1>{search}<form><p>{sentence}</p><input></form>").content() == f"# Apply\n\n{sentence}"
+    )

@@ -37,12 +37,17 @@ def _is_boilerplate(element: Element) -> bool:
     if tag == "header" or "header" in classes.split() or identifier == "header":
         return not element.select_one("h1, h2, .title") and element.select_one("a[href]") is not None
     if tag == "form":
-        return len(element.text) < _SHORTEST_FORM_WITH_CONTENT
+        has_sentence = any(map(_is_instruction, element.select("p:not(:has(input, select, textarea, button, label))")))
+        return len(element.text) < _SHORTEST_FORM_WITH_CONTENT and not has_sentence
     summary = element.attr("summary") or ""
     is_named = _names_boilerplate(f"{classes} {summary}")
     if not is_named and _names_boilerplate(identifier):
         is_named = not _is_made_from_title(identifier, element)
     return is_named and not element.closest(".sect1, .section, .chapter, .sectionbody")
+
+
+def _is_instruction(paragraph: Element) -> bool:
+    return paragraph.text.rstrip().endswith((".", "。"))
 
 
 @lru_cache(maxsize=2048)
