@@ -18,10 +18,9 @@ DOCS = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *sorted((
 
 
 def examples(language):
-    found = (
-        (path, re.findall(rf"^```{language}\n(.*?)^```$(?![^`]*^````$)", text, re.DOTALL | re.MULTILINE))
-        for path, text in DOCS.items()
-    )
+    """Fences within a longer fence are sample output, and are never run."""
+    texts = {path: re.sub(r"(?ms)^````.*?^````$", "", text) for path, text in DOCS.items()}
+    found = ((path, re.findall(rf"(?ms)^```{language}\n(.*?)^```$", text)) for path, text in texts.items())
     return {f"{path.stem}-{number}": code for path, blocks in found for number, code in enumerate(blocks)}
 
 

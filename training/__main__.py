@@ -39,7 +39,7 @@ def cross_validate(pages, examples, pool):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m training", description="Rebuild the main-content model.")
-    parser.add_argument("corpus", help="a folder of .jsonl.xz files; docs/guides/extraction.md gives their format")
+    parser.add_argument("corpus", help="a folder of .jsonl.xz files; CONTRIBUTING.md gives their format")
     parser.add_argument("--cross-validate", action="store_true", help="print scores, and leave the model as it is")
     arguments = parser.parse_args()
     with multiprocessing.Pool() as workers:

@@ -33,7 +33,8 @@ def build_parser() -> ArgumentParser:
     def command(name: str, summary: str, *, reads_files: bool = True) -> ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary, argument_default=SUPPRESS)
         if reads_files:
-            added.add_argument("source", metavar="SOURCE", help="a URL, a file, a folder, or - for standard input")
+            kinds = "a URL, a file" if name == "explain" else "a URL, a file, a folder"
+            added.add_argument("source", metavar="SOURCE", help=f"{kinds}, or - for standard input")
             added.add_argument("--url", default=None, help="where the page or folder came from, to resolve its links")
         if name != "explain" and reads_files:
             added.add_argument("--json", action="store_true", default=False, help="print JSON")
