@@ -79,6 +79,7 @@ def local_ledger(folder: Folder) -> Iterator[Ledger]:
 @contextmanager
 def _locked(folder: Folder) -> Iterator[None]:
     """Keep other runs out by a transaction on an empty database. It ends with the process; no worker inherits it."""
+    folder.state_dir.mkdir(parents=True, exist_ok=True)  # that of a bucket is on this machine, and may be new
     path = folder.state_dir / "lock"
     with suppress(FileNotFoundError):
         os.truncate(path, 0)  # SQLite would refuse any content, and take no lock on a file that it cannot write
