@@ -95,7 +95,7 @@ def generated(pages, shell_every=0, latency=0, jitter=0, workers=1000, has_sitem
     async def image(request):
         return web.Response(body=request.path.encode() * 500, content_type="image/png")
 
-    pages_at = [web.get(prefix + path, page) for prefix in ("", "/data") for path in ("/", "/p/{number}")]
+    pages_at = [web.get(prefix + path, page) for prefix in ("", "/data") for path in ("/", r"/p/{number:\d+}")]
     nights = [web.get("/sitemap.xml", sitemap), web.get("/edit", edit), web.get("/requests", count)]
     application = web.Application(middlewares=[slowly] if latency else [])
     application.add_routes([*pages_at, *nights * has_sitemap, web.get("/app.js", script), web.get("/i/{name}", image)])

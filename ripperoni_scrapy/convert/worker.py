@@ -4,11 +4,11 @@ import faulthandler
 import importlib
 import os
 import pickle
-import select
 import signal
 import socket
 import struct
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -116,19 +116,17 @@ def _tune_process() -> None:
     keep_freed_memory()
 
 
-def _load_while_idle(connection: socket.socket) -> None:
-    """Load what a web page needs while the first one is on its way. Most pages need the model too."""
-    for module in ("convert.html", "html.content.auto", "html.content.scoring"):
-        has_call, _, _ = select.select([connection], [], [], 0)
-        if not has_call:
-            importlib.import_module(f"ripperoni_scrapy.{module}")
+def _load_ahead() -> None:
+    """Load the converter while the first page is on its way. The model loads beside it, as that page may need none."""
+    importlib.import_module("ripperoni_scrapy.convert.html")
+    threading.Thread(target=importlib.import_module, args=["ripperoni_scrapy.html.content.scoring"]).start()
 
 
 def _serve(connection: socket.socket, *, loads_ahead: bool = False) -> NoReturn:
     leave_signals_and_output()
     _tune_process()
     if loads_ahead:
-        _load_while_idle(connection)
+        _load_ahead()
     calls = connection.makefile("rb")
     devnull = os.open(os.devnull, os.O_WRONLY)
     with suppress(EOFError, ConnectionError, pickle.UnpicklingError):
