@@ -128,7 +128,7 @@ class Pool:
         return not self._workers
 
     def warm_up(self, count: int) -> None:
-        """Start that many workers now. At the start of a run, a fork is safe, and spares them their imports."""
+        """Start that many workers now. At the start of a run a fork is safe, and is quicker than a new Python."""
         while len(self._workers) < count:
             self._workers.append(_Worker(self, by_fork=can_fork()))
 
