@@ -15,9 +15,13 @@ class ClassIndex:
     def __init__(self, class_names: Iterable[str]) -> None:
         self._names = " ".join(class_names).lower()
 
+    def mentions(self, part: str) -> bool:
+        """Return whether some class name has this lower-case part."""
+        return part in self._names
+
     def select(self, root: Element, selectors: str) -> list[Element]:
         """Select like `root.select`, by a list of selectors that have no commas of their own."""
-        possible = [selector for selector, name in _with_first_class(selectors) if name in self._names]
+        possible = [selector for selector, name in _with_first_class(selectors) if self.mentions(name)]
         return root.select(",".join(possible)) if possible else []
 
 

@@ -197,7 +197,7 @@ class Document:
         dom = copy.deepcopy(self.dom)
         originals = dict(zip(dom.iter_elements(_TRACKED_TAGS), self.dom.iter_elements(_TRACKED_TAGS), strict=True))
         tree = Tree(dom, self.url)
-        classes = ClassIndex(tree.class_names)
+        classes = tree.class_index
         label_view_counts(tree.root)
         closed = controls_without_panels(tree.root)
         choice, records = choose_content(tree, style)

@@ -3,7 +3,6 @@
 from turbohtml import Node
 
 from ripperoni_scrapy.html.boilerplate_names import GENERATOR_CONTROLS_SELECTOR
-from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.content import confidence
 from ripperoni_scrapy.html.content.choice import Choice, spare
 from ripperoni_scrapy.html.content.plain import outside_plain_document
@@ -44,6 +43,6 @@ def _outside_declared_content(tree: Tree) -> list[Node] | None:
             kept = [container]
             if not container.select_one("h1"):
                 kept += tree.select("h1:is(main *, article *, #content *, #title-text)")[:1]
-            controls = ClassIndex(tree.class_names).select(container, GENERATOR_CONTROLS_SELECTOR)
+            controls = tree.class_index.select(container, GENERATOR_CONTROLS_SELECTOR)
             return [*spare(tree.root.children, kept), *controls]
     return None

@@ -7,6 +7,7 @@ from typing import cast
 
 from turbohtml import Document, Element
 
+from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.elements import parent_of, part_of
 from ripperoni_scrapy.html.markdown.assembly import assemble
 from ripperoni_scrapy.html.urls import base_url
@@ -56,6 +57,10 @@ class Tree:
     @cached_property
     def class_names(self) -> frozenset[str]:
         return _words_in(cast("list[str]", self.root.xpath(".//@class")))
+
+    @cached_property
+    def class_index(self) -> ClassIndex:
+        return ClassIndex(self.class_names)
 
     @cached_property
     def typesets_math(self) -> bool:

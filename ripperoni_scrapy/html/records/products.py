@@ -107,7 +107,7 @@ def _may_be_a_shop(tree: Tree) -> bool:
         return True
     if is_declared_article(tree):
         return False
-    return "price" in " ".join(tree.class_names).lower() or bool(tree.select_by_tag(WAY_TO_THE_CART))
+    return tree.class_index.mentions("price") or bool(tree.select_by_tag(WAY_TO_THE_CART))
 
 
 def _product_of(title: Element, price: Price | None, stock: Element | None, declared: dict[str, Any]) -> Product:
