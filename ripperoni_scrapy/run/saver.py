@@ -3,7 +3,7 @@
 import asyncio
 import errno
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from ripperoni_scrapy.run.faults import Faults
 from ripperoni_scrapy.run.held_pages import HeldPages
 from ripperoni_scrapy.run.task import Task
 from ripperoni_scrapy.source import Source
+from ripperoni_scrapy.store.snapshot import Snapshot
 from ripperoni_scrapy.store.states import Failed, Held, LeftOut, Reason, Saved, failure_of
 from ripperoni_scrapy.store.writer import PageWriter
 
@@ -35,14 +36,19 @@ class _PendingItem:
     page: Page | None
     writer: PageWriter | None = None
     is_held: bool = False
-    is_superseded: bool = False
-    """A later item for the same URL has reached a writer."""
+    is_filled_in: bool = False
+    successors: set[_PendingItem] = field(default_factory=set)
+    """These later items for the same URL have reached a writer."""
     markdown_is_own: bool = False
     """The item's `markdown` field holds something of its project's own, not the page's Markdown."""
 
     @property
     def is_converted(self) -> bool:
         return self.writer is not None or self.is_held
+
+    @property
+    def is_superseded(self) -> bool:
+        return bool(self.successors)
 
 
 class ItemSaver:
@@ -71,6 +77,7 @@ class ItemSaver:
         self._pending_by_url: dict[str, list[_PendingItem]] = {}
         self._pending_by_item_id: dict[int, _PendingItem] = {}
         self._write_locks: dict[str, asyncio.Lock] = {}
+        self._snapshots: dict[str, Snapshot] = {}
 
     @property
     def has_pages_under_way(self) -> bool:
@@ -135,6 +142,7 @@ class ItemSaver:
         pending.source = source
         pending.is_held = self._is_to_be_held(source, pending.page)
         if not (pending.is_superseded or pending.is_held):
+            self._protect_earlier_page(source.url)
             pending.writer = store.begin(source, pending.page)
             if pending.writer is None:
                 self._remove(pending)
@@ -142,7 +150,15 @@ class ItemSaver:
         path = pending.writer.path if pending.writer else store.pages.record(source.url).path
         pending.markdown_is_own = item_fields.has_own_markdown(item)
         item_fields.fill_in(item, source, pending.page, path)
+        pending.is_filled_in = True
         return "success"
+
+    def _protect_earlier_page(self, url: str) -> None:
+        """Keep what an earlier item has saved for this URL, since the item that replaces it may yet be dropped."""
+        if url not in self._shared_urls or url in self._snapshots:
+            return
+        if snapshot := self._task.open().snapshot(url):
+            self._snapshots[url] = snapshot
 
     def _is_to_be_held(self, source: Source, page: Page) -> bool:
         """Return whether to hold back an external spider's page. A walk decides that before it makes an item."""
@@ -186,12 +202,13 @@ class ItemSaver:
         store = self._task.open()
         siblings = self._pending_by_url[pending.source.url]
         for earlier in siblings[: siblings.index(pending)]:
-            earlier.is_superseded = True
+            earlier.successors.add(pending)
         try:
             async with self._write_locks.setdefault(pending.source.url, asyncio.Lock()):
                 if pending.is_superseded:
                     return "skipped"
                 if pending.writer:
+                    self._protect_earlier_page(pending.source.url)
                     await store.without_blocking(write, pending.writer, page)
                 if write is self._writes[-1]:
                     self._finish(pending, page)
@@ -204,6 +221,7 @@ class ItemSaver:
         store = self._task.open()
         if pending.writer:
             store.commit(pending.writer, page)
+            self._snapshots.pop(pending.source.url, None)
         elif self._held is not None:
             self._held.put(pending.source, page)
             store.quarantine.hold(pending.source, page)
@@ -243,14 +261,23 @@ class ItemSaver:
 
         So dropping a second item for a URL, as a filter for duplicates does, takes nothing from the first.
         """
+        url = pending.source.url
+        snapshot = self._snapshots.get(url)
         self._remove(pending)
         if self._faults.is_stopping:
             return
+        if siblings := self._pending_by_url.get(url):
+            for sibling in siblings:
+                if not sibling.is_filled_in:
+                    sibling.successors.discard(pending)
+            return
+        if snapshot:
+            snapshot.restore()
+            return
         store = self._task.open()
-        url = pending.source.url
         record = store.pages.record(url)
         is_saved = store.run.has_visited(record) and isinstance(record.state, Saved | Held) and record.cached.signature
-        if pending.is_superseded or url in self._pending_by_url or is_saved:
+        if pending.is_superseded or is_saved:
             return
         if pending.writer:
             pending.writer.discard()
@@ -270,3 +297,4 @@ class ItemSaver:
         if not self._pending_by_url[url]:
             del self._pending_by_url[url]
             self._write_locks.pop(url, None)
+            self._snapshots.pop(url, None)

@@ -35,6 +35,7 @@ from ripperoni_scrapy.store.removals import Removals, delete_files, prune
 from ripperoni_scrapy.store.report import Report
 from ripperoni_scrapy.store.runs import RunLog
 from ripperoni_scrapy.store.signature import Signature
+from ripperoni_scrapy.store.snapshot import Snapshot
 from ripperoni_scrapy.store.states import (
     CHANGES,
     GONE_STATUSES,
@@ -264,6 +265,13 @@ class Store:
             facts = PageFacts(title=page.facts.title, passages=page.facts.passages)
             self._ledger.save(replace(record, cached=Cached(facts=facts)))
         return PageWriter(self._folder, self._options, self._history, source, record)
+
+    def snapshot(self, url: str) -> Snapshot | None:
+        """Return a snapshot of the page, if this run has saved it."""
+        record = self._ledger.record(url)
+        if self.run.has_visited(record) and isinstance(record.state, Saved) and record.cached.signature:
+            return Snapshot(self._folder, self._ledger, record)
+        return None
 
     def _original_of(self, record: PageRecord, facts: PageFacts) -> str | None:
         """Return a URL that has the same content and wants the same name, as `/a/` does for `/a/index.html`."""

@@ -44,6 +44,7 @@ def test_a_new_page_that_is_dropped_between_the_writers_leaves_no_file(site, cra
 
 
 TWO_ITEMS = """
+import asyncio
 from scrapy.exceptions import DropItem
 from ripperoni_scrapy import PageItem
 from ripperoni_scrapy.spiders import SiteSpider
@@ -60,14 +61,38 @@ class NoSecond:
         if "Second" in item["html"]:
             raise DropItem('twice')
         return item
+
+first_is_saved = asyncio.Event()
+
+class SecondWaits:
+    async def process_item(self, item):
+        if "Second" in item["html"]:
+            await first_is_saved.wait()
+        return item
+
+class FirstIsSaved:
+    def process_item(self, item):
+        first_is_saved.set()
+        return item
 """
 
 
-@pytest.mark.parametrize(("drop_at", "winner"), [(None, "Second"), (100, "First"), (805, "First")])
-def test_of_two_items_for_one_url_the_later_wins_unless_it_is_dropped(site, crawl, drop_at, winner):
+@pytest.mark.parametrize("workers", [1, 2], ids=["converted in turn", "overtaken"])
+@pytest.mark.parametrize(("drop_at", "winner"), [(None, "Second"), (100, "First"), (805, "First"), (830, "First")])
+def test_of_two_items_for_one_url_the_later_wins_unless_it_is_dropped(site, crawl, drop_at, winner, workers):
     site.pages["/"] = page("Home")
     crawl.write("mine.py", TWO_ITEMS)
     settings = {"SPIDER_MODULES": "mine", "ITEM_PIPELINES": {"mine.NoSecond": drop_at}}
-    crawl(site.url, spider="twice", scrapy=settings, WORKERS=2)
+    crawl(site.url, spider="twice", scrapy=settings, WORKERS=workers)
     assert crawl.read("index.md").startswith(f"# {winner}\n")
     assert (crawl.record("index.json")["title"], crawl.outcomes(site)) == (winner, {"/": "new"})
+
+
+@pytest.mark.parametrize("drop_at", [805, 830])
+def test_an_item_that_is_dropped_takes_nothing_from_one_already_saved_for_its_url(site, crawl, drop_at):
+    site.pages["/"] = page("Home")
+    crawl.write("mine.py", TWO_ITEMS)
+    pipelines = {"mine.SecondWaits": 50, "mine.NoSecond": drop_at, "mine.FirstIsSaved": 900}
+    crawl(site.url, spider="twice", scrapy={"SPIDER_MODULES": "mine", "ITEM_PIPELINES": pipelines}, LINKS="local")
+    assert crawl.read("index.md").startswith("# First\n")
+    assert (crawl.record("index.json")["title"], crawl.outcomes(site)) == ("First", {"/": "new"})
