@@ -1,5 +1,7 @@
 """Shorten the start of a process that does nothing but crawl with the bundled project."""
 
+import atexit
+import gc
 import importlib
 import sys
 
@@ -10,6 +12,7 @@ from ripperoni_scrapy.processes import keep_freed_memory, spare_the_collector
 def hasten_start() -> None:
     """Call this as early as possible, since most of a small crawl's time goes to imports."""
     spare_the_collector()
+    atexit.register(gc.freeze)  # the last collection would only free what is about to go anyway
     keep_freed_memory()
     start_early()
     # Scrapy needs tldextract for cookies. That brings along an HTTP client, for a download that is never made.

@@ -153,7 +153,6 @@ class SqliteLedger(Ledger):
         self._database.text_factory = lambda stored: stored.decode(errors="replace")  # it may be damaged
         self._execute("PRAGMA locking_mode = EXCLUSIVE")  # the task is locked anyway, and this saves system calls
         self._execute("PRAGMA journal_mode = WAL")
-        self._execute("PRAGMA wal_autocheckpoint = 5000")
         self._execute("PRAGMA synchronous = NORMAL")
         for table in TABLES:
             self._execute(f"CREATE TABLE IF NOT EXISTS {table} (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
