@@ -90,8 +90,10 @@ class _UsualTime:
             self._calm.clear()
             self.seconds = 0
         elif is_calm:
+            # Two quicker answers in a row count at once, or a server that has warmed up would hide a queue.
+            latest = max(seconds, self._calm[-1]) if self._calm else seconds
             self._calm.append(seconds)
-            self.seconds = sorted(self._calm)[int(_USUAL_QUANTILE * (len(self._calm) - 1))]
+            self.seconds = min(latest, sorted(self._calm)[int(_USUAL_QUANTILE * (len(self._calm) - 1))])
 
 
 class Pace:

@@ -33,6 +33,7 @@ COSTS = {
     "slow single pages": lambda generator, number: 1 if generator.random() < 0.1 else 0.1,
     "a cached start page": lambda generator, number: 0.1 if number else 0.01,
     "a heavy start page": lambda generator, number: 0.1 if number else 2,
+    "a cold cache": lambda generator, number: 0.4 if number < 8 else 0.05,
     "a heavier section": lambda generator, number: 0.1 if number < 300 else 0.3,
     "a lighter section": lambda generator, number: 0.3 if number < 300 else 0.05,
 }
