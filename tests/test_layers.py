@@ -24,7 +24,7 @@ LAYERS = [
     ["options", "classify"],
     ["formats"],
     ["html", "gfm"],
-    ["source", "urls", "errors", "hashes", "printable", "meta", "media_types", "processes", "settings"],
+    ["source", "urls", "errors", "hashes", "printable", "sentences", "meta", "media_types", "processes", "settings"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
 MODULES = {

@@ -3,6 +3,7 @@
 import re
 
 from ripperoni_scrapy.html.relative_times import AFTER, ASIAN_UNIT_AGO, BEFORE, NAMED, SOME, UNIT
+from ripperoni_scrapy.sentences import count_words, ends_sentence
 
 _AFTER_A_WORD = "|".join(rf"(?<=(?i:{re.escape(word)})\s\d)" for word in BEFORE)
 # Each pattern starts with one class of characters, which lets a search pass over the rest quickly.
@@ -70,7 +71,7 @@ def _masked(markdown: str) -> list[str]:
 
 def _is_prose(line: str) -> bool:
     """Return whether the line is a whole sentence, and longer than the note that software sets around a counter."""
-    return line.endswith((".", "!", "?")) and len(line.split()) >= _FEWEST_WORDS_IN_PROSE
+    return ends_sentence(line) and count_words(line) >= _FEWEST_WORDS_IN_PROSE
 
 
 def _with_masks(markdown: str) -> str:

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from textwrap import dedent
 
 from ripperoni_scrapy.formats.draft import Draft
+from ripperoni_scrapy.sentences import count_words, ends_sentence
 
 _GAP = re.compile(r"\n(?:[ \t]*\n)+")
 _UNDERLINE = re.compile(r"\s*([=~*#-])\1{2,}\s*")
@@ -41,8 +42,8 @@ def _is_code(block: str) -> bool:
         return False
     if _LAID_OUT.search(block):
         return True
-    is_sentence = len(block.split()) >= _SHORTEST_SENTENCE and block.rstrip(" \"'”)").endswith((".", ":", "?", "!"))
-    if is_sentence:
+    is_sentence = ends_sentence(block) or block.rstrip().endswith(":")
+    if is_sentence and count_words(block) >= _SHORTEST_SENTENCE:
         return False
     # Prose may indent its first line too, so that counts only if it is the only one.
     telling_lines = lines[1:] if len(lines) > 1 else lines

@@ -228,8 +228,17 @@ def test_a_container_that_misses_the_text_is_doubtful(container):
     assert Document(container.format(prose("A")) + f"<div>{prose('B', 6)}</div>").converted.confidence < 0.6
 
 
-def test_a_short_form_goes_unless_it_has_a_sentence_of_its_own():
-    sentence = "Send your papers before the end of the month, with two photographs."
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Send your papers before the end of the month, with two photographs.",
+        "Send your papers before the end of the month!",
+        "Have you sent your papers, with two photographs?",
+        "Mark the envelope “For the board.”",
+        "请在月底之前寄出申请材料！",
+    ],
+)
+def test_a_short_form_goes_unless_it_has_a_sentence_of_its_own(sentence):
     search = "<form><p>Search this site <input></p></form>"
     assert (
         Document(f"<h1>Apply</h1>{search}<form><p>{sentence}</p><input></form>").content() == f"# Apply\n\n{sentence}"

@@ -7,6 +7,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.html.boilerplate_names import BOILERPLATE_NAME, BOILERPLATE_ROLES, SIDEBAR_SELECTOR
 from ripperoni_scrapy.html.elements import HEADINGS
+from ripperoni_scrapy.sentences import ends_sentence
 
 _NOTE = re.compile(r"note|admonition|topic|tip|warning|callout|aside")
 _TABLE_OF_CONTENTS = re.compile(r"toc|contents", re.IGNORECASE)
@@ -37,17 +38,14 @@ def _is_boilerplate(element: Element) -> bool:
     if tag == "header" or "header" in classes.split() or identifier == "header":
         return not element.select_one("h1, h2, .title") and element.select_one("a[href]") is not None
     if tag == "form":
-        has_sentence = any(map(_is_instruction, element.select("p:not(:has(input, select, textarea, button, label))")))
+        paragraphs = element.select("p:not(:has(input, select, textarea, button, label))")
+        has_sentence = any(ends_sentence(paragraph.text) for paragraph in paragraphs)
         return len(element.text) < _SHORTEST_FORM_WITH_CONTENT and not has_sentence
     summary = element.attr("summary") or ""
     is_named = _names_boilerplate(f"{classes} {summary}")
     if not is_named and _names_boilerplate(identifier):
         is_named = not _is_made_from_title(identifier, element)
     return is_named and not element.closest(".sect1, .section, .chapter, .sectionbody")
-
-
-def _is_instruction(paragraph: Element) -> bool:
-    return paragraph.text.rstrip().endswith((".", "。"))
 
 
 @lru_cache(maxsize=2048)

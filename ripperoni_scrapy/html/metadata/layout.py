@@ -13,6 +13,7 @@ from turbohtml import Document, Element, Node, Text
 from ripperoni_scrapy.html.boilerplate_names import CARD_NAME, OFF_TOPIC_NAME, OFF_TOPIC_ROLES, OFF_TOPIC_TAGS
 from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.elements import BLOCKS, parent_of, part_of
+from ripperoni_scrapy.sentences import ends_sentence
 
 PROSE_LENGTH = 160
 """A line longer than this is running text."""
@@ -43,7 +44,7 @@ class Line(msgspec.Struct, frozen=True):
 
     @property
     def is_sentence(self) -> bool:
-        return self.text.endswith((".", "。", "!", "?", ":")) and not self.text.endswith(".m.")
+        return (ends_sentence(self.text) or self.text.endswith(":")) and not self.text.endswith(".m.")
 
 
 class Layout:
