@@ -243,3 +243,14 @@ def test_a_short_form_goes_unless_it_has_a_sentence_of_its_own(sentence):
     assert (
         Document(f"<h1>Apply</h1>{search}<form><p>{sentence}</p><input></form>").content() == f"# Apply\n\n{sentence}"
     )
+
+
+def test_a_diagram_in_an_article_leaves_its_labels_and_a_logo_does_not():
+    drawing = "<svg><text>{}</text><text>{}</text></svg>".format
+    prose = "<p>A starter goes through the same stages each day, and each of them has a smell of its own.</p>"
+    html = (
+        f"<header class=site-header><a href=/>{drawing('Daily', 'Bread')}</a></header><div class=share></div>"
+        f"<article><h1>Stages</h1>{prose * 3}<figure>{drawing('Feed', 'Peak')}</figure>{prose * 3}</article>"
+    )
+    markdown = Document(html, "https://example.com/stages").content()
+    assert "\n\nFeed · Peak\n\n" in markdown and "Daily" not in markdown

@@ -26,6 +26,18 @@ SPELLINGS = {
         "<div><div><span>1</span><span>2</span></div><pre>if a:\n  b</pre></div>",
         "<div class=jp-InputPrompt>In&nbsp;[2]:</div><pre>if a:\n  b</pre>",
     ),
+    "Mix well · Bake \\*it\\*": (
+        "<svg><text>Mix well</text><g><text>Bake *it*</text></g></svg>",
+        "<svg><text><tspan x=0>Mix</tspan><tspan x=0>well</tspan></text><text>Bake *it*</text><text>Bake *it*</text></svg>",
+        "<svg><switch><foreignObject><p>Mix <b>well</b></p></foreignObject><text>Mix…</text></switch><text>Bake *it*</text></svg>",
+        "<div class=mermaid><svg><defs><text>Unused</text></defs><text>Mix well</text><svg><text>Bake *it*</text></svg></svg></div>",
+    ),
+    "Steps: Mix · 2 · Bake": ("<svg><title>Steps</title><text>Mix</text><text>2</text><text>Bake</text></svg>",),
+    "Ada": (
+        "<svg><text>AL</text></svg> Ada",
+        "<svg><text>0</text><text>10</text><text>20</text></svg> Ada",
+        "<svg aria-hidden=true><text>Fresh</text><text>Bread</text></svg> Ada",
+    ),
     "```\n1 a\n2 b\n```": ("<pre><span class=mi>1</span> a\n<span class=mi>2</span> b</pre>",),
     "```python\nx\n```": (
         "<pre><span class=lang>Python</span><code>x</code></pre>",

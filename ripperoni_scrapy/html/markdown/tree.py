@@ -10,6 +10,7 @@ from turbohtml import Document, Element
 from ripperoni_scrapy.html.class_index import ClassIndex
 from ripperoni_scrapy.html.elements import parent_of, part_of
 from ripperoni_scrapy.html.markdown.assembly import assemble
+from ripperoni_scrapy.html.markdown.diagrams import stand_in_for
 from ripperoni_scrapy.html.urls import base_url
 
 _MATH_LOADER = re.compile("mathjax|katex")
@@ -41,6 +42,8 @@ class Tree:
                 templates.append(element)
             elif element.tag == "style":
                 self.style_sheets.append(element)
+            elif diagram := stand_in_for(element):
+                element.insert_before(diagram)
             elif element.closest(_CELLS):
                 element.insert_before(_icon_for(element))
             elif holder := parent_of(element):

@@ -1,0 +1,38 @@
+"""An inline SVG drawing cannot be saved in Markdown, but the labels of a diagram can."""
+
+from itertools import groupby
+
+from turbohtml import Element
+
+_LABEL_TAGS = ("text", "foreignObject")
+# A switch shows its first child only. The others are for viewers that cannot.
+_NOT_DRAWN = "defs, symbol, switch > * ~ *"
+_DECORATIVE = "a, button, h1, h2, h3, h4, h5, h6, mjx-container, svg[aria-hidden=true], svg svg"
+_FEWEST_WORDED_LABELS = 2
+"""A drawing with fewer is an icon, an avatar or a logo."""
+
+
+def stand_in_for(drawing: Element) -> Element | None:
+    """Return a paragraph to take a diagram's place, or None if the drawing is no diagram.
+
+    It holds an embedded image with the labels as its alt text. So it is chosen as a picture is, and leaves that text.
+    """
+    elements = list(drawing.iter_elements(_LABEL_TAGS))
+    if len(elements) < _FEWEST_WORDED_LABELS or drawing.closest(_DECORATIVE):
+        return None
+    texts = [_text_of(element) for element in elements if not element.closest(_NOT_DRAWN)]
+    labels = [text for text, _ in groupby(filter(None, texts))]  # a shadow or an outline repeats its label
+    worded = [label for label in labels if any(map(str.isalpha, label))]
+    if len(worded) < _FEWEST_WORDED_LABELS:
+        return None
+    caption = " · ".join(labels)
+    if title := drawing.select_one(":scope > title"):
+        caption = f"{_text_of(title)}: {caption}".removeprefix(": ")
+    paragraph = Element("p")
+    paragraph.append(Element("img", {"src": "data:,", "alt": caption}))
+    return paragraph
+
+
+def _text_of(label: Element) -> str:
+    """Return the label's words. Each of its lines is an element, with no space between."""
+    return " ".join(" ".join(label.strings).split())
