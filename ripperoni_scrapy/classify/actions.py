@@ -108,8 +108,10 @@ def acts_with_login(link: Link) -> bool:
     address = address_of(link.url)
     if logs_out(link):
         return True
-    if link.is_code or _is_static(address) or _names_log_out(address):
+    if link.is_code or _is_static(address):
         return False
+    if _names_log_out(address):  # a manual's entry has others beside it, or says more than a button does
+        return _is_terse(link.label) and not _peers_of(link)
     if _is_labelled_with_its_verb(link.url, link.label):
         return True
     if not _verbs_in(address):

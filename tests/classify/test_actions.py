@@ -97,6 +97,8 @@ def test_a_page_about_an_action(href, label, place):
     [
         ("/admin/", "Dashboard", "nav"),
         ("/trash", "Trash", "nav"),
+        ("/account/logout.php", "Leave", "content"),
+        ("/members/sign-out", "Not Ada?", "content"),
         ("/wiki/Goblin/edit", "Edit", "content"),
         ("/topic/thick-tiles-3/lock/", "Close it", "content"),
         ("/forum/mark/topics/", "Mark topics read", "nav"),
@@ -130,3 +132,11 @@ def test_whether_a_link_acts_does_not_depend_on_the_output(style):
     html = '<div class="top"><a href="/bye">Log out</a></div><main><h1>Home</h1><p>Some words.</p></main>'
     facts = convert(Source("https://example.com/", html), Options(**style)).facts
     assert (facts.actions, facts.links) == (["https://example.com/bye"], [])
+
+
+@pytest.mark.parametrize(
+    ("href", "label"),
+    [("/docs/logout", "how a session ends"), ("/docs/logout.html", "Leave"), ("/cli/logout", "<code>end</code>")],
+)
+def test_a_page_about_logging_out_is_requested_with_a_login_too(href, label):
+    assert facts_with(href, label, "content").links == [f"https://example.com{href}"]
