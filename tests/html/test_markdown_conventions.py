@@ -32,6 +32,10 @@ SPELLINGS = {
         "<svg><switch><foreignObject><p>Mix <b>well</b></p></foreignObject><text>Mix…</text></switch><text>Bake *it*</text></svg>",
         "<div class=mermaid><svg><defs><text>Unused</text></defs><text>Mix well</text><svg><text>Bake *it*</text></svg></svg></div>",
     ),
+    "| x | y |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |": (
+        "<table><tr><th>x<th>y<tr><td>1<td>2<tr style='display:none'><td>3<td>4</table>",
+        "<table><tr><th>x<th>y<tr><td>1<td>2<tr hidden><td>3<td>4<tr hidden><td>New row<td><input></table>",
+    ),
     "Steps: Mix · 2 · Bake": ("<svg><title>Steps</title><text>Mix</text><text>2</text><text>Bake</text></svg>",),
     "Ada": (
         "<svg><text>AL</text></svg> Ada",

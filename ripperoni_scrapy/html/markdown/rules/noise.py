@@ -82,7 +82,12 @@ def _is_revealed_later(element: Element, tree: Tree) -> bool:
         return True
     if _STREAMED_ID.fullmatch(identifier) or _OPENS_ON_DEMAND.search(element.attr("class") or ""):
         return True
-    return _is_whole_page(element, tree) or _looks_like_panel(element)
+    return _is_folded_row(element) or _is_whole_page(element, tree) or _looks_like_panel(element)
+
+
+def _is_folded_row(element: Element) -> bool:
+    """Return whether this is a row of data that a tree, a filter or "Show more" hides, and not a form's spare row."""
+    return element.tag == "tr" and bool(element.text.strip()) and not element.select_one("input, select, textarea")
 
 
 def _is_whole_page(element: Element, tree: Tree) -> bool:
