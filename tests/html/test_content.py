@@ -245,6 +245,18 @@ def test_a_short_form_goes_unless_it_has_a_sentence_of_its_own(sentence):
     )
 
 
+def test_a_description_between_the_title_and_the_only_article_stays():
+    entries = "<h2>start()</h2>" + "<p>It starts the transport, and returns its process once that is ready.</p>" * 20
+    html = f"<h1>tcp</h1><section><p>This is the transport over TCP.</p></section><article>{entries}</article>"
+    assert Document(html).content().startswith("# tcp\n\nThis is the transport over TCP.\n\n## start()")
+
+
+def test_a_class_for_each_entry_does_not_keep_a_reference_page_from_being_plain():
+    rows = "".join(f'<tr class="item:{number:032x}"><td><a href="#m{number}">get{number}</a>' for number in range(200))
+    document = Document(f"<h1>Matrix</h1><p>It is a dense matrix.</p><table>{rows}</table>", "https://example.com/m")
+    assert document.converted.method == "plain" and document.content().count("[get") == 200
+
+
 def test_a_diagram_in_an_article_leaves_its_labels_and_a_logo_does_not():
     drawing = "<svg><text>{}</text><text>{}</text></svg>".format
     prose = "<p>A starter goes through the same stages each day, and each of them has a smell of its own.</p>"

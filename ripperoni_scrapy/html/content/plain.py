@@ -4,6 +4,8 @@ What little is not content on such a page is either named as boilerplate or sits
 stays, short sections and link-only indexes too.
 """
 
+import re
+
 from turbohtml import Element, Node
 
 from ripperoni_scrapy.html.content.boilerplate import boilerplate_in
@@ -15,13 +17,14 @@ from ripperoni_scrapy.html.elements import HEADINGS
 from ripperoni_scrapy.html.markdown.tree import Tree
 
 _MOST_CLASS_NAMES = 120
+_DIGEST = re.compile(r"[0-9a-f]{16,}")
 _LONGEST_LABEL = 80
 _MOST_OF_PAGE = 0.8
 
 
 def outside_plain_document(tree: Tree) -> list[Node] | None:
     """Return what is not content, or None for a page that is not plain."""
-    if holds_publishing_boxes(tree.root) or len(tree.class_names) > _MOST_CLASS_NAMES:
+    if holds_publishing_boxes(tree.root) or _count_styles(tree) > _MOST_CLASS_NAMES:
         return None
     if landmark := main_landmark(tree):
         return outside_landmark(tree, landmark)
@@ -39,6 +42,11 @@ def outside_plain_document(tree: Tree) -> list[Node] | None:
         if outline.blocks[block] in outline.links:
             keep[block] = False
     return outline.dropped_nodes(keep)
+
+
+def _count_styles(tree: Tree) -> int:
+    """Return the number of class names. Those that differ only in a digest tag entries of one kind, and count once."""
+    return len({_DIGEST.sub("", name) for name in tree.class_names})
 
 
 def main_landmark(tree: Tree) -> Element | None:
@@ -60,12 +68,19 @@ def outside_landmark(tree: Tree, landmark: Element) -> list[Node]:
 
 
 def _lone_article(outline: Outline, keep: list[bool]) -> Element | None:
-    """Return the page's only `<article>`, if it holds most of the page."""
+    """Return the page's only `<article>`, if it holds most of the page, and no text leads up to it."""
     if outline.tags.count("article") != 1:
         return None
     box = outline.tags.index("article")
+    inside = outline.blocks_in(box)
     sizes = outline.kept_sizes(keep)
-    return outline.elements[box] if sum(sizes[outline.blocks_in(box)]) > _MOST_OF_PAGE * sum(sizes) else None
+    if sum(sizes[inside]) <= _MOST_OF_PAGE * sum(sizes):
+        return None
+    above = [outline.tags[outline.blocks[block]] for block in range(inside.start) if keep[block]]
+    has_title = outline.elements[box].select_one("h1") is not None
+    if not has_title and "h1" in above and "p" in above[above.index("h1") :]:
+        return None
+    return outline.elements[box]
 
 
 def _opens_content(outline: Outline, box: int) -> bool:
