@@ -280,3 +280,11 @@ def test_an_archived_mail_has_its_sender_and_date(header):
     html = f"<title>Pump stops</title><h1>Pump stops</h1>{header}<hr><pre>{SENTENCES[0]}\n{SENTENCES[1]}</pre>"
     metadata = Document(html, "https://example.com/list/2024/msg00012.html").metadata()
     assert (metadata.get("author"), metadata.get("published")) == ("Ida Marsh", "2024-03-05")
+
+
+def test_a_dated_comment_in_a_program_about_threads_is_no_post():
+    lines = ["for (unsigned i = 0; i &lt; size; i++) { steal(i, queue, victim); }"] * 8
+    lines += ['<span class="comment">// Written 5 May 2016</span>', "spin();", "wait();"]
+    code = "".join(f'<div class="line"><span class="lineno">{n}</span>{line}</div>' for n, line in enumerate(lines, 1))
+    document = Document(f'<h1>Pool</h1><div class="fragment">{code}</div>', "https://example.com/ThreadPool.html")
+    assert document.converted.posts == [] and "\n// Written 5 May 2016\nspin();\nwait();\n```" in document.content()

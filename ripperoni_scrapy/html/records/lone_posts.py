@@ -41,7 +41,12 @@ def opener_of(posts: list[Post], stamps: list[Stamp], chosen: Chosen) -> Post | 
 
 
 def _can_open(post: Post, following: Post) -> bool:
-    return post.author is not None and post.author.is_marked and not is_header(post, following)
+    return is_signed(post) and not is_header(post, following)
+
+
+def is_signed(post: Post) -> bool:
+    """Return whether markup or a label names the post's author."""
+    return post.author is not None and post.author.is_marked
 
 
 def single_posts(tree: Tree, stamps: list[Stamp], chosen: Chosen) -> list[Post]:

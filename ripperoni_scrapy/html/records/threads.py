@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from ripperoni_scrapy.html.content.comments import MOST_COMMENTS, SHORTEST_ARTICLE
 from ripperoni_scrapy.html.markdown.tree import Tree
-from ripperoni_scrapy.html.records.lone_posts import body_kind, opener_of, single_posts
+from ripperoni_scrapy.html.records.lone_posts import body_kind, is_signed, opener_of, single_posts
 from ripperoni_scrapy.html.records.page_kinds import PageKind, has_blog_form, kind_of_page, place_of_posts
 from ripperoni_scrapy.html.records.posts import Post
 from ripperoni_scrapy.html.records.readings import (
@@ -105,7 +105,8 @@ def _chosen_before(element: Element, tree: Tree, chosen: Chosen) -> int:
 def _without_a_run(tree: Tree, kind: PageKind, stamps: list[Stamp], chosen: Chosen) -> Discussion | None:
     """Find a question with one reply or none, or a single review. With no run, the page must say what it is."""
     if kind is PageKind.DISCUSSION:
-        posts = [post for post in single_posts(tree, stamps, chosen) if not post.title_link]
+        # The address may only mention threads, and a comment in a program has a date too.
+        posts = [post for post in single_posts(tree, stamps, chosen) if is_signed(post) and not post.title_link]
         return Discussion(Role.THREAD, posts[1:], posts[0]) if posts else None
     in_reviews = [stamp for stamp in stamps if lies_in(stamp, REVIEW)] if kind is not PageKind.ARTICLE else []
     reviews = [post for post in single_posts(tree, in_reviews, chosen) if are_reviews([post])]
