@@ -288,3 +288,26 @@ def test_a_dated_comment_in_a_program_about_threads_is_no_post():
     code = "".join(f'<div class="line"><span class="lineno">{n}</span>{line}</div>' for n, line in enumerate(lines, 1))
     document = Document(f'<h1>Pool</h1><div class="fragment">{code}</div>', "https://example.com/ThreadPool.html")
     assert document.converted.posts == [] and "\n// Written 5 May 2016\nspin();\nwait();\n```" in document.content()
+
+
+def test_a_list_of_topics_is_not_put_under_the_names_of_their_last_posters():
+    row = """<div class="row"><div class="topic"><a href="/forum/t/{n}/">{title}</a><div>{text}</div></div>
+        <div class="last">By: <a href="/member/{n}">{who}</a><br>{n} March 2024, 10:1{n}</div></div>"""
+    titles = ["Pumps", "Hoses and taps", "Water butts", "Frost"]
+    rows = [row.format(n=n + 1, title=title, text=SENTENCES[n], who=PEOPLE[n]) for n, title in enumerate(titles)]
+    document = Document(page(f"<h1>Watering</h1><div>{''.join(rows)}</div>"), "https://example.com/forum/watering/")
+    assert document.converted.posts == []
+    assert all(text in document.content() for text in titles + SENTENCES[:4])
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<p><a href="/quote/{}">Quote</a></p><p>',
+        '<p><a href="https://shop.example/{}">A spare part</a></p><p>',
+        '<p><a href="/wiki/{}">Our guide</a> says: ',
+    ],
+)
+def test_posts_that_open_with_a_link_are_posts(opening):
+    texts = [f"{opening.format(number)}{sentence}</p>" for number, sentence in enumerate(SENTENCES[:4])]
+    assert len(thread("boxes", texts).converted.posts) == 4

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
-from ripperoni_scrapy.html.elements import HEADING_SELECTOR, HEADINGS, words_of
+from ripperoni_scrapy.html.elements import HEADING_SELECTOR, HEADINGS, inline_neighbour, parent_of, words_of
 from ripperoni_scrapy.html.records.bodies import Parts, is_signature, take_apart
 from ripperoni_scrapy.html.records.bylines import Byline, authors_of
 from ripperoni_scrapy.html.records.runs import Record
@@ -21,6 +21,7 @@ _REMARKS = re.compile(r"\bcomments\b")
 _CONTROLS = re.compile(r"\b(?:reactions?|likes?|thanks|votes?|voting|actions?|buttons|controls|toolbar|share|menu)\b")
 _WORD = re.compile(r"[^\W\d]+")
 _REPLY_SUBJECT = re.compile(r"(?:re|aw|sv|antw)\b", re.IGNORECASE)
+_LINK_WITHIN_SITE = "a[href]:not([href*='//'], [href*='#'], blockquote *)"
 _SHORTEST_EXTRA = 40
 _LONGEST_BYLINE = 200
 _SHORTEST_TITLE = 12
@@ -57,7 +58,13 @@ def read_posts(records: list[Record], stamps: list[Stamp], chosen: Chosen) -> li
     authors = authors_of(run, posted)
     repeats = Counter(text for parts in run for text in {words_of(node) for node in parts.beside + parts.nodes})
     repeated = {text for text, count in repeats.items() if text and count > max(1, len(run) / 2)}
-    return [_post_of(*found, chosen, repeated) for found in zip(run, authors, posted, strict=True)]
+    posts = [_post_of(*found, chosen, repeated) for found in zip(run, authors, posted, strict=True)]
+    openings = [_opening_link(parts, author) for parts, author in zip(run, authors, strict=True)]
+    labels = Counter(words_of(link) for link in openings if link)
+    for post, link in zip(posts, openings, strict=True):
+        if link and labels[words_of(link)] == 1:  # a button has the same label on every post
+            post.title_link = post.title_link or link.attr("href")
+    return posts
 
 
 def _times_of_posting(run: list[Parts], stamps: list[Stamp]) -> list[Stamp]:
@@ -150,6 +157,26 @@ def _title_link(parts: Parts, author: Byline | None) -> str | None:
             if is_heading or is_long:
                 return link.attr("href")
     return None
+
+
+def _opening_link(parts: Parts, author: Byline | None) -> Element | None:
+    """Return the link within the site that has the first line of the body's column to itself, as a title does."""
+    column = parts.nodes
+    if parts.has_own_box and parts.nodes:
+        boxes = [box for box in lineage_of(parts.nodes[0], parts.record.element) if box not in parts.header]
+        if boxes:
+            column = [boxes[-1]]
+    descendants = (inner for node in column for inner in (node, *node.descendants))
+    first = next((node for node in descendants if type(node) is Text and node.data.strip()), None)
+    holder = parent_of(first) if first else None
+    link = holder.closest(_LINK_WITHIN_SITE) if holder else None
+    if link is None or inline_neighbour(link, after=True, skip_space=True):
+        return None
+    text = words_of(link)
+    is_byline = bool(written_time(text)) or (author is not None and author.name in text)
+    if is_byline or not _WORD.search(text) or _REPLY_SUBJECT.match(text):
+        return None
+    return link
 
 
 def _is_control(link: Element, parts: Parts) -> bool:
