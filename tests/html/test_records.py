@@ -9,6 +9,7 @@ import turbohtml
 from ripperoni_scrapy import Document
 from ripperoni_scrapy.html.content.entries import keep_entries
 from ripperoni_scrapy.html.content.outline import Outline
+from ripperoni_scrapy.html.records.ratings import is_rated, rating_in
 
 SENTENCES = [
     "The pump hums for a minute and then stops, although the tank is still half full of water.",
@@ -311,3 +312,10 @@ def test_a_list_of_topics_is_not_put_under_the_names_of_their_last_posters():
 def test_posts_that_open_with_a_link_are_posts(opening):
     texts = [f"{opening.format(number)}{sentence}</p>" for number, sentence in enumerate(SENTENCES[:4])]
     assert len(thread("boxes", texts).converted.posts) == 4
+
+
+def test_the_number_of_a_star_in_its_row_is_no_rating():
+    stars = "".join(f'<i data-rating="{place}"></i>' for place in range(1, 6))
+    assert rating_in(turbohtml.parse(f"<p>{stars}<b class=stars>4 out of 5</b>").root) == 4
+    assert rating_in(turbohtml.parse(stars).root) is None and is_rated(turbohtml.parse(stars).root)
+    assert rating_in(turbohtml.parse('<p><i data-rating="3"></i>').root) == 3

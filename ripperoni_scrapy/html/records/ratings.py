@@ -7,6 +7,8 @@ from turbohtml import Element
 from ripperoni_scrapy.html.elements import words_of
 
 _RATED = "[itemprop=ratingValue], [class*=rating i], [class*=star i], [data-rating], [aria-label*=star i]"
+_ONE_STAR_OF_A_ROW = "[data-rating]:has(+ [data-rating]), [data-rating] + [data-rating]"
+"""Its number is its place in the row."""
 _IN_WORDS = re.compile(
     r"(?<![\d.])([0-5](?:[.,]\d{1,2})?) ?(?:(?:out of|of|von|sur|/) ?5(?!\d)|stars?\b)", re.IGNORECASE
 )
@@ -20,6 +22,8 @@ _LONGEST_LABEL = 80
 def rating_in(element: Element) -> float | None:
     """Return the first rating out of five that is stated in the element."""
     for rated in element.select(_RATED)[:_MOST_ELEMENTS]:
+        if rated.matches(_ONE_STAR_OF_A_ROW):
+            continue
         value = rated.attr("data-rating") or rated.attr("data-score") or ""
         if rated.attr("itemprop") == "ratingValue":
             value = rated.attr("content") or words_of(rated)
@@ -31,6 +35,11 @@ def rating_in(element: Element) -> float | None:
         if match := _IN_CLASS.search(rated.attr("class") or ""):
             return _NUMBER_WORDS.get(match[1].lower()) or int(match[1])
     return None
+
+
+def is_rated(element: Element) -> bool:
+    """Return whether the element shows a rating, even if only by the colour of its stars."""
+    return rating_in(element) is not None or element.select_one(_ONE_STAR_OF_A_ROW) is not None
 
 
 def _number(written: str) -> float:

@@ -6,7 +6,7 @@ from itertools import islice
 from ripperoni_scrapy.html.records.bodies import is_paragraph
 from ripperoni_scrapy.html.records.page_kinds import PageKind
 from ripperoni_scrapy.html.records.posts import BODY, Post, read_posts
-from ripperoni_scrapy.html.records.ratings import rating_in
+from ripperoni_scrapy.html.records.ratings import is_rated
 from ripperoni_scrapy.html.records.runs import Record, runs_of, timelines_of
 from ripperoni_scrapy.html.records.shapes import Chosen, common_holder, is_named, kind_of, lineage_of
 from ripperoni_scrapy.html.records.stamps import Stamp
@@ -56,7 +56,7 @@ def _are_posts(posts: list[Post]) -> bool:
 
 
 def are_reviews(posts: list[Post]) -> bool:
-    return 2 * sum(rating_in(post.element) is not None for post in posts) > len(posts) and are_named(posts, REVIEW)
+    return 2 * sum(is_rated(post.element) for post in posts) > len(posts) and are_named(posts, REVIEW)
 
 
 def _weight_of(posts: list[Post], chosen: Chosen) -> float:
