@@ -107,7 +107,7 @@ SPELLINGS = {
     ),
     "## fn new()": (
         "<span class=rightside><a class=srclink href=s>source</a></span>"
-        "<h2>fn new()<span class=notable-facts>ⓘ PageFacts</span><button><img src=c.svg alt=Copy></button></h2>",
+        "<h2>fn new()<span class=notable-traits>ⓘ Traits</span><button><img src=c.svg alt=Copy></button></h2>",
     ),
     "[a@b.c](mailto:a@b.c)": (
         "<a href='/cdn-cgi/l/email-protection#016041632f62'><span class=__cf_email__ data-cfemail=016041632f62>x</a>",

@@ -24,7 +24,7 @@ ICON_FONTS = (
     *("material-symbols-outlined", "material-symbols-rounded", "material-symbols-sharp"),
 )
 """These classes select fonts that draw a word as a picture."""
-_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-facts", "srclink")
+_CHROME = ("mw-editsection", "mw-jump-link", "mw-cite-backlink", "notable-traits", "srclink")
 # These classes mark a documentation generator's controls, but only in the position that the selector gives.
 _CHROME_IN_PLACE = {
     "hideme": "{}[data-summary]",
