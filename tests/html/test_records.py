@@ -319,3 +319,31 @@ def test_the_number_of_a_star_in_its_row_is_no_rating():
     assert rating_in(turbohtml.parse(f"<p>{stars}<b class=stars>4 out of 5</b>").root) == 4
     assert rating_in(turbohtml.parse(stars).root) is None and is_rated(turbohtml.parse(stars).root)
     assert rating_in(turbohtml.parse('<p><i data-rating="3"></i>').root) == 3
+
+
+def test_a_text_in_a_box_that_is_named_for_its_signature_stays():
+    post = """<div class="post"><div class="top"><a href="/member/{n}">{who}</a> <time>{day} March 2024</time></div>
+        <div class="bubble"><div class="height{mark}"><p>{text}</p></div>{signature}</div></div>"""
+    signed = {"mark": "_sig", "signature": '<div class="signature">Grow your own</div>'}
+    plain = {"mark": "", "signature": ""}
+    html = "".join(
+        post.format(n=n, who=PEOPLE[n], day=n + 1, text=SENTENCES[n], **(signed if n == 2 else plain)) for n in range(4)
+    )
+    markdown = Document(page(f"<h1>Pump stops</h1><div>{html}</div>"), FORUM).content()
+    assert f"2024-03-03\n\n{SENTENCES[2]}" in markdown and "Grow your own" not in markdown
+
+
+def test_entries_with_short_titles_keep_them():
+    entry = """<article><div><h3><a href="/u/{who}">{who}</a> / <a href="/{who}/{name}">{name}</a></h3></div>
+        <div class="about"><p>{text}</p></div><div>Updated <time datetime="2024-03-0{day}">March {day}</time></div></article>"""
+    names = ["pump", "hose", "butt", "tap"]
+    entries = [entry.format(who=PEOPLE[n], name=name, text=SENTENCES[n], day=n + 1) for n, name in enumerate(names)]
+    document = Document(page(f"<main><h1>Water</h1>{''.join(entries)}</main>"), "https://example.com/topics/water")
+    assert all(f"[{name}](" in document.content() for name in names)
+
+
+def test_prose_beside_the_body_of_a_post_stays():
+    reply = f'<ul class="hidden"><li><p>{SENTENCES[4]}</p></li></ul></article>'
+    html = posts("articles", paragraphs(4)).replace("</article>", reply, 1)
+    markdown = Document(page(f"<main><h1>Pump stops</h1>{html}</main>"), FORUM).content()
+    assert [markdown.count(sentence) for sentence in SENTENCES[:5]] == [1] * 5

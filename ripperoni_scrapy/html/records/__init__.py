@@ -1,5 +1,7 @@
 """Find runs of like records in a page by their structure, and decide by its place what a run is."""
 
+from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -8,6 +10,7 @@ from turbohtml import Comment, Element, Node
 from ripperoni_scrapy.html.content.choice import Choice, Extractor, spare
 from ripperoni_scrapy.html.elements import words_of
 from ripperoni_scrapy.html.markdown.tree import Tree
+from ripperoni_scrapy.html.records.bodies import is_paragraph, is_signature
 from ripperoni_scrapy.html.records.headings import HeadedPost, describe, place
 from ripperoni_scrapy.html.records.posts import Post
 from ripperoni_scrapy.html.records.products import Product, copies_of_price, find_product, place_lines
@@ -15,11 +18,13 @@ from ripperoni_scrapy.html.records.recipes import recipe_parts, show_servings
 from ripperoni_scrapy.html.records.shapes import Chosen, common_holder, is_hidden, lineage_of
 from ripperoni_scrapy.html.records.teasers import teasers_beside
 from ripperoni_scrapy.html.records.threads import Discussion, Role, find_discussion
+from ripperoni_scrapy.sentences import count_words
 
 _SCRIPTED_LINKS = "a:is([role=button], [href='#'], [href^='javascript:']):not(:has(img))"
 _LONGEST_CONTROL = 25
 _LONGEST_BYLINE = 200
 _LONGEST_SIDEBAR = 600
+_FEWEST_WORDS_IN_PROSE = 6
 
 
 class Records(NamedTuple):
@@ -98,7 +103,33 @@ def _dropped_around(discussion: Discussion, dropped: list[Node], chosen: Chosen)
         # Much text after the last post is more likely to be posts that were missed than a sidebar.
         if sum(map(chosen.size_in, sequel)) < _LONGEST_SIDEBAR:
             boilerplate += sequel
-    return spare([*dropped, *boilerplate], wanted) + [control for post in posts for control in _controls_in(post)]
+    controls = [control for post in posts for control in _controls_in(post)]
+    return spare(spare([*dropped, *boilerplate], wanted) + controls, _stray_paragraphs(discussion.posts, chosen))
+
+
+def _stray_paragraphs(posts: list[Post], chosen: Chosen) -> list[Element]:
+    """Return the prose that the extractor has chosen among what stands beside the posts' bodies.
+
+    It belongs to a post whose markup differs, or to a reply that was not recognized as one.
+    """
+    bylines = {holder for post in posts for holder in lineage_of(post.stamp.element)}
+    paragraphs = _paragraphs_in(node for post in posts for node in post.boilerplate)
+    in_bodies = _paragraphs_in(node for post in posts for node in post.body)
+    repeats = Counter(map(words_of, paragraphs | in_bodies))  # a stock line, or a hidden copy of the text
+    strays = []
+    for paragraph in paragraphs:
+        text = words_of(paragraph)
+        if paragraph in bylines or repeats[text] > 1 or count_words(text) < _FEWEST_WORDS_IN_PROSE:
+            continue
+        is_in_signature = any(map(is_signature, lineage_of(paragraph)))
+        if is_paragraph(paragraph) and not is_in_signature and not chosen.is_dropped(paragraph):
+            strays.append(paragraph)
+    return strays
+
+
+def _paragraphs_in(nodes: Iterable[Node]) -> set[Element]:
+    boxes = (node for node in nodes if type(node) is Element)
+    return {paragraph for box in boxes for paragraph in box.iter_elements("p", include_self=True)}
 
 
 def _controls_in(post: Post) -> list[Node]:

@@ -94,6 +94,11 @@ def _post_of(parts: Parts, author: Byline | None, stamp: Stamp, chosen: Chosen, 
     if author:
         byline.update(lineage_of(author.element))
     extras = [extra for node in _around(parts.beside, byline) for extra in _extras_in(node, chosen, repeated)]
+    if not extras and not any(map(prose_size, body)):
+        # A signature stands under a text. With none above it, the box is the text, and is named for what follows.
+        body += [node for node in boilerplate if type(node) is Element and is_signature(node) and node not in byline][
+            :1
+        ]
     return Post(parts.record, author, stamp, body, extras, boilerplate, _title_link(parts, author))
 
 
@@ -144,11 +149,12 @@ def _title_link(parts: Parts, author: Byline | None) -> str | None:
             continue
         for link in [node] if node.tag == "a" else node.select("a[href]")[:_MOST_LINKS]:
             text = words_of(link)
-            if len(text) < _SHORTEST_TITLE or _REPLY_SUBJECT.match(text) or written_time(text):
+            is_heading = link.closest(HEADING_SELECTOR) or link.select_one(HEADING_SELECTOR)
+            is_short = len(text) < _SHORTEST_TITLE and not (is_heading and _WORD.search(text))
+            if is_short or _REPLY_SUBJECT.match(text) or written_time(text):
                 continue
             if author and (author.name in text or holds(link, author.element)):
                 continue
-            is_heading = link.closest(HEADING_SELECTOR) or link.select_one(HEADING_SELECTOR)
             is_long = (
                 node in parts.beside
                 and len(_WORD.findall(text)) >= _FEWEST_TITLE_WORDS
