@@ -96,9 +96,9 @@ def _post_of(parts: Parts, author: Byline | None, stamp: Stamp, chosen: Chosen, 
     extras = [extra for node in _around(parts.beside, byline) for extra in _extras_in(node, chosen, repeated)]
     if not extras and not any(map(prose_size, body)):
         # A signature stands under a text. With none above it, the box is the text, and is named for what follows.
-        body += [node for node in boilerplate if type(node) is Element and is_signature(node) and node not in byline][
-            :1
-        ]
+        signatures = [node for node in boilerplate if type(node) is Element and is_signature(node)]
+        if signatures and signatures[0] not in byline:
+            body.append(signatures[0])
     return Post(parts.record, author, stamp, body, extras, boilerplate, _title_link(parts, author))
 
 
