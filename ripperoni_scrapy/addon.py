@@ -1,7 +1,6 @@
 """The add-on wires settings, and nothing else."""
 
 import sys
-from pathlib import Path
 from typing import Self
 
 from scrapy.crawler import Crawler
@@ -15,7 +14,7 @@ from ripperoni_scrapy.crawling.concurrency import MOST_REQUESTS
 from ripperoni_scrapy.html.markup import MAX_PAGE_SIZE
 from ripperoni_scrapy.logs import install_log_filter, is_quiet
 from ripperoni_scrapy.processes import spare_the_collector
-from ripperoni_scrapy.run.start import hasten_start
+from ripperoni_scrapy.startup import is_scrapy_program
 lazy from ripperoni_scrapy.middlewares import OfflineCookiesMiddleware, RobotsMiddleware
 lazy from ripperoni_scrapy.options import Options
 lazy from ripperoni_scrapy.spiders.walk import WalkSpider
@@ -74,8 +73,6 @@ class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         install_log_filter()
-        if _has_process_to_itself(settings):
-            hasten_start()
         modules = settings.getlist("SPIDER_MODULES")
         if bundled.SPIDER_MODULES[0] not in modules:
             # First, so that a project's own spider called "site" or "pages" wins.
@@ -91,14 +88,10 @@ class Addon:
             _set_up_walk(settings)
 
 
-def _has_process_to_itself(settings: BaseSettings) -> bool:
-    return bool(settings["BOT_NAME"] == bundled.BOT_NAME and _scrapy_command() == "crawl")
-
-
 def _set_up_walk(settings: BaseSettings) -> None:
-    if _has_process_to_itself(settings):
-        spare_the_collector()
     if settings["BOT_NAME"] == bundled.BOT_NAME:
+        if _scrapy_command() == "crawl":  # the process does nothing else
+            spare_the_collector()
         # Scrapy makes a record of each response and each item, even if the log is not going to show it.
         settings["LOG_LEVELS"].setdefault("scrapy", settings["LOG_LEVEL"], "addon")
         if is_quiet(settings):
@@ -125,9 +118,7 @@ def _replace(settings: BaseSettings, builtin: type, ours: type) -> None:
 
 def _scrapy_command() -> str | None:
     """Return the command that the `scrapy` program was given, or None in any other program."""
-    main = sys.modules["__main__"].__spec__
-    is_module = main is not None and main.name in ("scrapy.__main__", "scrapy.cmdline")
-    if not is_module and Path(sys.argv[0]).name.lower() not in ("scrapy", "scrapy.exe"):
+    if not is_scrapy_program():
         return None
     # Scrapy tells an add-on nothing of the command, and takes it out of `sys.argv`.
     arguments = sys.orig_argv[-len(sys.argv) :]

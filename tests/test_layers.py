@@ -14,17 +14,19 @@ LAYERS = [
     ["spiders", "middlewares", "scheduler"],
     ["pipelines"],
     ["run"],
+    ["settings"],
     ["browser", "cluster", "items", "signals"],
     ["responses"],
     ["crawling"],
     ["mirror"],
     ["exports", "logs"],
     ["store"],
+    ["startup"],
     ["convert"],
     ["options", "classify"],
     ["formats"],
     ["html", "gfm"],
-    ["source", "urls", "errors", "hashes", "printable", "sentences", "meta", "media_types", "processes", "settings"],
+    ["source", "urls", "errors", "hashes", "printable", "sentences", "meta", "media_types", "processes"],
 ]
 HEIGHTS = {name: -row for row, names in enumerate(LAYERS) for name in names}
 MODULES = {

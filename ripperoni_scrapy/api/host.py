@@ -10,7 +10,7 @@ from contextlib import suppress
 from ripperoni_scrapy.convert.pool import Pool
 from ripperoni_scrapy.errors import RipperoniError, SetupError
 from ripperoni_scrapy.processes import leave_signals_and_output, spare_the_collector
-from ripperoni_scrapy.run.start import hasten_start
+from ripperoni_scrapy.startup import hasten_start
 lazy from ripperoni_scrapy.api.runner import CallRunner
 
 _STDIN = 0

@@ -8,7 +8,7 @@ lazy from scrapy.cmdline import execute
 lazy from scrapy.settings import Settings
 
 from ripperoni_scrapy.cli.parser import spider_arguments_from
-from ripperoni_scrapy.run.start import hasten_start
+from ripperoni_scrapy.startup import hasten_start
 lazy from ripperoni_scrapy.options import Options
 lazy from ripperoni_scrapy.spiders.arguments import as_count, as_url
 

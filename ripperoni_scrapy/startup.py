@@ -4,9 +4,17 @@ import atexit
 import gc
 import importlib
 import sys
+from pathlib import Path
 
 from ripperoni_scrapy.convert.worker import start_early
 from ripperoni_scrapy.processes import keep_freed_memory, spare_the_collector
+
+
+def is_scrapy_program() -> bool:
+    """Return whether this process is the `scrapy` command, and not a program that uses Scrapy."""
+    main = sys.modules["__main__"].__spec__
+    is_module = main is not None and main.name in ("scrapy.__main__", "scrapy.cmdline")
+    return is_module or Path(sys.argv[0]).name.lower() in ("scrapy", "scrapy.exe")
 
 
 def hasten_start() -> None:
