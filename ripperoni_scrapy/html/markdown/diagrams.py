@@ -6,7 +6,7 @@ from turbohtml import Element
 
 _LABEL_TAGS = ("text", "foreignObject")
 # A switch shows its first child only. The others are for viewers that cannot.
-_NOT_DRAWN = "defs, symbol, switch > * ~ *"
+_NOT_DRAWN = "defs, symbol, switch > * + *"
 _DECORATIVE = "a, button, h1, h2, h3, h4, h5, h6, mjx-container, svg[aria-hidden=true], svg svg"
 _FEWEST_WORDED_LABELS = 2
 """A drawing with fewer is an icon, an avatar or a logo."""
@@ -17,10 +17,10 @@ def stand_in_for(drawing: Element) -> Element | None:
 
     It holds an embedded image with the labels as its alt text. So it is chosen as a picture is, and leaves that text.
     """
-    elements = list(drawing.iter_elements(_LABEL_TAGS))
-    if len(elements) < _FEWEST_WORDED_LABELS or drawing.closest(_DECORATIVE):
+    has_labels = next(drawing.iter_elements(_LABEL_TAGS), None) is not None
+    if not has_labels or drawing.closest(_DECORATIVE):
         return None
-    texts = [_text_of(element) for element in elements if not element.closest(_NOT_DRAWN)]
+    texts = [_text_of(element) for element in drawing.iter_elements(_LABEL_TAGS) if not element.closest(_NOT_DRAWN)]
     labels = [text for text, _ in groupby(filter(None, texts))]  # a shadow or an outline repeats its label
     worded = [label for label in labels if any(map(str.isalpha, label))]
     if len(worded) < _FEWEST_WORDED_LABELS:
