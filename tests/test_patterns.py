@@ -9,6 +9,7 @@ import base64
 import importlib
 import random
 import re
+import statistics
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -41,6 +42,7 @@ SINGLE_MATCH_METHODS = {"match", "prefixmatch", "fullmatch", "search"}
 LENGTHS = [32, 64, 128, 256, 512, 4096]  # small steps at first, where a steep pattern must be stopped
 GROWTH = 8
 ALLOWED_SLOWDOWN = 24  # linear time gives 8, and quadratic time 64
+RETRIALS = 9
 LONG_ENOUGH = 0.02  # seconds; a run this slow is judged at once, since a longer text might never finish
 
 REPEATED = [
@@ -237,13 +239,11 @@ def grows_too_fast(use, name):
             break
     short_text = texts(length // GROWTH)[name]
     long_text = texts(length)[name]
-    short_time = use.seconds(short_text)
-    # A busy machine only ever adds time, so the fastest of several runs is the true one.
-    for _ in range(5):
-        if long_time <= ALLOWED_SLOWDOWN * short_time:
-            return False
-        short_time = min(short_time, use.seconds(short_text))
-        long_time = min(long_time, use.seconds(long_text))
+    if long_time <= ALLOWED_SLOWDOWN * use.seconds(short_text):
+        return False
+    # Among so many readings a few are far off, in either direction, so a suspect is judged by the median of new ones.
+    pairs = [(use.seconds(short_text), use.seconds(long_text)) for _ in range(RETRIALS)]
+    short_time, long_time = map(statistics.median, zip(*pairs, strict=True))
     return long_time > ALLOWED_SLOWDOWN * short_time
 
 
@@ -290,3 +290,16 @@ def example_uses(source):
     with suppress(NameError):  # only the assignments can run
         exec(source, namespace)
     return list(uses_in("example", source, namespace))
+
+
+def test_one_wrong_reading_of_the_clock_condemns_no_pattern():
+    [use] = example_uses(r"re.findall(r'font:', text)")
+
+    class Glitching:
+        readings = 0
+
+        def seconds(self, text):
+            self.readings += 1
+            return 0 if self.readings == len(LENGTHS) + 1 else use.seconds(text)
+
+    assert not grows_too_fast(Glitching(), "many 'a'")
