@@ -7,6 +7,7 @@ from ripperoni_scrapy.classify.actions import acts_by_url
 from ripperoni_scrapy.classify.attachments import names_document
 from ripperoni_scrapy.classify.coverage import Home
 from ripperoni_scrapy.classify.facts import PageFacts
+from ripperoni_scrapy.classify.platforms import PLATFORMS, UNKNOWN
 from ripperoni_scrapy.crawling.scope import Scope, default_prefix
 from ripperoni_scrapy.crawling.visits import Visit
 from ripperoni_scrapy.store.states import Failed, Reason
@@ -155,6 +156,12 @@ class Boundary:
         """Return whether `--save` asks for the URL."""
         scope = self.scope()
         return scope is not None and scope.is_wanted(url)
+
+    def is_platform_view(self, url: str) -> bool:
+        """Return whether the URL is left out as a view that the start page's software is known to have."""
+        if self._site.saves_all or self.is_wanted(url):
+            return False
+        return PLATFORMS.get(self.home().platform, UNKNOWN).has_view_at(url)
 
     def is_action(self, url: str) -> bool:
         return acts_by_url(url) and not self.is_wanted(url)

@@ -70,7 +70,8 @@ class Discovery:
                 self._dates.note(boundary.normalize(url), date)
         yield from _visits_to(sitemap.sitemaps, answer.url)
         for url in boundary.in_scope(pages):
-            if not boundary.is_action(url):
+            is_view = sitemap.is_feed and boundary.is_platform_view(url)  # a feed of activity lists commits and diffs
+            if not (is_view or boundary.is_action(url)):
                 yield Visit(url, 1)
 
     def pages_only_in_markdown(self, is_known: Callable[[str], bool]) -> Iterator[Visit]:

@@ -6,7 +6,6 @@ from ripperoni_scrapy.classify.actions import acts_by_url, without_tokens
 from ripperoni_scrapy.classify.coverage import Seen
 from ripperoni_scrapy.classify.facts import PageFacts
 from ripperoni_scrapy.classify.novelty import is_fresh
-from ripperoni_scrapy.classify.platforms import PLATFORMS, UNKNOWN
 from ripperoni_scrapy.classify.rules import Rule
 from ripperoni_scrapy.classify.trials import arrival_of, is_past_limits
 from ripperoni_scrapy.crawling.boundary import Boundary, Site
@@ -65,8 +64,7 @@ class Leads:
             return None
         if hash(url) in self._actions or acts_by_url(url):
             return Rule.ACTION
-        is_view = PLATFORMS.get(self._boundary.home().platform, UNKNOWN).has_view_at(url)
-        return Rule.PLATFORM if is_view and not self._site.saves_all else None
+        return Rule.PLATFORM if self._boundary.is_platform_view(url) else None
 
     def record_unrequested(self) -> None:
         unrequested = Unrequested(self._store)

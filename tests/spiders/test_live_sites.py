@@ -43,6 +43,20 @@ def test_a_start_page_that_only_leads_on(site, crawl, stub):
     assert crawl.files() == ["new.md"]
 
 
+def test_a_feed_leads_to_pages_and_not_to_the_views_of_a_platform(site, crawl):
+    commit = "/commit/" + "ab12" * 10
+    head = '<meta name="keywords" content="git,gitea"><link rel="alternate" type="application/atom+xml" href="/feed">'
+    entries = "".join(f"<entry><link href='{path}'/></entry>" for path in (commit, "/issues/1"))
+    site.pages |= {
+        "/": page("Home").replace("</head>", f"{head}</head>"),
+        "/feed": Reply(f"<feed>{entries}</feed>", type="application/atom+xml"),
+        "/issues/1": page("Rust"),
+        commit: page("A commit"),
+    }
+    crawl(site.url)
+    assert crawl.files() == ["index.md", "issues/1.md"] and not site.hits_on(commit)
+
+
 def test_a_bounce_that_sets_a_cookie_and_links_in_the_head(site, crawl):
     head = '<link rel="next" href="a"><link rel="alternate" hreflang="de" href="de"></head>'
     site.pages |= {
