@@ -110,8 +110,9 @@ def acts_with_login(link: Link) -> bool:
         return True
     if link.is_code or _is_static(address):
         return False
-    if _names_log_out(address):  # a manual's entry has others beside it, or says more than a button does
-        return _is_terse(link.label) and not _peers_of(link)
+    if _names_log_out(address):  # a manual's entry names its topic, has others beside it, or says more than a button
+        names_topic = _name_of(address) in link.label.lower()
+        return _is_terse(link.label) and not names_topic and not _peers_of(link)
     if _is_labelled_with_its_verb(link.url, link.label):
         return True
     if not _verbs_in(address):

@@ -136,7 +136,12 @@ def test_whether_a_link_acts_does_not_depend_on_the_output(style):
 
 @pytest.mark.parametrize(
     ("href", "label"),
-    [("/docs/logout", "how a session ends"), ("/docs/logout.html", "Leave"), ("/cli/logout", "<code>end</code>")],
+    [
+        ("/docs/logout", "how a session ends"),
+        ("/api/logout", "The logout call"),
+        ("/docs/logout.html", "Leave"),
+        ("/cli/logout", "<code>end</code>"),
+    ],
 )
 def test_a_page_about_logging_out_is_requested_with_a_login_too(href, label):
     assert facts_with(href, label, "content").links == [f"https://example.com{href}"]
