@@ -51,6 +51,7 @@ _CART = re.compile(r"cart|basket|bag|wishlist|warenkorb|panier|carrito")
 _ADMIN = re.compile(r"(?:\w+-)?admin(?:istrator)?|adm|backend")
 _ID = re.compile(r"(?!(?:19|20)\d\d$|0\d$)\d+")
 _ID_OR_SLUG = re.compile(rf"^(?>.*[_-]|){_ID.pattern}")
+_SCRIPTS = (".php", ".asp", ".aspx", ".jsp", ".cgi")
 _TOPICS_IN_A_MENU = 3
 _MOST_WORDS_ON_A_BUTTON = 3
 
@@ -110,9 +111,8 @@ def acts_with_login(link: Link) -> bool:
         return True
     if link.is_code or _is_static(address):
         return False
-    if _names_log_out(address):  # a manual's entry names its topic, has others beside it, or says more than a button
-        names_topic = _name_of(address) in link.label.lower()
-        return _is_terse(link.label) and not names_topic and not _peers_of(link)
+    if _names_log_out(address):  # a manual's entry is seldom a script, and has others beside it or a longer label
+        return address.path.endswith(_SCRIPTS) and _is_terse(link.label) and not _peers_of(link)
     if _is_labelled_with_its_verb(link.url, link.label):
         return True
     if not _verbs_in(address):

@@ -98,7 +98,7 @@ def test_a_page_about_an_action(href, label, place):
         ("/admin/", "Dashboard", "nav"),
         ("/trash", "Trash", "nav"),
         ("/account/logout.php", "Leave", "content"),
-        ("/members/sign-out", "Not Ada?", "content"),
+        ("/members/sign-out.aspx", "Not Ada?", "content"),
         ("/wiki/Goblin/edit", "Edit", "content"),
         ("/topic/thick-tiles-3/lock/", "Close it", "content"),
         ("/forum/mark/topics/", "Mark topics read", "nav"),
@@ -138,7 +138,7 @@ def test_whether_a_link_acts_does_not_depend_on_the_output(style):
     ("href", "label"),
     [
         ("/docs/logout", "how a session ends"),
-        ("/api/logout", "The logout call"),
+        ("/api/logout", "part 2"),
         ("/docs/logout.html", "Leave"),
         ("/cli/logout", "<code>end</code>"),
     ],
