@@ -36,6 +36,11 @@ def words_of(node: Node) -> str:
     return " ".join(node.text.split())
 
 
+def spaced_words_of(node: Node) -> str:
+    """Return the node's text as `words_of` does, but with a space wherever an element starts or ends."""
+    return " ".join(" ".join(node.strings).split())
+
+
 def classes_of(element: Element) -> list[str]:
     return (element.attr("class") or "").split()
 

@@ -4,10 +4,12 @@ from itertools import groupby
 
 from turbohtml import Element
 
+from ripperoni_scrapy.html.elements import HEADING_SELECTOR, spaced_words_of
+
 _LABEL_TAGS = ("text", "foreignObject")
 # A switch shows its first child only. The others are for viewers that cannot.
 _NOT_DRAWN = "defs, symbol, switch > * + *"
-_DECORATIVE = "a, button, h1, h2, h3, h4, h5, h6, mjx-container, svg[aria-hidden=true], svg svg"
+_DECORATIVE = f"a, button, {HEADING_SELECTOR}, mjx-container, svg[aria-hidden=true], svg svg"
 _FEWEST_WORDED_LABELS = 2
 """A drawing with fewer is an icon, an avatar or a logo."""
 
@@ -20,19 +22,15 @@ def stand_in_for(drawing: Element) -> Element | None:
     has_labels = next(drawing.iter_elements(_LABEL_TAGS), None) is not None
     if not has_labels or drawing.closest(_DECORATIVE):
         return None
-    texts = [_text_of(element) for element in drawing.iter_elements(_LABEL_TAGS) if not element.closest(_NOT_DRAWN)]
+    drawn = [element for element in drawing.iter_elements(_LABEL_TAGS) if not element.closest(_NOT_DRAWN)]
+    texts = map(spaced_words_of, drawn)  # each line of a label is an element
     labels = [text for text, _ in groupby(filter(None, texts))]  # a shadow or an outline repeats its label
     worded = [label for label in labels if any(map(str.isalpha, label))]
     if len(worded) < _FEWEST_WORDED_LABELS:
         return None
     caption = " · ".join(labels)
     if title := drawing.select_one(":scope > title"):
-        caption = f"{_text_of(title)}: {caption}".removeprefix(": ")
+        caption = f"{spaced_words_of(title)}: {caption}".removeprefix(": ")
     paragraph = Element("p")
     paragraph.append(Element("img", {"src": "data:,", "alt": caption}))
     return paragraph
-
-
-def _text_of(label: Element) -> str:
-    """Return the label's words. Each of its lines is an element, with no space between."""
-    return " ".join(" ".join(label.strings).split())

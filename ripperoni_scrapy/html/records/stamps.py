@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from turbohtml import Element, Text
 
-from ripperoni_scrapy.html.elements import parent_of, words_of
+from ripperoni_scrapy.html.elements import parent_of, spaced_words_of, words_of
 from ripperoni_scrapy.html.markup_dates import date_in_markup
 from ripperoni_scrapy.html.records.shapes import is_named, lineage_of
 from ripperoni_scrapy.html.relative_times import RELATIVE_TIME
@@ -54,7 +54,7 @@ def stamps_in(root: Element) -> list[Stamp]:
                     holder = holder.closest("[datetime]") or holder
                     stamps.setdefault(holder, Stamp(holder, written))
         elif type(node) is Element and node.tag.endswith("time") and words_of(node):
-            text = " ".join(" ".join(node.strings).split())[:_LONGEST_STAMP]
+            text = spaced_words_of(node)[:_LONGEST_STAMP]
             stamps[node] = Stamp(node, written_time(text) or text)
         elif type(node) is Element and not len(node) and (date := _date_for_a_script(node)):
             stamps[node] = Stamp(node, date)
