@@ -42,7 +42,7 @@ def _is_code(block: str) -> bool:
         return False
     if _LAID_OUT.search(block):
         return True
-    is_sentence = ends_sentence(block) or block.rstrip().endswith(":")
+    is_sentence = ends_sentence(block) or block.rstrip(" \"'”)").endswith(":")
     if is_sentence and count_words(block) >= _SHORTEST_SENTENCE:
         return False
     # Prose may indent its first line too, so that counts only if it is the only one.
